@@ -1,0 +1,60 @@
+"""The `chiaroscuro` command."""
+
+import errno
+import os
+import sqlite3
+import sys
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+from chiaroscuro.cli import build, export, ingest, init, preview, show, status
+from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.pipeline.console import notify
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+for panel, commands in {
+    "Make scenes": (init.init, ingest.ingest, preview.preview, build.build, status.status, show.show, export.export),
+}.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(version("chiaroscuro"))
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Build contrastive emotion datasets: one event, two people, opposite feelings, neither named."""
+
+
+def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app()
+    except SystemExit as exit:
+        if exit.code == 130:
+            _fail("Stopped: Interrupted. The work so far is kept; run the same command to go on.", 3)
+        raise
+    except InputError as error:
+        _fail(f"Error: {error}", 2)
+    except Stopped as error:
+        _fail(f"Stopped: {error}", 3)
+    except sqlite3.OperationalError as error:
+        _fail(f"Stopped: could not use the store ({error}). Check the disk's space and permissions, then retry.", 3)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            _fail("Stopped: the disk is full. Free some space, then run the same command.", 3)
+        _fail(f"Error: {error.filename or 'A file'}: {error.strerror or error}. Check the path and its permissions.", 2)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    notify(message)
+    sys.exit(code)

@@ -1,0 +1,41 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+
+class PromptStyle(StrEnum):
+    auto = "auto"
+    free = "free"
+    guided = "guided"
+
+
+def _model_option(*names: str, help: str, metavar: str) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="Model")
+
+
+HERE = Path()
+Folder = Annotated[Path, Option("--project", "-p", help="The project's folder.", metavar="DIR")]
+MaybeFolder = Annotated[Path | None, Option("--project", "-p", help="The project's folder.", metavar="DIR")]
+Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Direct = Annotated[bool, Option("--direct", help="Run the same steps without Prefect.")]
+Seed = Annotated[int | None, Option(help="Fixes every choice that is made by chance.", metavar="N")]
+Html = Annotated[Path | None, Option(help="Also write one self-contained page with plots.", metavar="FILE")]
+Sources = Annotated[list[str] | None, Option("--source", help="Posts to read first. May be repeated.", metavar="FILE")]
+ModelName = Annotated[
+    str | None, _model_option("--model", help="A model's name, a .gguf file, or embedded (the default).", metavar="M")
+]
+BaseUrl = Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", metavar="URL")]
+Style = Annotated[PromptStyle | None, _model_option(help="auto, free, or guided for small models.", metavar="STYLE")]
+Concurrency = Annotated[int | None, _model_option(help="Requests in flight.", metavar="N")]
+MaxCost = Annotated[float | None, _model_option(help="The most that this run may spend.", metavar="USD")]
+MaxCalls = Annotated[int | None, _model_option(help="The most calls that this run may make.", metavar="N")]
+
+
+def source_flags(sources: list[str] | None) -> list[str] | None:
+    from chiaroscuro.pipeline.sources.origins import absolute
+
+    return [absolute(source) for source in sources] if sources else None

@@ -1,0 +1,47 @@
+"""Print results. Text from posts and models is never read as markup."""
+
+import json
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from chiaroscuro.pipeline.console import printable
+
+out = Console(markup=False, highlight=False, emoji=False)
+
+
+def say(text: str | Text = "", style: str | None = None) -> None:
+    out.print(printable(text) if isinstance(text, str) else text, style=style, soft_wrap=True)
+
+
+def emit(result: Any) -> None:
+    print(json.dumps(to_jsonable_python(result, inf_nan_mode="null")))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, name in enumerate(header):
+        grid.add_column(Text(printable(name)), justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable("–" if cell is None else str(cell))) for cell in row))
+    # Cells must not be cut to fit the 80 columns that a pipe pretends to have.
+    (out if out.is_terminal else Console(width=200)).print(grid)
+
+
+def listing(counts: Mapping[str, int], most: int | None = None) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in list(counts.items())[:most]) or "none"
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
+
+
+def next_command(words: str, folder: Path) -> None:
+    say(f"Next: chiaroscuro {words}" + ("" if folder == Path() else f" -p {shlex.quote(str(folder))}"), "bold")

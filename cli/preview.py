@@ -1,0 +1,42 @@
+from typing import Annotated
+
+from typer import Option
+
+from chiaroscuro.cli import options as o
+from chiaroscuro.cli.output import emit, next_command, say
+
+
+def preview(
+    folder: o.Folder = o.HERE,
+    scenes: Annotated[int, Option(min=1, max=100, help="How many to write.", metavar="N")] = 3,
+    sources: o.Sources = None,
+    seed: o.Seed = None,
+    model: o.ModelName = None,
+    base_url: o.BaseUrl = None,
+    style: o.Style = None,
+    max_cost: o.MaxCost = None,
+    json: o.Json = False,
+) -> None:
+    """Write a few scenes to look at before spending. They use up no post and count toward no quota."""
+    from chiaroscuro.cli.scene_view import print_version
+    from chiaroscuro.pipeline.files.flat import flatten
+    from chiaroscuro.pipeline.generation.coordinator import rows_of
+    from chiaroscuro.pipeline.generation.preview import preview
+    from chiaroscuro.pipeline.project import Project
+
+    flags = {"seed": seed, "model": model, "base_url": base_url, "style": style and style.value, "max_cost": max_cost}
+    project = Project.open(folder, create=True, sources=o.source_flags(sources), **flags)
+    results = preview(project, scenes)
+    if json:
+        rows = [flatten(row) for attempt, outcome in results for row in rows_of(attempt, outcome)]
+        return emit({"rows": rows, "discarded": [outcome.reason for _, outcome in results if outcome.reason]})
+    for attempt, outcome in results:
+        slot = attempt.slot
+        say(f"{slot.positive} and {slot.negative}, {slot.scenario_type}, {outcome.repairs} repair(s)", "bold")
+        for step in outcome.final_steps():
+            if step.version:
+                print_version(step.version, project.taxonomy, step.mode)
+        if outcome.reason:
+            say(f"  This one would be discarded ({outcome.reason}): {outcome.detail}", "red")
+        say()
+    next_command("build --scenes N", folder)

@@ -1,0 +1,68 @@
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.output import dollars, emit, say
+
+if TYPE_CHECKING:
+    from chiaroscuro.pipeline.generation.records import Attempt, Outcome
+    from chiaroscuro.taxonomy.emotions import Taxonomy
+
+
+def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json: Json = False) -> None:
+    """Tell the story of a scene, a version or a discarded attempt, from its post to its last repair."""
+    from chiaroscuro.cli.scene_view import print_version
+    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.story import story_of
+
+    project = Project.open(folder)
+    story = story_of(project.store, id)
+    if json:
+        return emit(story)
+    say(f"{story.id}: {story.state}" + (f" ({story.reason})" if story.reason else ""), "bold")
+    if story.attempt:
+        _print_making(story.attempt, story.outcome, project.taxonomy)
+    if story.rows:
+        say("\nAs it stands", "bold")
+    for row in story.rows:
+        print_version(row.version, project.taxonomy, f"{row.id}, {row.version.mode or 'mode unknown'}")
+        for number, (a, b) in row.annotations.items():
+            say(f"    annotator {number}: {a}, {b}")
+    if story.calls:
+        replies = [call.reply for call in story.calls]
+        tokens = sum(reply.prompt_tokens + reply.completion_tokens for reply in replies)
+        cost = None if any(reply.cost is None for reply in replies) else sum(reply.cost or 0 for reply in replies)
+        say(f"\n{len(replies)} calls, {tokens:,} tokens, cost {dollars(cost)}.")
+
+
+def _print_making(attempt: "Attempt", outcome: "Outcome | None", taxonomy: "Taxonomy") -> None:
+    from chiaroscuro.cli.scene_view import print_version
+    from chiaroscuro.taxonomy.records import MODES
+
+    slot, post = attempt.slot, attempt.post
+    say(f"\nPost {post.id} ({post.origin})", "bold")
+    say("  " + (" ".join(post.excerpt(500).split()) or "Its text was taken down."))
+    say("\nSlot", "bold")
+    say(
+        f"  {slot.positive} and {slot.negative}, {slot.scenario_type}, {' and '.join(slot.names or ['role nouns'])}; "
+        f"the positive person is {'A' if slot.a_is_positive else 'B'} "
+        f"and comes {'first' if slot.positive_first else 'second'}"
+    )
+    if not outcome:
+        return
+    say(f"\nDraft by {slot.generator}, prompts {outcome.prompt_hash}", "bold")
+    say(f"  {outcome.draft.setting} {outcome.draft.story}" if outcome.draft else f"  None. {outcome.detail}")
+    for mode in MODES:
+        for round, step in enumerate(outcome.steps_of(mode)):
+            label = f"repair {round}" if round else "render"
+            if not round:
+                say(f"\nThe {mode} version", "bold")
+            if step.version:
+                print_version(step.version, taxonomy, label)
+            else:
+                say(f"  {label}", "dim")
+            for fix in step.fixes:
+                say(f"    mended in code: {fix}", "cyan")
+            for violation in (*step.violations, *step.doubts):
+                say(f"    {violation.validator}/{violation.code}: {violation.message}", "red")

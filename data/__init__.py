@@ -1,0 +1,9 @@
+"""Model-written sample data that ships with the package."""
+
+from pathlib import Path
+
+_FOLDER = Path(__file__).parent
+NARRATIVES = _FOLDER / "narratives.jsonl"
+EXAMPLE_SCENES = _FOLDER / "example_scenes.jsonl"
+GUIDED_EXAMPLES = _FOLDER / "guided_examples.yaml"
+NAMES = _FOLDER / "names.yaml"

@@ -1,0 +1,1 @@
+"""What a finished set tells us: audit, scoring, training and probes."""

@@ -1,0 +1,53 @@
+"""The recipe of a build."""
+
+from chiaroscuro.errors import Stopped
+from chiaroscuro.flows.steps import Steps
+from chiaroscuro.pipeline.export import DEFAULT_EXPORT, export
+from chiaroscuro.pipeline.generation.build import Run, generate, select
+from chiaroscuro.pipeline.generation.writer import Writer
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.status import Status, status
+
+
+class Summary(Run, Status):
+    """What a build did, and where the project stands after it."""
+
+
+class BuildStopped(Stopped):
+    def __init__(self, summary: Summary) -> None:
+        super().__init__(summary.stopped)
+        self.summary = summary
+
+
+def build(steps: Steps, project: Project) -> Summary:
+    with project.writing():
+        writer = Writer(project)
+        steps.run("select", lambda: select(project))
+        run = steps.run("generate", lambda: generate(project, writer))
+        try:
+            steps.run("export", lambda: export(project, project.folder / DEFAULT_EXPORT))
+        except OSError as error:
+            problem = f"Could not write {DEFAULT_EXPORT} ({error.strerror}). Free some space and run the same command."
+            run = run.model_copy(update={"stopped": run.stopped or problem})
+    summary = Summary(**dict(run), **dict(status(project)))
+    steps.report("chiaroscuro-summary", lambda: as_markdown(summary))
+    if summary.stopped:
+        raise BuildStopped(summary)
+    return summary
+
+
+def as_markdown(summary: Summary) -> str:
+    work = summary.work
+    tables = {
+        "Balance": summary.emotions | summary.scenario_types,
+        "Yield": {"attempts": work.attempts, "accepted": work.accepted, "repairs": work.repairs} | work.discarded,
+        "Violations": work.violations,
+    }
+    lines = [
+        f"# {summary.scenes} of {summary.target} scenes",
+        "",
+        f"{summary.new_scenes} new, in {summary.calls} calls.",
+    ]
+    for title, counts in tables.items():
+        lines += ["", f"| {title} | Count |", "| --- | ---: |", *(f"| {name} | {n} |" for name, n in counts.items())]
+    return "\n".join(lines)

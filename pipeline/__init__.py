@@ -1,0 +1,1 @@
+"""Making the set: sources, plan, generation, model calls, store and review."""

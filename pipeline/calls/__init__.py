@@ -1,0 +1,1 @@
+"""Every model call: one client, one ledger, one budget."""

@@ -1,0 +1,131 @@
+"""The one way to a model: replay from the ledger, or pay within the budget and record the reply."""
+
+import asyncio
+import signal
+import sqlite3
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, suppress
+from typing import Any, TypeVar
+
+from chiaroscuro.errors import Stopped
+from chiaroscuro.pipeline.calls.budget import Budget, priced
+from chiaroscuro.pipeline.calls.endpoint import Endpoint, connect
+from chiaroscuro.pipeline.calls.halt import Halt
+from chiaroscuro.pipeline.calls.request import Reply, Request
+from chiaroscuro.pipeline.calls.throttle import Window
+from chiaroscuro.pipeline.config import Config, Model
+from chiaroscuro.pipeline.console import notify
+from chiaroscuro.pipeline.embedded import server
+from chiaroscuro.pipeline.embedded.weights import gguf_path, is_embedded
+from chiaroscuro.pipeline.store import ledger
+from chiaroscuro.pipeline.store.database import Store
+
+T = TypeVar("T")
+INTERRUPTED = "Interrupted. Run the same command to go on from here."
+GRACE_SECONDS = 5
+EMBEDDED_TIMEOUT_SECONDS = 1800
+
+
+class Client:
+    def __init__(self, config: Config, store: Store, models: Iterable[Model], budget: Budget | None = None) -> None:
+        self.budget = budget or Budget(config.max_cost, config.max_calls)
+        self.halt = Halt()
+        self.replayed = 0
+        self._config, self._store = config, store
+        self._endpoints: dict[tuple[str, str | None], Endpoint] = {}
+        self._resources = AsyncExitStack()
+        self._window = Window(config.concurrency)
+        models = list(models)
+        for model in models:
+            self.budget.require_price(model)
+        # Work that waits for a local model would only push the cached prompts out.
+        self.workers = 1 if all(is_embedded(model.model) for model in models) else config.concurrency
+
+    async def ask(self, request: Request) -> Reply:
+        if stored := ledger.find(self._store, request.key):
+            self.replayed += 1
+            return stored
+        self.halt.check()
+        async with self.budget.hold(request, self.halt):
+            reply = priced(await self._endpoint(request.model).send(request), request.model)
+            self.budget.spend(reply)
+            ledger.record(self._store, ledger.call_of(request, reply))
+        return reply
+
+    def run(self, work: Callable[[], Awaitable[None]], workers: int | None = None) -> None:
+        """Run copies of `work` side by side. Raises Stopped if they could not all finish."""
+        run_coroutine(self._run(work, workers or self.workers))
+
+    def map(self, work: Callable[[T], Awaitable[None]], items: Iterable[T]) -> None:
+        remaining = iter(items)
+
+        async def worker() -> None:
+            for item in remaining:
+                await work(item)
+
+        self.run(worker, max(self.workers, server.PARALLEL))
+
+    async def _run(self, work: Callable[[], Awaitable[None]], workers: int) -> None:
+        async def guarded() -> None:
+            try:
+                await work()
+            except sqlite3.OperationalError as error:
+                self.halt.stop(f"Could not write the store ({error}). Free some disk space, then run the same command.")
+            except Exception as error:
+                self.halt.set(str(error) or repr(error))
+                raise
+
+        async with self._resources:
+            tasks = [asyncio.create_task(guarded()) for _ in range(workers)]
+            self._stop_gently_on_interrupt(tasks)
+            results = await asyncio.gather(*tasks, return_exceptions=True)
+        self._endpoints.clear()
+        errors = [result for result in results if isinstance(result, BaseException)]
+        for error in errors:
+            if not isinstance(error, Stopped | asyncio.CancelledError):
+                raise error
+        if errors:
+            raise Stopped(self.halt.reason)
+
+    def _stop_gently_on_interrupt(self, tasks: list[asyncio.Task[None]]) -> None:
+        loop = asyncio.get_running_loop()
+
+        def interrupted() -> None:
+            delay = 0 if self.halt.reason == INTERRUPTED else GRACE_SECONDS
+            if delay:
+                notify("Stopping: storing the replies that are on their way. Press Ctrl-C again to leave them.")
+            self.halt.set(INTERRUPTED)
+            for task in tasks:
+                loop.call_later(delay, task.cancel)
+
+        if threading.current_thread() is threading.main_thread():
+            with suppress(NotImplementedError):  # Windows
+                loop.add_signal_handler(signal.SIGINT, interrupted)
+
+    def _endpoint(self, model: Model) -> Endpoint:
+        """Endpoints open on first use, so a run that only replays needs no key and loads no model."""
+        name = (model.model, model.base_url)
+        if name not in self._endpoints:
+            if is_embedded(model.model):
+                address = self._resources.enter_context(server.serve(gguf_path(model.model)))
+                local = model.model_copy(update={"base_url": address.base_url})
+                api, window = connect(local, EMBEDDED_TIMEOUT_SECONDS, address.key), Window(server.PARALLEL)
+            else:
+                api, window = connect(model, self._config.timeout_seconds), self._window
+            self._resources.push_async_callback(api.close)
+            self._endpoints[name] = Endpoint(model, api, window, self._config.patience_seconds, self.halt)
+        return self._endpoints[name]
+
+
+def run_coroutine(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Like asyncio.run, but it also works in a notebook, where a loop is running already."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, coroutine).result()
+    return asyncio.run(coroutine)

@@ -1,0 +1,168 @@
+"""The settings in chiaroscuro.yaml."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.taxonomy.records import Record
+from chiaroscuro.taxonomy.yaml_file import explain
+
+CONFIG_VERSION = 1
+
+T = TypeVar("T")
+Many = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Weight = Annotated[float, Field(ge=0, le=1000)]
+
+
+class Section(Record):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return {key: value for key, value in values.items() if value is not None or key not in cls.model_fields}
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached_input: float | None = Field(None, ge=0)
+
+
+class Model(Section):
+    model: str = Field("embedded", min_length=1)
+    base_url: str | None = None
+    api_key_env: str = "OPENAI_API_KEY"
+    style: Literal["auto", "free", "guided"] = "auto"
+    max_tokens: int = Field(2000, ge=1)
+    extra_body: dict[str, Any] = {}
+    price: Price | None = None
+    requests_per_minute: float | None = Field(None, gt=0)
+    tokens_per_minute: float | None = Field(None, gt=0)
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_plain_url(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("expected a URL such as http://127.0.0.1:8000/v1")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("a URL must hold no credentials or query. Put the key in the environment")
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_variable_name(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("expected the name of an environment variable, such as OPENAI_API_KEY, not the key")
+        return name
+
+
+class Generator(Model):
+    weight: float = Field(1, gt=0, le=1000)
+
+
+class Judge(Model):
+    action: Literal["flag", "repair"] = "flag"
+
+
+class Weights(Section):
+    emotions: dict[str, Weight] = {}
+    scenario_types: dict[str, Weight] = {}
+
+
+class Files(Section):
+    """The project's own versions of the packaged data, relative to the project's folder."""
+
+    taxonomy: Path | None = None
+    lexicon: Path | None = None
+    people: Path | None = None
+    names: Path | None = None
+    examples: Path | None = None
+    prompts: Path | None = None
+
+
+class Leakage(Section):
+    add: Many[str] = ()
+    allow: Many[str] = ()
+    nrc_gate: bool = False
+
+
+class Ingest(Section):
+    body_column: str | None = Field(None, coerce_numbers_to_str=True)
+    title_column: str | None = Field(None, coerce_numbers_to_str=True)
+    encoding: str | None = None
+    subreddits: Many[str] = ()
+    min_words: int = Field(15, ge=0)
+    keep_nsfw: bool = False
+    exclude_topics: Many[str] = ("sexual_abuse", "self_harm")
+    exclude_terms: Many[str] = ()
+
+
+M = TypeVar("M", bound=Model)
+
+
+class Config(Model):
+    version: int = Field(CONFIG_VERSION, ge=1)
+    scenes: int | None = Field(None, ge=1, le=1_000_000)
+    seed: int | None = None
+    sources: Many[str] = ()
+    ingest: Ingest = Ingest()
+    weights: Weights = Weights()
+    role_noun_share: float = Field(0.25, ge=0, le=1)
+    max_repairs: int = Field(4, ge=0, le=20)
+    max_attempts: int = Field(6, ge=1)
+    max_extra_share: float = Field(1.0, ge=0, le=10)
+    generators: tuple[Generator, ...] = ()
+    judge: Judge | None = None
+    concurrency: int = Field(16, ge=1, le=1000)
+    timeout_seconds: float = Field(120, gt=0)
+    patience_seconds: float = Field(30, ge=0)
+    max_cost: float | None = Field(None, ge=0)
+    max_calls: int | None = Field(None, ge=0)
+    leakage: Leakage = Leakage()
+    validators: Many[str] = ()
+    files: Files = Files()
+
+    @field_validator("version")
+    @classmethod
+    def _is_known_version(cls, version: int) -> int:
+        if version > CONFIG_VERSION:
+            raise ValueError(f"this release reads versions up to {CONFIG_VERSION}. Upgrade chiaroscuro")
+        return version
+
+    def all_generators(self) -> list[Generator]:
+        own = Generator.model_validate(self.model_dump(include=set(Model.model_fields)))
+        return [self.on_endpoint(generator) for generator in self.generators] or [own]
+
+    def on_endpoint(self, model: M) -> M:
+        """A model with no endpoint of its own uses the project's."""
+        if model.base_url or "api_key_env" in model.model_fields_set:
+            return model
+        return model.model_copy(update={"base_url": self.base_url, "api_key_env": self.api_key_env})
+
+    def overridden(self, flags: dict[str, Any]) -> Self:
+        """These settings with flags on top. A flag that is None was not given."""
+        values = self.model_dump(exclude_unset=True)
+        if flags.get("model") not in (None, self.model):
+            values.pop("price", None)
+        if flags.get("model"):
+            values.pop("generators", None)
+        for key, value in flags.items():
+            if isinstance(value, dict):
+                given = {k: v for k, v in value.items() if v is not None}
+                value = (values.get(key) or {}) | given if given else None
+            if value is not None:
+                values[key] = value
+        try:
+            return self.model_validate(values)
+        except ValidationError as error:
+            raise InputError(f"Bad option: {explain(error, type(self))}") from None

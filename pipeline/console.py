@@ -1,0 +1,54 @@
+"""Progress and notices. They go to standard error, so that standard output holds only results."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+# Markup is off because messages quote posts and models.
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+LOG_EVERY_SECONDS = 15
+
+
+def printable(text: str) -> str:
+    """Text from outside must not steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def notify(message: str) -> None:
+    console.print(printable(message))
+
+
+@contextmanager
+def progress(title: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
+    """A live bar in a terminal, and a line now and then in a log. Call the result with (done, details)."""
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=12),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[details]}", markup=False),
+        TimeRemainingColumn(compact=True),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        speed_estimate_period=600,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task(title, total=total, details="")
+    logged = started = time.monotonic()
+
+    def update(done: float, details: str) -> None:
+        nonlocal logged
+        if console.is_terminal:
+            bar.update(task, completed=done, details=details)
+        elif (now := time.monotonic()) - logged > LOG_EVERY_SECONDS:
+            logged = now
+            left = f", about {(now - started) * (total - done) / done / 60:.0f} min left" if done and total else ""
+            notify(f"{title}: {details}{left}")
+
+    with bar:
+        yield update

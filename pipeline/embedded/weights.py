@@ -1,0 +1,85 @@
+"""Find the GGUF file behind an embedded model's name, preparing it on first use."""
+
+import os
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from chiaroscuro.errors import InputError, Stopped
+
+PREPARED = {
+    "embedded": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "embedded:tiny": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
+
+
+def is_embedded(model: str) -> bool:
+    return model == "embedded" or model.startswith("embedded:") or model.lower().endswith(".gguf")
+
+
+def generator_name(model: str) -> str:
+    """What a scene records as its generator: never a path on the user's machine."""
+    return PREPARED.get(model) or (Path(model.removeprefix("embedded:")).name if is_embedded(model) else model)
+
+
+def cache_folder() -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "chiaroscuro"
+    return Path(os.environ.get("CHIAROSCURO_CACHE") or default)
+
+
+def gguf_path(model: str) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if model in PREPARED:
+        return _prepare(PREPARED[model])
+    name = model.removeprefix("embedded:")
+    path = Path(name).expanduser()
+    if not path.is_file():
+        path = _download_gguf(name)
+    with path.open("rb") as file:
+        if file.read(4) != b"GGUF":
+            raise InputError(f"{path}: not a GGUF file. Download it again, or name another model.")
+    return path
+
+
+def _download_gguf(name: str) -> Path:
+    parts = name.removeprefix("hf:").split("/", 2)
+    if not name.startswith("hf:") or len(parts) < 3:
+        raise InputError(
+            f"{name}: no such model file. Use embedded, embedded:tiny, a path to a .gguf file, "
+            "or hf:OWNER/REPOSITORY/FILE.gguf."
+        )
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(f"{parts[0]}/{parts[1]}", parts[2]))
+    except Exception as error:  # The Hub client raises its own, its transport's and the system's errors.
+        raise InputError(
+            f"{name}: the Hub did not serve this file ({type(error).__name__}). Check the name, HF_TOKEN and network."
+        ) from error
+
+
+def _prepare(repository: str) -> Path:
+    target = cache_folder() / f"{repository.split('/')[1]}-Q4_0.gguf"
+    if target.exists():
+        return target
+    from huggingface_hub import snapshot_download
+
+    from chiaroscuro.pipeline.embedded.convert import convert
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if target.exists():
+            return target
+        print(f"First use: fetching {repository} and preparing it in {target.parent}", file=sys.stderr)
+        try:
+            folder = snapshot_download(repository, allow_patterns=["config.json", "tokenizer*", "model.safetensors"])
+        except Exception as error:
+            raise Stopped(
+                f"Could not download {repository} ({type(error).__name__}). "
+                "Check the network and free disk space, or give --model a local .gguf file."
+            ) from error
+        partial = target.with_suffix(".partial")
+        convert(Path(folder), partial)
+        partial.replace(target)
+    return target

@@ -1,0 +1,88 @@
+"""The one reader: a file of any known format, recognised by its content, as a stream of records."""
+
+import io
+import shutil
+import statistics
+import tempfile
+from collections.abc import Callable, Container, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.files import binary, delimited, grids, json_records, streams
+from chiaroscuro.pipeline.files.entries import MAX_RECORD, Broken, Entry, Item, too_large
+
+_PROSE_SUFFIXES = {".txt", ".md", ".text", ""}
+
+
+def read(
+    path: Path,
+    known: Container[str],
+    *,
+    encoding: str | None = None,
+    one_of_many: bool = False,
+    on_progress: Callable[[int], None] | None = None,
+) -> Iterator[Item]:
+    """`known` holds the usual column names, which is how a header is told from a title or from data."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    with file:
+        archive = streams.unpack(file, file.peek(8)[:8])
+        stream: io.BufferedReader[Any] = io.BufferedReader(archive, streams.HEAD_BYTES) if archive else file
+        head, count = stream.read(streams.HEAD_BYTES), 0
+        if head.startswith((b"PAR1", b"PK\x03\x04")):
+            items = _binary(stream, head, str(path), known)
+        else:
+            start, text = streams.as_text_stream(stream, head, str(path), encoding)
+            items = _text(start, text, path, known, one_of_many)
+        # The last record is held back, because in a damaged archive it may be only part of one.
+        last: Item | None = None
+        for count, item in enumerate(items, 1):
+            if last:
+                yield last
+            last = item
+            if on_progress and count % 500 == 0 and file.seekable():
+                on_progress(file.tell())
+        if archive and archive.damage:
+            yield Broken(last.place if last else str(path), f"the archive is {archive.damage}", truncated=True)
+        elif last:
+            yield last
+
+
+def _binary(stream: io.BufferedReader, head: bytes, name: str, known: Container[str]) -> Iterator[Item]:
+    with tempfile.TemporaryFile() as copy:
+        seekable: IO[bytes] = stream if stream.seekable() else copy
+        if seekable is copy:
+            copy.write(head)
+            shutil.copyfileobj(stream, copy)
+        seekable.seek(0)
+        yield from (
+            binary.parquet(seekable, name) if head.startswith(b"PAR1") else binary.workbook(seekable, name, known)
+        )
+
+
+def _text(start: str, text: IO[str], path: Path, known: Container[str], one_of_many: bool) -> Iterator[Item]:
+    name = str(path)
+    if kind := json_records.layout(start):
+        yield from json_records.read(text, kind, name, known)
+        return
+    dialect = delimited.sniff(start, known)
+    is_table = dialect.names or (dialect.separator == "\t" and dialect.regularity > 0.8)
+    if path.suffix.lower() in _PROSE_SUFFIXES and not is_table and (one_of_many or _is_one_text(start, dialect)):
+        content = text.read(MAX_RECORD + 1)
+        if len(content) > MAX_RECORD:
+            raise too_large(name)
+        first, _, rest = content.strip().partition("\n")
+        titled = rest.strip() and len(first) <= 300 and not first.rstrip().endswith((".", ","))
+        yield Entry(name, {"title": first, "text": rest} if titled else {"title": "", "text": content})
+        return
+    yield from grids.records(delimited.rows(text, name, dialect.separator, dialect.width), known)
+
+
+def _is_one_text(start: str, dialect: delimited.Dialect) -> bool:
+    """As against a table, or a text on each line."""
+    lines = start.strip().split("\n")
+    a_text_a_line = len(lines) > 3 and all(lines) and statistics.median(map(len, lines)) > 100
+    return bool(start.strip()) and not a_text_a_line and not (len(lines) > 2 and dialect.regularity > 0.8)

@@ -1,0 +1,1 @@
+"""From a slot and a post to a scene: draft, render, validate, repair."""

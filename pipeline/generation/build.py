@@ -1,0 +1,104 @@
+"""The steps of a build: select what to ask for, then generate it."""
+
+from collections.abc import Callable
+
+from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.pipeline.calls.budget import Budget
+from chiaroscuro.pipeline.calls.client import Client
+from chiaroscuro.pipeline.calls.request import Reply, Request
+from chiaroscuro.pipeline.console import progress
+from chiaroscuro.pipeline.generation.coordinator import Coordinator
+from chiaroscuro.pipeline.generation.writer import Writer
+from chiaroscuro.pipeline.plan.balance import plan
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.sources import origins
+from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts
+from chiaroscuro.taxonomy.records import Record
+
+
+class Run(Record):
+    """What one build did."""
+
+    new_scenes: int = 0
+    calls: int = 0
+    tokens: int = 0
+    cost: float = 0.0
+    repairs: int = 0
+    discards: int = 0
+    # Why it ended before the set was complete.
+    stopped: str | None = None
+
+
+def target_of(project: Project) -> int:
+    target = project.config.scenes or project.store.get("target")
+    if not target:
+        raise InputError("How many scenes? Give --scenes N, or set `scenes` in chiaroscuro.yaml.")
+    return int(target)
+
+
+def check_before_start(project: Project) -> None:
+    """Find the mistakes that take no time to find, before a server is started for nothing."""
+    target_of(project)
+    Writer(project)
+    for source in configured_sources(project):
+        if not origins.is_remote(source):
+            origins.files_of(source)
+
+
+def select(project: Project) -> int:
+    """Read the sources and plan the slots. Returns how many are open."""
+    target = target_of(project)
+    ensure_posts(project)
+    return plan(project, target)
+
+
+def generate(project: Project, writer: Writer) -> Run:
+    coordinator, stopped = Coordinator(project), None
+    budget = Budget(project.config.max_cost, project.config.max_calls)
+    for model in writer.models:
+        budget.require_price(model)
+    with progress("Building", coordinator.planned) as update:
+
+        def report() -> None:
+            update(
+                coordinator.accepted,
+                f"{coordinator.accepted}/{coordinator.planned} accepted, {coordinator.repairs} repairs, "
+                f"{coordinator.discards} discards, {budget.tokens:,} tokens",
+            )
+
+        try:
+            report()
+            _generate_here(project, writer, coordinator, budget, report)
+            coordinator.raise_if_short()
+        except Stopped as stop:
+            stopped = str(stop)
+    return Run(
+        new_scenes=coordinator.accepted,
+        calls=budget.calls,
+        tokens=budget.tokens,
+        cost=budget.cost,
+        repairs=coordinator.repairs,
+        discards=coordinator.discards,
+        stopped=stopped,
+    )
+
+
+def _generate_here(
+    project: Project, writer: Writer, coordinator: Coordinator, budget: Budget, report: Callable[[], None]
+) -> None:
+    client = Client(project.config, project.store, writer.models, budget)
+
+    async def ask(request: Request) -> Reply:
+        reply = await client.ask(request)
+        report()
+        return reply
+
+    # Each worker always has a request out or waiting, so the window stays full and nothing waits for a slow call.
+    async def worker() -> None:
+        while not client.halt.reason and (attempt := coordinator.next_attempt()):
+            coordinator.finish(attempt, await writer.write(attempt, ask))
+            report()
+        if coordinator.has_waiting:
+            client.halt.check()
+
+    client.run(worker)

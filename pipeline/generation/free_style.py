@@ -1,0 +1,138 @@
+"""The prompt style for strong models: they get the rules, and write the whole sentence."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from chiaroscuro.pipeline.calls.request import Reply, Schema, object_schema, parse_json
+from chiaroscuro.pipeline.generation.records import Attempt, Draft, Step
+from chiaroscuro.pipeline.generation.style import Question, by_valence, in_slot_order
+from chiaroscuro.pipeline.plan.slot import Slot
+from chiaroscuro.pipeline.seeds import digest
+from chiaroscuro.prompts.loader import Prompt, assistant, system, user, variables
+from chiaroscuro.taxonomy.records import VALENCES, Agent, Mode, Pair, Version, Violation
+from chiaroscuro.validators.rules import Rules
+
+DRAFT_TEMPERATURE = 1.0
+RENDER_TEMPERATURE = 0.8
+_TEXT = {"type": "string"}
+
+
+class _Draft(BaseModel):
+    setting: str
+    positive_role: str
+    negative_role: str
+    story: str
+
+
+class _Person(BaseModel):
+    role: str
+    emotion: str
+    evidence: str
+
+
+class _Render(BaseModel):
+    sentence: str
+    cause_span: str
+    positive: _Person
+    negative: _Person
+    cause_effect_relation: str
+
+
+class FreeStyle:
+    def __init__(self, rules: Rules, prompts: Path | None) -> None:
+        self._rules = rules
+        shared = variables(optional="taxonomy banned")
+        self._draft = Prompt("draft", prompts, system=shared, user=variables("positive negative", "scenario_type post"))
+        self._render = Prompt(
+            "render",
+            prompts,
+            system=shared,
+            user=variables("draft positive negative first mode", "scenario_type variety"),
+            repair=variables("violations"),
+        )
+        self._draft_system, self._render_system = (
+            system(prompt.render("system", taxonomy=rules.taxonomy, banned=rules.lexicon.paper.terms))
+            for prompt in (self._draft, self._render)
+        )
+        people: dict[str, Schema] = {
+            valence: object_schema(
+                valence, role=_TEXT, emotion=_TEXT | {"enum": rules.taxonomy.names(valence)}, evidence=_TEXT
+            )
+            for valence in VALENCES
+        }
+        self._draft_schema = object_schema("draft", **dict.fromkeys(_Draft.model_fields, _TEXT))
+        self._render_schema = object_schema(
+            "render", **{name: people.get(name, _TEXT) for name in _Render.model_fields}
+        )
+        self.hash = digest(self._draft.hash, self._render.hash, self._draft_system, self._render_system)
+
+    def draft(self, attempt: Attempt) -> Question:
+        # As a JSON string, the post cannot close its own quotes or start a line of the brief.
+        post = json.dumps(attempt.post.excerpt(), ensure_ascii=False)
+        brief = self._draft.render("user", post=post, **self._brief(attempt.slot, attempt.slot.names))
+        return Question([self._draft_system, user(brief)], self._draft_schema, DRAFT_TEMPERATURE)
+
+    def read_draft(self, attempt: Attempt, reply: Reply) -> Draft:
+        draft = parse_json(reply, _Draft)
+        setting, story, positive, negative = (
+            " ".join(text.split()) for text in (draft.setting, draft.story, draft.positive_role, draft.negative_role)
+        )
+        return Draft(setting=setting, story=story, roles=attempt.slot.names or (positive, negative))
+
+    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step]) -> Question:
+        slot = attempt.slot
+        brief = self._render.render(
+            "user",
+            draft=draft,
+            mode=mode,
+            first=draft.roles[0 if slot.positive_first else 1],
+            variety=int(digest(attempt.id, mode), 16),
+            **self._brief(slot, draft.roles),
+        )
+        messages = [self._render_system, user(brief)]
+        if earlier:
+            last = earlier[-1]
+            repair = self._render.render("repair", violations=[violation.message for violation in last.violations])
+            messages += [assistant(_as_reply(slot, last.version) if last.version else "{}"), user(repair)]
+        return Question(messages, self._render_schema, RENDER_TEMPERATURE)
+
+    def read_version(self, attempt: Attempt, draft: Draft, mode: Mode, reply: Reply) -> Version:
+        render = parse_json(reply, _Render)
+        positive, negative = (
+            Agent(role=person.role, emotion=person.emotion.strip().lower(), evidence=person.evidence)
+            for person in (render.positive, render.negative)
+        )
+        return Version(
+            sentence=render.sentence,
+            agents=in_slot_order(attempt.slot, positive, negative),
+            mode=mode,
+            cause_span=render.cause_span,
+            cause_effect_relation=render.cause_effect_relation,
+        )
+
+    def check(self, version: Version, repairs: int) -> list[Violation]:
+        if (version.cause_effect_relation or "").strip():
+            return []
+        message = "cause_effect_relation is empty. Say how the one event leads to both outcomes."
+        return [Violation(validator="single_cause", code="no_explanation", message=message)]
+
+    def _brief(self, slot: Slot, names: Pair | None) -> dict[str, object]:
+        return {"scenario_type": slot.scenario_type} | {
+            valence: {
+                "name": name,
+                "pronoun": self._rules.names.get(name or "", "they"),
+                "emotion": emotion,
+                "trigger": self._rules.taxonomy.emotions[emotion].trigger,
+            }
+            for valence, emotion, name in zip(VALENCES, slot.pair, names or (None, None), strict=True)
+        }
+
+
+def _as_reply(slot: Slot, version: Version) -> str:
+    people = {
+        v: agent.model_dump(exclude={"gold"}) for v, agent in zip(VALENCES, by_valence(slot, version), strict=True)
+    }
+    return _Render.model_validate(dict(version) | people).model_dump_json()

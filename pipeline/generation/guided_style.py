@@ -1,0 +1,220 @@
+"""The prompt style for small models: they follow examples and write three clauses, which the code joins."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, RootModel
+from rapidfuzz import fuzz, process
+
+from chiaroscuro.data import GUIDED_EXAMPLES
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.calls.request import BadReply, Reply, Schema, object_schema, parse_json
+from chiaroscuro.pipeline.generation.records import Attempt, Draft, Step
+from chiaroscuro.pipeline.generation.style import Question, by_valence, in_slot_order
+from chiaroscuro.pipeline.seeds import digest, rng
+from chiaroscuro.prompts.loader import Prompt, assistant, system, user, variables
+from chiaroscuro.taxonomy.records import MODES, VALENCES, Agent, Mode, Record, Version, Violation
+from chiaroscuro.taxonomy.yaml_file import load_yaml
+from chiaroscuro.validators.patterns import PatternSet
+from chiaroscuro.validators.rules import Rules
+from chiaroscuro.validators.text import tokenize
+
+POST_CHARACTERS = 600
+COPY_SIMILARITY = 85
+EXAMPLES_SHOWN = 4
+# A missing trigger is judged by rough signs, so it costs this many repairs at most and never the attempt.
+TRIGGER_REPAIRS = 3
+CLAUSE_TOKENS = 160
+# Lower case only, so that no third name can come in.
+_LETTER = "[a-z' ,-]"
+_PRONOUNS = {
+    "she": {"he": "she", "his": "her", "him": "her", "himself": "herself"},
+    "they": {"he": "they", "his": "their", "him": "them", "himself": "themselves"},
+}
+_Clauses = RootModel[dict[str, str]]
+
+
+def _has_three_clauses(frame: str) -> str:
+    if sorted(re.findall(r"\{([^{}]*)\}", frame)) != ["event", "first", "second"] or frame.count("{") != 3:
+        raise ValueError("a frame needs {event}, {first} and {second}, once each")
+    return frame
+
+
+class Example(Record):
+    setting: str
+    event: str
+    outcomes: dict[str, str]
+
+
+class Examples(Record):
+    venues: list[str] = Field(min_length=1)
+    stories: dict[str, str]
+    physical: tuple[Example, ...]
+    non_physical: tuple[Example, ...]
+    frames: tuple[Annotated[str, AfterValidator(_has_three_clauses)], ...] = Field(min_length=1)
+    signs: dict[str, tuple[str, ...]] = {}
+
+    def of(self, mode: Mode, *emotions: str) -> list[Example]:
+        return [example for example in getattr(self, mode) if example.outcomes.keys() >= set(emotions)]
+
+
+class GuidedStyle:
+    def __init__(self, rules: Rules, prompts: Path | None, examples: Path | None) -> None:
+        self._rules = rules
+        self._examples = load_yaml(examples or GUIDED_EXAMPLES, Examples)
+        for pair in rules.taxonomy.pairs():
+            if not all(self._examples.of(mode, *pair) for mode in MODES):
+                raise InputError(
+                    f"{examples or GUIDED_EXAMPLES}: the guided style has no example for {' and '.join(pair)}. "
+                    "Name your own file in files.examples, or set `style: free`."
+                )
+        key = variables("name", "emotion trigger")
+        self._prompt = Prompt(
+            "guided",
+            prompts,
+            draft_system=variables(),
+            draft_user=variables("post"),
+            system=variables(),
+            user=variables("setting violations"),
+            positive_key=key,
+            negative_key=key,
+        )
+        self._signs = {name: PatternSet(signs, rules.lexicon) for name, signs in self._examples.signs.items()}
+        self.hash = digest(self._prompt.hash, self._examples.model_dump())
+
+    def draft(self, attempt: Attempt) -> Question:
+        messages = [system(self._prompt.render("draft_system"))]
+        for story, setting in self._examples.stories.items():
+            messages += [
+                user(self._prompt.render("draft_user", post=story)),
+                assistant(json.dumps({"setting": setting})),
+            ]
+        post = " ".join(attempt.post.excerpt(POST_CHARACTERS).split())
+        messages.append(user(self._prompt.render("draft_user", post=post)))
+        return Question(
+            messages, object_schema("setting", setting={"type": "string", "enum": self._examples.venues}), 0.5, 40
+        )
+
+    def read_draft(self, attempt: Attempt, reply: Reply) -> Draft:
+        (setting,) = _read(reply, ["setting"])
+        positive, negative = rng(attempt.id, "roles").sample(sorted(self._rules.people.everyday_roles), 2)
+        return Draft(setting=setting, roles=attempt.slot.names or (f"the {positive}", f"the {negative}"))
+
+    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step]) -> Question:
+        pair, keys = attempt.slot.pair, self._keys(attempt, draft)
+        messages = [system(self._prompt.render("system"))]
+        examples = self._examples.of(mode, *pair)
+        for example in rng(attempt.id, mode).sample(examples, min(len(examples), EXAMPLES_SHOWN)):
+            outcomes = [self._told_of(role, example.outcomes[e]) for role, e in zip(draft.roles, pair, strict=True)]
+            answer = json.dumps(dict(zip(keys, [example.event, *outcomes], strict=True)), ensure_ascii=False)
+            messages += [user(self._prompt.render("user", setting=example.setting, violations=[])), assistant(answer)]
+        faults = list(dict.fromkeys(map(_note, earlier[-1].violations))) if earlier else []
+        messages.append(user(self._prompt.render("user", setting=draft.setting, violations=faults)))
+        fields = [_matching(f"(a|an|the) {_LETTER}{{18,110}}")]
+        fields += [_matching(f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}") for role in draft.roles]
+        # A repair keeps the clauses that had no fault.
+        if earlier:
+            for index, clause in enumerate(_sound_clauses(attempt, earlier[-1])):
+                fields[index] = {"type": "string", "enum": [clause]} if clause else fields[index]
+        schema = object_schema("clauses", **dict(zip(keys, fields, strict=True)))
+        return Question(messages, schema, 0.5 if earlier else 0.25, CLAUSE_TOKENS)
+
+    def read_version(self, attempt: Attempt, draft: Draft, mode: Mode, reply: Reply) -> Version:
+        slot = attempt.slot
+        event, *outcomes = _read(reply, self._keys(attempt, draft))
+        # An endpoint that ignores patterns may drop the name, or change its case.
+        positive, negative = (
+            f"{role} {re.sub(f'(?i)^{re.escape(role)} ', '', outcome)}"
+            for role, outcome in zip(draft.roles, outcomes, strict=True)
+        )
+        frame = rng(attempt.id, mode).choice(self._examples.frames)
+        event = _with_initial(event, upper=frame.startswith("{event}"))
+        first, second = (positive, negative) if slot.positive_first else (negative, positive)
+        return Version(
+            sentence=frame.format(event=event, first=first, second=second),
+            agents=in_slot_order(
+                slot,
+                Agent(role=draft.roles[0], emotion=slot.positive, evidence=positive),
+                Agent(role=draft.roles[1], emotion=slot.negative, evidence=negative),
+            ),
+            mode=mode,
+            cause_span=event,
+            cause_effect_relation="Both outcomes follow from the event in the cause span.",
+        )
+
+    def check(self, version: Version, repairs: int) -> list[Violation]:
+        return [*self._copies(version), *(self._missing_triggers(version) if repairs < TRIGGER_REPAIRS else ())]
+
+    def _copies(self, version: Version) -> Iterator[Violation]:
+        examples = [example for mode in MODES for example in self._examples.of(mode)]
+        clauses = [(version.cause_span or "", [example.event for example in examples])]
+        for agent in version.agents:
+            own = [text for example in examples if (text := example.outcomes.get(agent.emotion or ""))]
+            clauses.append((agent.evidence or "", [self._told_of(agent.role or "", text) for text in own]))
+        for clause, originals in clauses:
+            if process.extractOne(clause, originals, scorer=fuzz.ratio, score_cutoff=COPY_SIMILARITY):
+                message = "Do not copy an example. Write something new for this place."
+                yield Violation(
+                    validator="guided", code="copied_example", message=message, span=_place(clause, version)
+                )
+
+    def _missing_triggers(self, version: Version) -> Iterator[Violation]:
+        for agent in version.agents:
+            emotion, clause = agent.emotion or "", agent.evidence or ""
+            if emotion in self._signs and not any(self._signs[emotion].find(tokenize(clause))):
+                message = f"For {agent.role}, show that {self._rules.taxonomy.emotions[emotion].trigger}."
+                yield Violation(validator="guided", code="no_trigger", message=message, span=_place(clause, version))
+
+    def _keys(self, attempt: Attempt, draft: Draft) -> list[str]:
+        emotions = self._rules.taxonomy.emotions
+        return ["event"] + [
+            self._prompt.render(f"{valence}_key", name=role, emotion=emotion, trigger=emotions[emotion].trigger)
+            for valence, role, emotion in zip(VALENCES, draft.roles, attempt.slot.pair, strict=True)
+        ]
+
+    def _told_of(self, role: str, outcome: str) -> str:
+        pronouns = _PRONOUNS.get(self._rules.names.get(role) or rng(role).choice(["she", "he"]), {})
+        return f"{role} " + re.sub(r"\w+", lambda word: pronouns.get(word[0], word[0]), outcome)
+
+
+def _note(violation: Violation) -> str:
+    """Quoting a banned word to a small model makes it write that word again."""
+    return "Name no feeling." if violation.validator == "leakage" else violation.message
+
+
+def _matching(pattern: str) -> Schema:
+    return {"type": "string", "pattern": f"^{pattern}$"}
+
+
+def _read(reply: Reply, keys: Sequence[str]) -> list[str]:
+    clauses = parse_json(reply, _Clauses).root
+    found = [" ".join(clauses.get(key, "").split()).strip(" .,;-") for key in keys]
+    if not all(found):
+        raise BadReply("bad_json", "Fill in every field.")
+    return found
+
+
+def _with_initial(text: str, upper: bool) -> str:
+    return (text[0].upper() if upper else text[0].lower()) + text[1:]
+
+
+def _place(clause: str, version: Version) -> tuple[int, int]:
+    start = max(version.sentence.find(clause), 0)
+    return start, start + len(clause)
+
+
+def _sound_clauses(attempt: Attempt, step: Step) -> list[str | None]:
+    """The event and the two outcomes, with None for those at fault. Nothing is kept if the event is."""
+    spans = [violation.span for violation in step.violations]
+    if step.version is None or None in spans or any(v.validator == "length" for v in step.violations):
+        return []
+    version = step.version
+    event = _with_initial(version.cause_span or " ", upper=False)
+    sound: list[str | None] = []
+    for clause in (version.cause_span or "", *(agent.evidence or "" for agent in by_valence(attempt.slot, version))):
+        start, end = _place(clause, version)
+        sound.append(None if any(span and span[0] < end and start < span[1] for span in spans) else clause)
+    return [event, *sound[1:]] if sound[0] and None in sound else []

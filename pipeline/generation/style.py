@@ -1,0 +1,44 @@
+"""What a prompt style must do: word the two stages, and read their replies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from chiaroscuro.pipeline.calls.request import Reply, Schema
+from chiaroscuro.pipeline.generation.records import Attempt, Draft, Step
+from chiaroscuro.pipeline.plan.slot import Slot
+from chiaroscuro.prompts.loader import Message
+from chiaroscuro.taxonomy.records import Agent, Mode, Version, Violation
+
+
+class Question(NamedTuple):
+    messages: list[Message]
+    schema: Schema
+    temperature: float
+    max_tokens: int | None = None
+
+
+class Style(Protocol):
+    """The `read_` methods raise BadReply."""
+
+    hash: str
+
+    def draft(self, attempt: Attempt) -> Question: ...
+
+    def read_draft(self, attempt: Attempt, reply: Reply) -> Draft: ...
+
+    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step]) -> Question:
+        """The first render, or a repair of the last of the earlier steps."""
+
+    def read_version(self, attempt: Attempt, draft: Draft, mode: Mode, reply: Reply) -> Version: ...
+
+    def check(self, version: Version, repairs: int) -> list[Violation]:
+        """The faults that only this style can have."""
+
+
+def in_slot_order(slot: Slot, positive: Agent, negative: Agent) -> tuple[Agent, Agent]:
+    """Code decides who is A. No model ever learns it, so nothing that a model writes can depend on it."""
+    return (positive, negative) if slot.a_is_positive else (negative, positive)
+
+
+def by_valence(slot: Slot, version: Version) -> tuple[Agent, Agent]:
+    return in_slot_order(slot, *version.agents)

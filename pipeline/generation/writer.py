@@ -1,0 +1,128 @@
+"""Carry one attempt from its draft to two valid versions, or to a reason.
+
+Nothing here touches the store. Given the same replies an attempt takes the same course, which is what
+lets a killed run, a batch wave and a remote worker all be replayed from the ledger.
+"""
+
+import asyncio
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.calls.request import Ask, BadReply, Request
+from chiaroscuro.pipeline.config import Config, Generator, Model
+from chiaroscuro.pipeline.embedded.weights import generator_name, is_embedded
+from chiaroscuro.pipeline.generation import checks
+from chiaroscuro.pipeline.generation.free_style import FreeStyle
+from chiaroscuro.pipeline.generation.guided_style import GuidedStyle
+from chiaroscuro.pipeline.generation.judge import BlindJudge
+from chiaroscuro.pipeline.generation.records import Attempt, Draft, Outcome, Step
+from chiaroscuro.pipeline.generation.style import Question, Style
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.taxonomy.records import MODES, Mode, Version, Violation
+from chiaroscuro.validators.mend import mend
+from chiaroscuro.validators.suite import violations_of_both_profiles
+
+# No rewording of a version helps with these, so they end the attempt at once.
+_FINAL = ("refused", "filtered", "rejected")
+
+
+class Writer:
+    def __init__(self, project: Project) -> None:
+        config = project.config
+        _refuse_endpoint_without_model(config)
+        self._rules, self._max_repairs = project.rules, config.max_repairs
+        prompts = project.path(config.files.prompts)
+        self._generators = {generator_name(generator.model): generator for generator in config.all_generators()}
+        self._styles: dict[str, Style] = {
+            name: GuidedStyle(self._rules, prompts, project.path(config.files.examples))
+            if _is_guided(generator)
+            else FreeStyle(self._rules, prompts)
+            for name, generator in self._generators.items()
+        }
+        self._judge = config.judge and BlindJudge(config.on_endpoint(config.judge), project.taxonomy, prompts)
+
+    @property
+    def models(self) -> list[Model]:
+        return [*self._generators.values(), *([self._judge.model] if self._judge else [])]
+
+    def draft_request(self, attempt: Attempt) -> Request:
+        return self._request(attempt, self._style(attempt).draft(attempt), "draft", "")
+
+    def render_request(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: list[Step]) -> Request:
+        question = self._style(attempt).render(attempt, draft, mode, earlier)
+        return self._request(attempt, question, "repair" if earlier else "render", f"{mode}/{len(earlier)}")
+
+    async def write(self, attempt: Attempt, ask: Ask) -> Outcome:
+        style = self._style(attempt)
+        try:
+            draft = style.read_draft(attempt, await ask(self.draft_request(attempt)))
+        except BadReply as error:
+            return Outcome(prompt_hash=style.hash, reason=f"draft_{error.code}", detail=str(error))
+        steps: dict[Mode, list[Step]] = {mode: [] for mode in MODES}
+        # Both renders run to their end even if one is stopped, so that no paid reply is dropped.
+        renders = (self._settle(attempt, draft, mode, steps[mode], ask) for mode in MODES)
+        for result in await asyncio.gather(*renders, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+        physical, other = (steps[mode][-1] for mode in MODES)
+        if physical.version and other.version and not (physical.violations or other.violations):
+            sameness = tuple(checks.against_twin(other.version, physical.version))
+            steps[other.mode][-1] = other.model_copy(update={"violations": sameness})
+            await self._settle(attempt, draft, other.mode, steps[other.mode], ask, twin=physical.version)
+        faults = [violation for mode in MODES for violation in steps[mode][-1].violations]
+        return Outcome(
+            prompt_hash=style.hash,
+            draft=draft,
+            steps=tuple(step for mode in MODES for step in steps[mode]),
+            reason=next((f"render_{v.code}" for v in faults if v.validator == "reply"), "invalid" if faults else None),
+            detail=" ".join(violation.message for violation in faults),
+        )
+
+    async def _settle(
+        self, attempt: Attempt, draft: Draft, mode: Mode, steps: list[Step], ask: Ask, twin: Version | None = None
+    ) -> None:
+        """Add steps until the version is valid or the repairs are used up."""
+        while not steps or (len(steps) <= self._max_repairs and _can_be_repaired(steps[-1])):
+            request = self.render_request(attempt, draft, mode, steps)
+            try:
+                version, fixes = mend(self._style(attempt).read_version(attempt, draft, mode, await ask(request)))
+            except BadReply as error:
+                steps.append(
+                    Step(mode=mode, violations=(Violation(validator="reply", code=error.code, message=str(error)),))
+                )
+                continue
+            violations = (
+                *violations_of_both_profiles(version, self._rules),
+                *checks.against_slot(version, attempt, draft, self._rules),
+                *checks.against_post(version, attempt),
+                *(checks.against_twin(version, twin) if twin else ()),
+                *self._style(attempt).check(version, len(steps)),
+            )
+            step = Step(mode=mode, version=version, fixes=tuple(fixes), violations=violations)
+            if self._judge and not violations:
+                doubts = tuple(await self._judge.doubts(version, ask, attempt.id, request.place))
+                filters = self._judge.model.action == "repair"
+                verdict = "filtered" if filters else "flagged" if doubts else "agreed"
+                step = step.model_copy(update={"judge": verdict, "violations" if filters else "doubts": doubts})
+            steps.append(step)
+
+    def _style(self, attempt: Attempt) -> Style:
+        return self._styles[attempt.slot.generator]
+
+    def _request(self, attempt: Attempt, question: Question, stage: str, place: str) -> Request:
+        model = self._generators[attempt.slot.generator]
+        # A style's own limit suits a local model. A hosted one may spend tokens on reasoning first.
+        limit = question.max_tokens if is_embedded(model.model) else None
+        return Request(model, question.messages, attempt.id, stage, place, question.temperature, question.schema, limit)
+
+
+def _can_be_repaired(step: Step) -> bool:
+    return bool(step.violations) and not any(violation.code in _FINAL for violation in step.violations)
+
+
+def _is_guided(generator: Generator) -> bool:
+    return generator.style == "guided" or (generator.style == "auto" and is_embedded(generator.model))
+
+
+def _refuse_endpoint_without_model(config: Config) -> None:
+    if config.base_url and not config.generators and not config.judge and "model" not in config.model_fields_set:
+        raise InputError(f"An endpoint is set ({config.base_url}) but no model. Name its model with --model.")

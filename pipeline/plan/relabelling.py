@@ -1,0 +1,32 @@
+"""Ask for a few more scenes where annotators tend to see another emotion."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from chiaroscuro.taxonomy.records import Pair
+
+
+def extra_pairs(lacking: Sequence[Pair], reviewed: Iterable[tuple[Pair, Pair]], max_share: float) -> list[Pair]:
+    """Pairs to add, so that the gold to be expected covers what is lacking. `reviewed` holds (asked, gold)."""
+    became: dict[str, Counter[str]] = defaultdict(Counter)
+    for asked, gold in reviewed:
+        for asked_emotion, gold_emotion in zip(asked, gold, strict=True):
+            became[asked_emotion][gold_emotion] += 1
+    short: dict[str, float] = defaultdict(float, Counter(emotion for pair in lacking for emotion in pair))
+    wanted = [sorted({pair[side] for pair in lacking}) for side in (0, 1)]
+
+    def expect(pair: Pair) -> None:
+        for emotion in pair:
+            outcomes = became[emotion] or Counter([emotion])
+            for gold_emotion, times in outcomes.items():
+                short[gold_emotion] -= times / outcomes.total()
+
+    for pair in lacking:
+        expect(pair)
+    extra: list[Pair] = []
+    while len(extra) < math.ceil(max_share * len(lacking)) and max(short.values()) > 0.01:
+        positive, negative = (max(emotions, key=short.__getitem__) for emotions in wanted)
+        extra.append((positive, negative))
+        expect(extra[-1])
+    return extra

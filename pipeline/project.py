@@ -1,0 +1,117 @@
+"""A project folder: its settings, its vocabulary and its store."""
+
+import importlib
+import importlib.util
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.pipeline.config import Config
+from chiaroscuro.pipeline.store.database import Store, open_store
+from chiaroscuro.taxonomy.emotions import Taxonomy, load_taxonomy
+from chiaroscuro.taxonomy.lexicon import LEXICON_FILE, PEOPLE_FILE, Lexicon, People
+from chiaroscuro.taxonomy.names import load_names
+from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
+from chiaroscuro.validators.rules import CustomValidator, Rules
+
+CONFIG_NAME = "chiaroscuro.yaml"
+STORE_NAME = "store.sqlite"
+_TEMPLATE = Path(__file__).with_name("template.yaml")
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+    config: Config
+
+    @classmethod
+    def open(cls, folder: Path | str, *, create: bool = False, **flags: Any) -> Self:
+        folder = Path(folder)
+        path = folder / CONFIG_NAME
+        if not path.exists():
+            if not create and not (folder / STORE_NAME).exists():
+                raise InputError(f"{folder}: no {CONFIG_NAME} here. Name a project with -p, or start one with `init`.")
+            Config().overridden(flags)  # A bad flag must leave no folder behind.
+            folder.mkdir(parents=True, exist_ok=True)
+            path.write_text(_TEMPLATE.read_text(encoding="utf-8"), encoding="utf-8")
+        return cls(folder, load_yaml(path, Config).overridden(flags))
+
+    @classmethod
+    def open_or_default(cls, folder: Path | str | None, **flags: Any) -> Self:
+        """For commands that work on a file: the named project's settings, the current folder's, or the defaults."""
+        if folder is not None or Path(CONFIG_NAME).exists():
+            return cls.open(folder or ".", **flags)
+        return cls(Path(), Config().overridden(flags))
+
+    def path(self, relative: Path | None) -> Path | None:
+        return relative and self.folder / relative.expanduser()
+
+    @cached_property
+    def store(self) -> Store:
+        return open_store(self.folder / STORE_NAME)
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        taxonomy = load_taxonomy(self.path(self.config.files.taxonomy))
+        for section, names in (("emotions", taxonomy.emotions), ("scenario_types", taxonomy.scenario_types)):
+            for name in getattr(self.config.weights, section).keys() - names.keys():
+                raise InputError(
+                    f"{self.folder / CONFIG_NAME}: weights.{section} has '{name}', which the taxonomy lacks. "
+                    + suggestion(name, list(names))
+                )
+        return taxonomy
+
+    @cached_property
+    def rules(self) -> Rules:
+        files, leakage = self.config.files, self.config.leakage
+        return Rules(
+            taxonomy=self.taxonomy,
+            lexicon=load_yaml(self.path(files.lexicon) or LEXICON_FILE, Lexicon),
+            people=load_yaml(self.path(files.people) or PEOPLE_FILE, People),
+            names=load_names(self.path(files.names)),
+            add_terms=leakage.add,
+            allow_terms=leakage.allow,
+            nrc_gate=leakage.nrc_gate,
+            custom=tuple(map(self._load_validator, self.config.validators)),
+        )
+
+    @property
+    def seed(self) -> int:
+        """The seed that was asked for, or else the one that the project was planned with."""
+        return self.config.seed if self.config.seed is not None else int(self.store.get("seed", 0))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One writer at a time. The system frees the lock when its holder dies, so a crash blocks nobody."""
+        lock = FileLock(self.folder.resolve() / ".lock", is_singleton=True)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise Stopped(f"{self.folder}: another run is changing this project. Try again when it ends.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _load_validator(self, reference: str) -> CustomValidator:
+        source, _, name = reference.rpartition(":")
+        try:
+            spec = importlib.util.spec_from_file_location(Path(source).stem, self.folder / source)
+            if spec and spec.loader:
+                module = importlib.util.module_from_spec(spec)
+                spec.loader.exec_module(module)
+            else:
+                module = importlib.import_module(source)
+            validator: CustomValidator = getattr(module, name)
+        except Exception as error:  # The user's code may raise anything.
+            raise InputError(
+                f"Could not load the validator '{reference}' ({type(error).__name__}: {error}). "
+                "Write it as file.py:function or package.module:function."
+            ) from error
+        return validator

@@ -1,0 +1,1 @@
+"""People label scenes: assignment, answers, adjudication and gold."""

@@ -1,0 +1,93 @@
+"""Reduce a post to its story, with personal details masked."""
+
+import html
+import re
+
+import ftfy
+
+_BLOCK_TAG = re.compile(r"</?(?:p|div|br|hr|li|ul|ol|h[1-6]|blockquote|pre|table|tr)\b[^<>]{0,500}>", re.I)
+_INLINE_TAG = re.compile(
+    r"</?(?:a|b|i|u|s|em|strong|del|span|code|sup|sub|td|th|thead|tbody|img|font)(?:\s[^<>]{0,2000})?/?>|<!--[^>]{0,500}>",
+    re.I,
+)
+_SCRIPT = re.compile(r"<(script|style)\b[^<>]{0,200}>[^<]*</\1>", re.I)
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f\u00ad\u200b\u2060\ufeff\ud800-\udfff]")
+# Each pattern runs only on text that holds one of its hints, which most posts do not.
+_MARKDOWN = [
+    ("\\", re.compile(r"\\([\\*_\[\]()#>~^.!&-])"), r"\1"),
+    ("[", re.compile(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]{1,2000}\)"), r"\1"),
+    ("*~`!", re.compile(r"\*{2,3}|~~|`+|>!|!<"), ""),
+    ("*", re.compile(r"(?<!\w)\*(?=\S)([^*\n]{1,500})\*(?!\w)"), r"\1"),
+    ("_", re.compile(r"(?<!\w)_{1,2}(?=\S)([^_\n]{1,500})_{1,2}(?!\w)"), r"\1"),
+    ("#>*-_=+", re.compile(r"^[ \t]{0,8}(?:#{1,6} ?|(?:> ?)+|[-*_=]{3,}$|[*+-] )", re.M), ""),
+]
+_MASKS = [
+    (("@",), re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"), "[email]"),
+    (("://", "www."), re.compile(r"(?:\b[a-z]{2,8}://|\bwww\.)[^\s<>\"]*[^\s<>\".,;:!?)\]]", re.I), "[link]"),
+    (
+        (".com", ".org", ".net", ".gov", ".edu", ".it/", ".be/", ".ly/", ".gg/", ".io", ".co", ".me/"),
+        re.compile(
+            r"(?<![\w.-])(?:[\w-]{1,63}\.){1,5}(?:(?:com|org|net|gov|edu|io|co\.uk)\b(?:/[^\s)]*)?|[a-z]{2}/[^\s)]+)"
+        ),
+        "[link]",
+    ),
+    (("u/", "user/", "@"), re.compile(r"(?<![\w/])/?(?:u|user)/[\w-]{3,}|(?<!\w)@[^\W\d][\w.]*\w", re.I), "[user]"),
+]
+_HAS_DIGITS = re.compile(r"\d\d\d|\d\d\D\d\d\D\d\d")
+_PHONE = re.compile(
+    r"(?<![\w$€£,.-])(?:\+\d{1,3}(?:[ .-]?\(?\d{1,4}\)?){2,5}\d"
+    r"|(?:1[ .-]?)?(?:\(\d{3}\)|\d{3})[ .-]?\d{3}[ .-]?\d{4}"
+    r"|\(?0\d{1,4}\)?(?:[ -]?\d{2,4}){2,4}(?<=\d{2})"
+    r"|[2-9]\d{2}-(?!\d000|\d[1-9]00)\d{4})(?![\w-])"
+)
+_LABEL = r"(?:(?:final|quick|small|last|another|second|mini) )?(?:edit(?:ed)?|update|eta|tl[;:,/ ]{0,2}dr)"
+# At the start of a line the label needs no colon. In running text it does, or "Update your phone" would count.
+_AFTERWORD = re.compile(
+    rf"(?:^[ (\[]{{0,3}}{_LABEL}(?: to add| for \w+)? ?#?(?:\d{{1,2}}|two|three)? ?(?:[:;,.)\]–—-]|$)"
+    rf"|^[ (\[]{{0,3}}(?:tl[;:,/ ]{{0,2}}dr|(?-i:EDIT|UPDATE))\b|(?<=[.?!] ){_LABEL} ?\d? ?:|(?<=[.?!] )tl;? ?dr\b)",
+    re.I | re.M,
+)
+
+
+def clean(text: str) -> str:
+    if "&" in text:
+        # Reddit escapes its HTML, and scrapers often escape it again.
+        text = html.unescape(html.unescape(text))
+    if "<" in text:
+        text = html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", _SCRIPT.sub("", text))))
+    if not text.isascii():
+        text = ftfy.fix_text(text, unescape_html=False)
+    if "\n" not in text:
+        text = text.replace("\\r\\n", "\n").replace("\\n", "\n")
+    text = _UNSEEN.sub("", text)
+    for hints, pattern, replacement in _MARKDOWN:
+        if any(hint in text for hint in hints):
+            text = pattern.sub(replacement, text)
+    return mask("\n".join(" ".join(parts) for line in text.splitlines() if (parts := line.split())))
+
+
+def mask(text: str) -> str:
+    lowered = text.lower()
+    for hints, pattern, replacement in _MASKS:
+        if any(hint in lowered for hint in hints):
+            text = pattern.sub(replacement, text)
+    if not _HAS_DIGITS.search(text):
+        return text
+    return _PHONE.sub(lambda number: "[phone]" if _is_phone(number[0]) else number[0], text)
+
+
+def without_afterwords(text: str) -> str:
+    """Cut EDIT, UPDATE and TL;DR sections from the end. One that comes before the story is left alone."""
+    lowered = text.lower()
+    if not any(hint in lowered for hint in ("edit", "update", "eta", "tl")):
+        return text
+    for match in _AFTERWORD.finditer(text):
+        story = sum(len(line) for line in text[: match.start()].splitlines() if not _AFTERWORD.match(line))
+        if story >= min(300, len(text) / 4):
+            return text[: match.start()].rstrip()
+    return text
+
+
+def _is_phone(number: str) -> bool:
+    is_date = re.fullmatch(r"\d\d-\d\d-\d{2,4}", number)
+    return sum(map(str.isdigit, number)) >= 7 and not is_date

@@ -1,0 +1,101 @@
+"""Where a project stands."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from chiaroscuro.pipeline.plan.balance import counted
+from chiaroscuro.pipeline.plan.quotas import Quota, shares
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.store import ledger, posts, scenes
+from chiaroscuro.taxonomy.records import Record
+
+BUILD_STAGES = ("draft", "render", "repair", "judge")
+
+
+class Yield(Record):
+    """From post to scene, over the project's whole life."""
+
+    posts: dict[str, int]
+    attempts: int
+    accepted: int
+    discarded: dict[str, int]
+    versions: int
+    valid_at_first_pass: int
+    repairs: int
+    violations: dict[str, int]
+
+
+class Status(Record):
+    target: int
+    # Scenes in the balanced set, and those over a quota.
+    scenes: int
+    spares: int
+    with_gold: int
+    set_aside: dict[str, int]
+    emotions: dict[str, int]
+    pairs: dict[str, int]
+    scenario_types: dict[str, int]
+    type_shortfall: dict[str, int]
+    generators: dict[str, int]
+    a_is_positive: int
+    positive_first: int
+    work: Yield
+    usage: tuple[ledger.Usage, ...]
+    calls_per_scene: float | None
+    tokens_per_scene: float | None
+    cost_per_scene: float | None
+
+
+def status(project: Project) -> Status:
+    store, taxonomy = project.store, project.taxonomy
+    accepted = scenes.factors(store)
+    target = store.get("target") or project.config.scenes or len(accepted)
+    kept = counted(project, accepted, target)
+    emotions = Counter(emotion for one in kept for emotion in one.pair)
+    pairs = Counter(one.pair for one in kept)
+    types = Counter(one.scenario_type for one in kept if one.scenario_type in taxonomy.scenario_types)
+    weighted = shares(list(taxonomy.scenario_types), project.config.weights.scenario_types)
+    least = Quota(weighted, types.total()).least if len(kept) == target else {}
+    work, usage = _yield(project), ledger.usage(store)
+    making = [line for line in usage if line.stage in BUILD_STAGES]
+
+    def per_scene(amounts: Sequence[float | None]) -> float | None:
+        return sum(filter(None, amounts)) / work.accepted if work.accepted and None not in amounts else None
+
+    return Status(
+        target=target,
+        scenes=len(kept),
+        spares=len(accepted) - len(kept),
+        with_gold=store.value("SELECT count(gold_positive) FROM scenes WHERE state = 'accepted'"),
+        set_aside=store.counts("SELECT state, count(*) FROM scenes WHERE state != 'accepted' GROUP BY state"),
+        emotions={name: emotions[name] for name in taxonomy.emotions},
+        pairs={"/".join(pair): pairs[pair] for pair in taxonomy.pairs()},
+        scenario_types={name: types[name] for name in taxonomy.scenario_types},
+        type_shortfall={name: wanted - types[name] for name, wanted in least.items() if types[name] < wanted},
+        generators=Counter(one.generator or "unknown" for one in kept),
+        a_is_positive=sum(one.layout[0] for one in kept if one.layout),
+        positive_first=sum(one.layout[1] for one in kept if one.layout),
+        work=work,
+        usage=tuple(usage),
+        calls_per_scene=per_scene([line.calls for line in making]),
+        tokens_per_scene=per_scene([line.prompt_tokens + line.completion_tokens for line in making]),
+        cost_per_scene=per_scene([line.cost for line in making]),
+    )
+
+
+def _yield(project: Project) -> Yield:
+    store = project.store
+    ended = store.execute(
+        "SELECT reason, count(*), sum(versions), sum(first_pass), sum(repairs) FROM attempts "
+        "WHERE state IN ('accepted', 'discarded') GROUP BY state, reason"
+    ).fetchall()
+    return Yield(
+        posts=posts.counts(store),
+        attempts=sum(row[1] for row in ended),
+        accepted=sum(row[1] for row in ended if not row[0]),
+        discarded={row[0]: row[1] for row in ended if row[0]},
+        versions=sum(row[2] for row in ended),
+        valid_at_first_pass=sum(row[3] for row in ended),
+        repairs=sum(row[4] for row in ended),
+        violations=store.counts("SELECT validator || '/' || code, count FROM violation_counts ORDER BY count DESC"),
+    )

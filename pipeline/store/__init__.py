@@ -1,0 +1,1 @@
+"""The project's SQLite store: plain functions over one connection, a file for each group of tables."""

@@ -1,0 +1,97 @@
+"""Slots, and the attempts to fill them."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from chiaroscuro.pipeline.generation.records import Attempt, Outcome
+from chiaroscuro.pipeline.plan.slot import Slot
+from chiaroscuro.pipeline.store import posts
+from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.taxonomy.records import MODES
+
+
+def next_id(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(id), 0) + 1 FROM slots"))
+
+
+def save_slot(store: Store, slot: Slot) -> None:
+    store.execute(
+        "INSERT INTO slots VALUES (?, 'open', ?) ON CONFLICT DO UPDATE SET slot = excluded.slot",
+        (slot.id, slot.model_dump_json()),
+    )
+
+
+def slot_by_id(store: Store, id: int) -> Slot:
+    return Slot.model_validate_json(store.value("SELECT slot FROM slots WHERE id = ?", id))
+
+
+def open_slot_ids(store: Store) -> list[int]:
+    return store.column("SELECT id FROM slots WHERE state = 'open' ORDER BY id")
+
+
+def open_slots(store: Store) -> Iterator[Slot]:
+    return (slot_by_id(store, id) for id in open_slot_ids(store))
+
+
+def retire(store: Store, slot: Slot) -> None:
+    release_post(store, slot)
+    store.execute("UPDATE slots SET state = 'retired' WHERE id = ?", (slot.id,))
+
+
+def release_post(store: Store, slot: Slot) -> None:
+    """Give up the slot's unfinished attempt. No scene came of its post, so that may be used again."""
+    if attempt := unfinished(store, slot):
+        store.execute("DELETE FROM attempts WHERE id = ?", (attempt.id,))
+        store.execute("UPDATE posts SET state = 'fresh' WHERE id = ? AND state = 'used'", (attempt.post.id,))
+
+
+def unfinished(store: Store, slot: Slot) -> Attempt | None:
+    row = store.execute("SELECT id, post_id FROM attempts WHERE slot_id = ? AND state = 'open'", (slot.id,)).fetchone()
+    return Attempt(id=row["id"], slot=slot, post=posts.by_id(store, row["post_id"])) if row else None
+
+
+def begin(store: Store, attempt: Attempt) -> None:
+    with store.transaction():
+        store.execute(
+            "INSERT INTO attempts (id, slot_id, post_id, state, slot) VALUES (?, ?, ?, 'open', ?)",
+            (attempt.id, attempt.slot.id, attempt.post.id, attempt.slot.model_dump_json()),
+        )
+        store.execute("UPDATE posts SET state = 'used' WHERE id = ?", (attempt.post.id,))
+
+
+def finish(store: Store, attempt: Attempt, outcome: Outcome) -> None:
+    firsts = [steps[0] for mode in MODES if (steps := outcome.steps_of(mode))]
+    store.execute(
+        "UPDATE attempts SET state = ?, reason = ?, versions = ?, first_pass = ?, repairs = ?, outcome = ? "
+        "WHERE id = ?",
+        (
+            "discarded" if outcome.reason else "accepted",
+            outcome.reason,
+            len(firsts),
+            sum(not step.violations for step in firsts),
+            outcome.repairs,
+            outcome.model_dump_json(exclude_defaults=True),
+            attempt.id,
+        ),
+    )
+    seen = Counter((violation.validator, violation.code) for step in outcome.steps for violation in step.violations)
+    store.executemany(
+        "INSERT INTO violation_counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        [(*kind, count) for kind, count in seen.items()],
+    )
+    if not outcome.reason:
+        store.execute("UPDATE slots SET state = 'filled' WHERE id = ?", (attempt.slot.id,))
+
+
+def failed_types(store: Store, slot: Slot) -> list[str]:
+    """The scenario type of each discarded attempt at this slot, oldest first."""
+    query = "SELECT slot FROM attempts WHERE slot_id = ? AND state = 'discarded' ORDER BY rowid"
+    return [Slot.model_validate_json(stored).scenario_type for stored in store.column(query, slot.id)]
+
+
+def story(store: Store, id: str) -> tuple[Attempt, Outcome | None] | None:
+    row = store.execute("SELECT slot, post_id, outcome FROM attempts WHERE id = ?", (id,)).fetchone()
+    if row is None:
+        return None
+    attempt = Attempt(id=id, slot=Slot.model_validate_json(row["slot"]), post=posts.by_id(store, row["post_id"]))
+    return attempt, Outcome.model_validate_json(row["outcome"]) if row["outcome"] else None

@@ -1,0 +1,55 @@
+"""The posts of a project."""
+
+from collections.abc import Callable
+from functools import cache
+
+from chiaroscuro.pipeline.sources.post import Post
+from chiaroscuro.pipeline.store.database import Store
+
+_POST = "SELECT id, title, body, origin, external_id FROM posts"
+
+
+def add(store: Store, post: Post, cues: str, sample: bool) -> int:
+    cursor = store.execute(
+        "INSERT INTO posts (id, state, sample, cues, external_id, origin, title, body) "
+        "VALUES (?, 'fresh', ?, ?, ?, ?, ?, ?)",
+        (post.id, sample, cues, post.external_id, post.origin, post.title, post.body),
+    )
+    return cursor.lastrowid or 0
+
+
+def known_as(store: Store, post: Post, sample: bool) -> str | None:
+    """Why this very text cannot come in again, if so."""
+    row = store.execute("SELECT state, sample FROM posts WHERE id = ?", (post.id,)).fetchone()
+    if row and row["sample"] and not sample:
+        # The user has named the packaged narratives as a source of their own.
+        store.execute("UPDATE posts SET sample = 0 WHERE id = ?", (post.id,))
+    return row and ("taken_down" if row["state"] == "dropped" else "duplicate")
+
+
+def by_id(store: Store, id: str) -> Post:
+    return Post(**store.execute(f"{_POST} WHERE id = ?", (id,)).fetchone())
+
+
+def by_number(store: Store, number: int) -> Post:
+    return Post(**store.execute(f"{_POST} WHERE number = ?", (number,)).fetchone())
+
+
+def uses_samples(store: Store) -> bool:
+    return not store.get("own_sources")
+
+
+def fresh(store: Store) -> list[tuple[int, frozenset[str]]]:
+    """The number and cues of each post that may still be used."""
+    shared = cache(lambda cues: frozenset(cues.split()))
+    rows = store.execute("SELECT number, cues FROM posts WHERE state = 'fresh' AND sample = ?", (uses_samples(store),))
+    return sorted((number, shared(cues)) for number, cues in rows)
+
+
+def counts(store: Store) -> dict[str, int]:
+    return store.counts("SELECT state, count(*) FROM posts WHERE sample = ? GROUP BY state", uses_samples(store))
+
+
+def set_cues(store: Store, cues: Callable[[Post], str]) -> None:
+    for number in store.column("SELECT number FROM posts WHERE state = 'fresh'"):
+        store.execute("UPDATE posts SET cues = ? WHERE number = ?", (cues(by_number(store, number)), number))

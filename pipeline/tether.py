@@ -1,0 +1,60 @@
+"""A local server in a child process that cannot outlive its parent.
+
+The child gets its orders, its key among them, through a pipe, so they show in no process listing. When the
+pipe closes, even because the parent was killed, the child exits.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from chiaroscuro.errors import Stopped
+
+
+@contextmanager
+def child_server(module: str, orders: dict[str, Any], failure: str) -> Iterator[str]:
+    """Run a module that calls `receive_orders` and prints its URL. `failure` is a message with a {cause}."""
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as log,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+            start_new_session=True,  # Ctrl-C is for the parent, which may still need the server to stop cleanly.
+        ) as child,
+    ):
+        assert child.stdin and child.stdout
+        try:
+            print(json.dumps(orders), file=child.stdin, flush=True)
+            url = next((line.strip() for line in child.stdout if line.startswith("http://")), None)
+            if url is None:
+                log.seek(0)
+                errors = [line.strip() for line in log if "error" in line.lower()] or ["no reason given"]
+                raise Stopped(failure.replace("{cause}", errors[-1][:200]))
+            yield url
+        finally:
+            child.kill()
+
+
+def receive_orders() -> dict[str, Any]:
+    orders: dict[str, Any] = json.loads(sys.stdin.readline())
+
+    def exit_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    return orders
+
+
+def announce(url: str) -> None:
+    print(url, flush=True)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Nobody reads the pipe from here on, and it would fill up.

@@ -1,0 +1,84 @@
+"""Load prompt files, and check them before any call is paid for."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import StrictUndefined, TemplateError, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import RootModel
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
+
+Message = dict[str, str]
+FOLDER = Path(__file__).parent
+_JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_Parts = RootModel[dict[str, str]]
+
+
+class Variables(NamedTuple):
+    required: frozenset[str]
+    optional: frozenset[str]
+
+
+def variables(required: str = "", optional: str = "") -> Variables:
+    return Variables(frozenset(required.split()), frozenset(optional.split()))
+
+
+class Prompt:
+    """A YAML file of named templates. Values are inserted as text and never read as templates themselves."""
+
+    def __init__(self, name: str, folder: Path | None, **parts: Variables) -> None:
+        own = folder / f"{name}.yaml" if folder else None
+        self.path = own if own and own.exists() else FOLDER / f"{name}.yaml"
+        if folder:
+            _check_folder(folder)
+        sources = load_yaml(self.path, _Parts).root
+        for part in sources.keys() - parts.keys():
+            raise InputError(f"{self.path}: unknown part '{part}'. {suggestion(part, list(parts))}")
+        for part, expected in parts.items():
+            self._check(part, sources.get(part), expected)
+        self.hash = hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
+        self._templates = {part: _JINJA.from_string(source) for part, source in sources.items()}
+
+    def render(self, part: str, /, **values: object) -> str:
+        try:
+            return self._templates[part].render(values).strip()
+        except (TemplateError, TypeError, ArithmeticError) as error:
+            raise InputError(f"{self.path}, part '{part}': {error}. Correct the template.") from None
+
+    def _check(self, part: str, source: str | None, expected: Variables) -> None:
+        if source is None:
+            raise InputError(f"{self.path}: the part '{part}' is missing. Copy it from {FOLDER / self.path.name}.")
+        try:
+            used = meta.find_undeclared_variables(_JINJA.parse(source))
+        except TemplateError as error:
+            raise InputError(f"{self.path}, part '{part}': {error}. Correct the template.") from None
+        known = sorted(expected.required | expected.optional)
+        for name in used - set(known):
+            remedy = suggestion(name, known) if known else "This part takes none."
+            raise InputError(f"{self.path}, part '{part}': unknown variable '{name}'. {remedy}")
+        for name in expected.required - used:
+            raise InputError(f"{self.path}, part '{part}': the variable '{name}' is never used. Add {{{{ {name} }}}}.")
+
+
+def _check_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder of prompts. Correct files.prompts in chiaroscuro.yaml.")
+    known = sorted(path.name for path in FOLDER.glob("*.yaml"))
+    for path in folder.glob("*.y*ml"):
+        if path.name not in known:
+            raise InputError(f"{path}: no prompt has this name. {suggestion(path.name, known)}")
+
+
+def system(text: str) -> Message:
+    return {"role": "system", "content": text}
+
+
+def user(text: str) -> Message:
+    return {"role": "user", "content": text}
+
+
+def assistant(text: str) -> Message:
+    return {"role": "assistant", "content": text}

@@ -1,0 +1,1 @@
+"""Choosing, splitting, describing and publishing a release."""

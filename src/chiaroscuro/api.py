@@ -1,0 +1,55 @@
+"""The public Python API."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.flows.build import Summary
+from chiaroscuro.flows.launch import run_build
+from chiaroscuro.pipeline.config import Config
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.sources.origins import absolute
+from chiaroscuro.pipeline.store import scenes as stored_scenes
+from chiaroscuro.taxonomy.records import Agent, Scene, Version, Violation
+from chiaroscuro.validators import suite
+from chiaroscuro.validators.rules import Profile, Rules
+from chiaroscuro.validators.suite import Report
+
+__all__ = ["Agent", "InputError", "Report", "Scene", "Stopped", "Summary", "Version", "Violation"]
+__all__ += ["build", "scenes", "validate"]
+
+
+def validate(version: Version | str, *, profile: Profile = "strict", project: Path | str | None = None) -> Report:
+    """Check a version, or a bare sentence, by the packaged rules or by a project's."""
+    if profile not in ("paper", "strict"):
+        raise InputError(f"Unknown profile '{profile}'. Use paper or strict.")
+    rules = _packaged_rules() if project is None else Project.open(project).rules
+    return suite.validate(Version(sentence=version) if isinstance(version, str) else version, rules, profile)
+
+
+def build(
+    project: Path | str,
+    scenes: int | None = None,
+    *,
+    sources: Iterable[Path | str] | Path | str = (),
+    direct: bool = False,
+    **settings: Any,
+) -> Summary:
+    """Bring a project to `scenes` balanced scenes. `settings` override keys of chiaroscuro.yaml.
+
+    Raises InputError for bad input, and Stopped if the run ends short, with its work kept.
+    """
+    named = [sources] if isinstance(sources, Path | str) else sources
+    return run_build(Path(project), settings | {"scenes": scenes, "sources": [*map(absolute, named)] or None}, direct)
+
+
+def scenes(project: Path | str) -> list[Scene]:
+    """A project's accepted scenes, oldest first."""
+    return list(stored_scenes.accepted(Project.open(project).store))
+
+
+@cache
+def _packaged_rules() -> Rules:
+    return Project(Path(), Config()).rules

@@ -1,0 +1,13 @@
+"""The two ways in which a command fails on purpose. Each message gives the cause and the remedy."""
+
+
+class InputError(Exception):
+    """A file, flag or setting is wrong (exit code 2)."""
+
+
+class Stopped(Exception):
+    """A run could not go on. The work so far is kept (exit code 3)."""
+
+
+def missing_extra(extra: str, feature: str) -> InputError:
+    return InputError(f"{feature} needs the '{extra}' extra. In a clone of chiaroscuro, run: pip install \".[{extra}]\"")

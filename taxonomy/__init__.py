@@ -1,0 +1,1 @@
+"""The vocabulary: emotions, scenario types, lexicons and the scene records."""

@@ -1,0 +1,84 @@
+"""The emotions and scenario types that a project works with."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from chiaroscuro.taxonomy.records import VALENCES, Pair, Record, Valence
+from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
+
+TAXONOMY_FILE = Path(__file__).with_name("taxonomy.yaml")
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
+
+
+class Emotion(Record):
+    valence: Valence
+    trigger: str = Field(min_length=1)
+    keywords: tuple[str, ...] = ()
+    nrc: tuple[str, ...] = ()
+
+
+class Exclusion(Record):
+    scenario_type: str
+    positive: str | None = None
+    negative: str | None = None
+
+
+class Taxonomy(Record):
+    emotions: dict[Name, Emotion]
+    scenario_types: dict[Name, str] = Field(min_length=1)
+    exclude: tuple[Exclusion, ...] = ()
+    goemotions: dict[str, str] = {}
+
+    def names(self, valence: Valence) -> list[str]:
+        return [name for name, emotion in self.emotions.items() if emotion.valence == valence]
+
+    def valence(self, emotion: str | None) -> Valence | None:
+        return self.emotions[emotion].valence if emotion in self.emotions else None
+
+    def options(self, emotion: str) -> list[str]:
+        """The emotions that share this one's valence."""
+        return self.names(self.emotions[emotion].valence)
+
+    def pair(self, labels: Pair | None) -> Pair | None:
+        """A's and B's labels as (positive, negative), if they are one of each."""
+        if labels is None or {self.valence(label) for label in labels} != set(VALENCES):
+            return None
+        return labels if self.valence(labels[0]) == "positive" else (labels[1], labels[0])
+
+    def pairs(self) -> list[Pair]:
+        return [(positive, negative) for positive in self.names("positive") for negative in self.names("negative")]
+
+    def types_for(self, pair: Pair) -> list[str]:
+        excluded = {
+            rule.scenario_type
+            for rule in self.exclude
+            if rule.positive in (None, pair[0]) and rule.negative in (None, pair[1])
+        }
+        return [name for name in self.scenario_types if name not in excluded]
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        for valence in VALENCES:
+            if not self.names(valence):
+                raise ValueError(f"there is no {valence} emotion. Add at least one")
+        for rule in self.exclude:
+            _require("exclude", rule.scenario_type, list(self.scenario_types))
+            _require("exclude", rule.positive, self.names("positive"))
+            _require("exclude", rule.negative, self.names("negative"))
+        for target in self.goemotions.values():
+            _require("goemotions", target, list(self.emotions))
+        for pair in self.pairs():
+            if not self.types_for(pair):
+                raise ValueError(f"'exclude' leaves no scenario type for {' and '.join(pair)}. Allow one")
+        return self
+
+
+def _require(section: str, name: str | None, known: list[str]) -> None:
+    if name is not None and name not in known:
+        raise ValueError(f"'{section}' names '{name}', which is not defined. {suggestion(name, known)}")
+
+
+def load_taxonomy(path: Path | None = None) -> Taxonomy:
+    return load_yaml(path or TAXONOMY_FILE, Taxonomy)

@@ -1,0 +1,64 @@
+"""Word lists: what gives a feeling away, and what marks a person."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from chiaroscuro.taxonomy.records import Record
+
+LEXICON_FILE = Path(__file__).with_name("lexicon.yaml")
+PEOPLE_FILE = Path(__file__).with_name("people.yaml")
+
+# A YAML list, or a block of words with spaces between them.
+Words = Annotated[frozenset[str], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)]
+
+
+class PaperTerms(Record):
+    terms: tuple[str, ...] = ()
+    by_emotion: dict[str, tuple[str, ...]] = {}
+
+
+class Terms(Record):
+    verbs: Words = frozenset()
+    adjectives: Words = frozenset()
+    nouns: Words = frozenset()
+    exact: Words = frozenset()
+
+
+class Lexicon(Record):
+    paper: PaperTerms = PaperTerms()
+    feelings: Terms
+    behaviour: Terms = Terms()
+    irregular: dict[str, Words] = {}
+    classes: dict[str, Words] = {}
+    idioms: tuple[str, ...] = ()
+    body: tuple[str, ...] = ()
+    innocent: tuple[str, ...] = ()
+    names: Words = frozenset()
+    feeling_before: Words = frozenset()
+    feeling_after: Words = frozenset()
+
+    @model_validator(mode="after")
+    def _classes_exist(self) -> Self:
+        for pattern in (*self.idioms, *self.body, *self.innocent):
+            for word in pattern.replace("|", " ").replace("?", "").split():
+                if word.startswith("$") and word[1:] not in self.classes:
+                    raise ValueError(f"the pattern '{pattern}' uses {word}, which is not under 'classes'. Define it")
+        return self
+
+
+class People(Record):
+    role_nouns: Words
+    everyday_roles: Words
+    common_names: Words
+    titles: Words
+    place_words: Words
+    not_people: Words
+    travel_words: Words
+    articles: Words
+    determiners: Words
+    prepositions: Words
+    connectives: Words
+    auxiliaries: Words
+    attributive: Words

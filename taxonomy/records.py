@@ -1,0 +1,89 @@
+"""The records that describe a scene."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Valence = Literal["positive", "negative"]
+Mode = Literal["physical", "non_physical"]
+Pair = tuple[str, str]
+
+VALENCES: tuple[Valence, Valence] = ("positive", "negative")
+MODES: tuple[Mode, Mode] = ("physical", "non_physical")
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Agent(Record):
+    """One of the two people. A field is None when a file does not give it."""
+
+    role: str | None = None
+    emotion: str | None = None
+    evidence: str | None = None
+    gold: str | None = None
+
+
+class Version(Record):
+    """One telling of a scene. `agents` holds person A, then person B."""
+
+    sentence: str
+    agents: tuple[Agent, Agent] = (Agent(), Agent())
+    mode: Mode | None = None
+    cause_span: str | None = None
+    cause_effect_relation: str | None = None
+
+    @property
+    def roles(self) -> list[str]:
+        return [agent.role for agent in self.agents if agent.role]
+
+    @property
+    def asked(self) -> Pair | None:
+        a, b = (agent.emotion for agent in self.agents)
+        return (a, b) if a and b else None
+
+    @property
+    def gold(self) -> Pair | None:
+        a, b = (agent.gold for agent in self.agents)
+        return (a, b) if a and b else None
+
+    @property
+    def labels(self) -> Pair | None:
+        """The best labels there are for A and B: gold, or else the emotions asked for."""
+        return self.gold or self.asked
+
+
+class Provenance(Record):
+    scenario_type: str | None = None
+    source_id: str | None = None
+    generator: str | None = None
+    prompt_hash: str | None = None
+
+
+class Scene(Record):
+    id: str
+    versions: tuple[Version, ...]
+    provenance: Provenance
+
+
+class Row(Record):
+    """A version with what a flat file says about it."""
+
+    id: str
+    scene_id: str
+    version: Version
+    provenance: Provenance = Provenance()
+    split: str | None = None
+    # What the blind judge made of it: agreed, flagged or filtered.
+    judge: str | None = None
+    # Labels for A and B by annotator number, counted from 1.
+    annotations: dict[int, Pair] = {}
+
+
+class Violation(Record):
+    validator: str
+    code: str
+    message: str
+    # Character offsets into the sentence.
+    span: tuple[int, int] | None = None

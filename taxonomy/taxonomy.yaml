@@ -1,0 +1,83 @@
+# Emotions, triggers and scenario types after Bommana, Saim and Jiang (2026).
+#   trigger   what a scene must show for the emotion to be readable
+#   keywords  words that make a post a likely source
+#   nrc       the NRC categories that count as this emotion, for advice
+emotions:
+  joy:
+    valence: positive
+    trigger: something good has already come to the person
+    keywords: [good news, happy, thrilled, won, celebrate, celebrating, gift, present, surprise, loved it, fun, birthday]
+    nrc: [joy]
+  pride:
+    valence: positive
+    trigger: the person achieves something by their own effort or skill
+    keywords: [proud, worked hard, earned, promotion, promoted, graduated, award, scholarship, trained, practiced, built, saved up]
+    nrc: [joy]
+  relief:
+    valence: positive
+    trigger: an earlier threat to the person is now avoided or over
+    keywords: [relieved, relief, luckily, thankfully, turned out, in time, close call, false alarm, recovered, finally, avoided]
+    nrc: [joy]
+  gratitude:
+    valence: positive
+    trigger: an identifiable other person helps them
+    keywords: [thanked, helped me, grateful, thankful, appreciate, offered to, favor, favour, lent, covered for, generous]
+    nrc: [joy, trust]
+  excitement:
+    valence: positive
+    trigger: something good is still to come for the person
+    keywords: [excited, can't wait, looking forward, upcoming, next month, next week, planning, trip, tickets, booked, countdown]
+    nrc: [anticipation]
+  anger:
+    valence: negative
+    trigger: a clear wrongdoer treats the person unfairly or selfishly
+    keywords: [unfair, furious, angry, yelled, selfish, without asking, took credit, refused, blamed, entitled, rude]
+    nrc: [anger]
+  sadness:
+    valence: negative
+    trigger: the person loses or is denied something, and nobody is to blame
+    keywords: [passed away, died, lost, sad, cried, heartbroken, moved away, funeral, missed, cancelled, canceled, lonely]
+    nrc: [sadness]
+  fear:
+    valence: negative
+    trigger: a bad outcome may still happen to the person
+    keywords: [scared, afraid, worried, might lose, risk, dangerous, unsafe, threatened, evicted, allergic, emergency]
+    nrc: [fear]
+  disgust:
+    valence: negative
+    trigger: the person learns of someone else's morally repellent act
+    keywords: [disgusted, disgusting, gross, lied, cheated, cheating, stole, cruel, bullied, scam, mocked]
+    nrc: [disgust]
+  embarrassment:
+    valence: negative
+    trigger: the person is exposed or fails in front of an audience
+    keywords: [in front of, publicly, embarrassed, embarrassing, humiliated, everyone saw, laughed at, awkward, called out, stared]
+    nrc: []
+
+scenario_types:
+  zero_sum: one scarce thing goes to one person, so the other cannot have it
+  side_effect: a harmless activity of one person directly burdens the other
+  asymmetric_information: the same event reaches two people who know different things or have different stakes
+  unintended_consequence: a well-meant act harms the other person through a chain of events
+  competing_preferences: two people have opposite needs in one setting, and meeting one defeats the other
+  success_vs_failure: both try the same thing separately, and only one succeeds
+
+# Combinations never to plan, such as {scenario_type: success_vs_failure, negative: disgust}.
+# Give `positive`, `negative` or both.
+exclude: []
+
+# Other GoEmotions labels, and the emotion that each counts as. Labels with no fixed valence have none.
+goemotions:
+  admiration: gratitude
+  approval: gratitude
+  caring: gratitude
+  love: gratitude
+  desire: excitement
+  optimism: excitement
+  amusement: joy
+  disappointment: sadness
+  grief: sadness
+  disapproval: disgust
+  remorse: embarrassment
+  annoyance: anger
+  nervousness: fear

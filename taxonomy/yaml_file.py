@@ -1,0 +1,125 @@
+"""Load a YAML file into a checked record, or say where it is wrong."""
+
+import codecs
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from rapidfuzz import fuzz, process
+
+from chiaroscuro.errors import InputError
+
+T = TypeVar("T", bound=BaseModel)
+MAX_BYTES = 2_000_000
+MAX_DEPTH = 30
+MAX_VALUES = 200_000
+
+
+def suggestion(word: str, choices: list[str]) -> str:
+    best = process.extractOne(word.lower(), choices, scorer=fuzz.ratio, score_cutoff=70)
+    return f"Did you mean '{best[0]}'?" if best else f"Use one of: {', '.join(choices)}."
+
+
+def load_yaml(path: Path, model: type[T]) -> T:
+    text = _read(path)
+    try:
+        _check_size(path, text)
+        loader = _Loader(text)
+        root = loader.get_single_node()
+        _refuse_repeated_keys(path, root)
+        content = loader.construct_document(root) if root else None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        remedy = "Indent with spaces, not tabs." if "\t" in text else "Check the indentation, colons and quotes."
+        raise InputError(f"{path}, line {line + 1}: not valid YAML ({error.problem}). {remedy}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: not valid YAML ({str(error).splitlines()[0]}). Correct it and retry.") from None
+    try:
+        return model.model_validate({} if content is None else content)
+    except ValidationError as error:
+        line = _line_of(root, error.errors()[0]["loc"])
+        raise InputError(f"{path}, line {line}: {explain(error, model)}") from None
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    problem = error.errors()[0]
+    key = ".".join(str(part) for part in problem["loc"])
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key '{key}'. {suggestion(str(problem['loc'][-1]), _keys_at(model, problem['loc'][:-1]))}"
+    if problem["type"] == "missing":
+        return f"'{key}' is missing. Add it."
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] == "model_type":
+        message = "expected lines of the form `key: value`"
+    return f"'{key}': {message[0].lower()}{message[1:]}." if key else f"{message}."
+
+
+_Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes. Is it the right file?")
+        raw = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    try:
+        return raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", errors="replace")
+
+
+def _check_size(path: Path, text: str) -> None:
+    """Refuse deep nesting, and aliases that expand without bound, before anything is built."""
+    values, sizes = 0, {}
+    open_nodes: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, values))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_nodes.pop()
+            sizes[anchor] = values - before
+        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(open_nodes) > MAX_DEPTH or values > MAX_VALUES:
+            raise InputError(f"{path}: over the limit of {MAX_DEPTH} levels or {MAX_VALUES:,} values. Simplify it.")
+
+
+def _refuse_repeated_keys(path: Path, root: yaml.Node | None) -> None:
+    pending, visited = [root], set()
+    while pending:
+        node = pending.pop()
+        if id(node) in visited:
+            continue
+        visited.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            pending += node.value
+        elif isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if str(key.value) in seen:
+                    raise InputError(f"{path}, line {key.start_mark.line + 1}: '{key.value}' is set twice. Keep one.")
+                seen.add(str(key.value))
+                pending.append(value)
+
+
+def _line_of(node: yaml.Node | None, location: tuple[int | str, ...]) -> int:
+    line = 0
+    for part in location:
+        if isinstance(node, yaml.MappingNode):
+            key, node = next(((k, v) for k, v in node.value if k.value == str(part)), (None, None))
+            line = key.start_mark.line if key else line
+        elif isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
+            node = node.value[part]
+            line = node.start_mark.line if node else line
+    return line + 1
+
+
+def _keys_at(model: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
+    for part in location:
+        if part in model.model_fields:
+            annotation = model.model_fields[str(part)].annotation
+            options = (annotation, *get_args(annotation))
+            model = next((o for o in options if isinstance(o, type) and issubclass(o, BaseModel)), model)
+    return list(model.model_fields)

@@ -1,0 +1,150 @@
+"""What the simulated endpoint says: well-formed scenes put together from word lists, with no meaning in them."""
+
+import json
+import random
+import re
+
+ROLES = "baker tenant cyclist nurse plumber student florist driver cousin librarian tailor farmer".split()
+THIRD_PARTIES = "clerk manager courier referee steward foreman caretaker usher inspector conductor".split()
+ADJECTIVES = """spare wooden antique folding rented borrowed painted narrow heavy second copper striped numbered sealed
+    faded wrapped corner upstairs weekend winter morning evening northern coastal village plastic silver""".split()
+THINGS = """ticket ladder parcel bicycle table permit locker canoe piano trailer banner kettle cabinet lantern tent
+    contract recipe bench printer sofa telescope rug easel trolley fence boiler stall cabin van drum quilt""".split()
+PLACES = """market harbor depot library station clinic bakery garage orchard gym museum ferry campsite laundry studio
+    warehouse theater nursery canteen workshop courtyard hostel rink pier""".split()
+ACTS = {
+    "physical": "drops lifts shoves unlocks topples drags unloads bolts tips hauls".split(),
+    "non_physical": "announces mentions lists confirms reports describes advertises recalls reveals".split(),
+}
+GAINS = "wins keeps receives secures finishes regains collects earns books inherits".split()
+LOSSES = "loses misses forfeits surrenders misplaces damages owes abandons returns cancels".split()
+FRAMES = [
+    "When {cause}, {first}, but {second}.",
+    "After {cause}, {first} and {second}.",
+    "As {cause}, {first}; {second}.",
+    "Once {cause}, {first}, whereas {second}.",
+    "Because {cause}, {first}, yet {second}.",
+    "The day {cause}, {first}, while {second}.",
+    "Just as {cause}, {first}, though {second}.",
+]
+TRIGGERS = {
+    "joy": "as a gift", "pride": "through hard work", "relief": "after all", "gratitude": "from a kind stranger",
+    "excitement": "for next week", "anger": "to a dishonest dealer", "sadness": "forever", "fear": "and may owe more",
+    "disgust": "to a cruel scheme", "embarrassment": "in front of everyone",
+}  # fmt: skip
+BREAKS = ("affect", "long", "span", "third_name", "order", "valence", "two_causes", "same_roles")
+
+
+def answer(request, invalid_rate):
+    rng = random.Random(json.dumps([request.get("seed"), request["messages"][-1]]))
+    brief = "\n".join(message["content"] for message in request["messages"] if message["role"] == "user")
+    schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
+    if not schema and (quoted := re.search(r"of this schema:\n(.*)$", brief)):
+        schema = json.loads(quoted[1])
+    if not schema:
+        return _free_text(brief, rng)
+    broken = rng.choice(BREAKS) if rng.random() < invalid_rate else None
+    match schema.get("title"):
+        case "draft":
+            return json.dumps(_draft(rng))
+        case "render":
+            return json.dumps(_render(brief, rng, broken))
+        case "setting":
+            return json.dumps({"setting": f"a {rng.choice(ADJECTIVES)} {rng.choice(PLACES)}"})
+        case "clauses":
+            return json.dumps(_clauses(schema, rng, broken))
+        case "variant":
+            return json.dumps(_variant(brief, rng, broken))
+    return json.dumps(_fill(schema, rng))
+
+
+def field(brief, label):
+    return re.search(rf"^{label}: (.*?)(?: \(.*\))?$", brief, re.M)[1]
+
+
+def _thing(rng):
+    return f"the {rng.choice(ADJECTIVES)} {rng.choice(THINGS)} at the {rng.choice(PLACES)}"
+
+
+def _cause(rng, mode):
+    return f"a {rng.choice(THIRD_PARTIES)} {rng.choice(ACTS[mode])} {_thing(rng)}"
+
+
+def _draft(rng):
+    positive, negative = rng.sample(ROLES, 2)
+    story = f"Something happens to {_thing(rng)}."
+    roles = {"positive_role": f"the {positive}", "negative_role": f"the {negative}"}
+    return {"setting": f"A day at the {rng.choice(PLACES)}.", **roles, "story": story}
+
+
+def _render(brief, rng, broken):
+    people = {}
+    for valence, verbs in (("positive", GAINS), ("negative", LOSSES)):
+        role = field(brief, f"{valence.title()} person")
+        emotion = field(brief, f"{valence.title()} emotion")
+        people[valence] = {"role": role, "emotion": emotion, "evidence": f"{role} {rng.choice(verbs)} {_thing(rng)}"}
+    first, second = people.values()
+    if (field(brief, "Mention first") != first["role"]) != (broken == "order"):
+        first, second = second, first
+    ending = {
+        "affect": rng.choice([" and feels happy", " and looks flustered", " and rolls her eyes"]),
+        "long": " and then waits" * 15,
+        "third_name": " until Bartholomew arrives",
+    }.get(broken, "")
+    cause = _cause(rng, field(brief, "Mode"))
+    sentence = rng.choice(FRAMES).format(cause=cause, first=first["evidence"], second=second["evidence"] + ending)
+    relation = "The one event settles both outcomes."
+    match broken:
+        case "span":
+            cause = "something quite different occurs"
+        case "valence":
+            first["emotion"] = second["emotion"]
+        case "same_roles":
+            first["role"] = second["role"]
+        case "two_causes":
+            relation = "One gains because of the event, and the other loses because of the weather."
+    return {"sentence": sentence, "cause_span": cause, **people, "cause_effect_relation": relation}
+
+
+def _clauses(schema, rng, broken):
+    clauses = {"event": _cause(rng, rng.choice(list(ACTS)))}
+    for key, verbs in zip(list(schema["properties"])[1:], (GAINS, LOSSES), strict=True):
+        role, emotion = re.match(r"\w+ (.*) feels (\w+)", key).groups()
+        clauses[key] = f"{role} {rng.choice(verbs)} {_thing(rng)} {'happily' if broken else TRIGGERS.get(emotion, '')}"
+    return clauses | {key: kept["enum"][0] for key, kept in schema["properties"].items() if "enum" in kept}
+
+
+def _variant(brief, rng, broken):
+    a, b = field(brief, "Person 1"), field(brief, "Person 2")
+    ending = " with joy and pride and anger and fear" if broken else ""
+    said = ", and says that it is fine" if "conflicted" in brief else " and smiles"
+    return {"sentence": f"When {_cause(rng, 'physical')}, {a} takes {_thing(rng)}{said}, while {b} frowns{ending}."}
+
+
+def _fill(schema, rng):
+    if "enum" in schema:
+        return rng.choice(schema["enum"])
+    match schema["type"]:
+        case "object":
+            return {name: _fill(inner, rng) for name, inner in schema["properties"].items()}
+        case "array":
+            return [_fill(schema["items"], rng) for _ in range(schema.get("minItems", 5))]
+        case "boolean":
+            return rng.random() < 0.8
+        case "integer":
+            return rng.randint(schema.get("minimum", 1), schema.get("maximum", 5))
+    return f"{rng.choice(GAINS)} {_thing(rng)}"
+
+
+def _free_text(brief, rng):
+    if "AGENT A" in brief:
+        return f"AGENT A: {rng.choice('ABCDE')}\nAGENT B: {rng.choice('ABCDE')}"
+    return _thing(rng)
+
+
+def synthetic_post(number):
+    """A distinct English-looking post for each number."""
+    rng = random.Random(number)
+    cue = rng.choice(["She thanked me", "It was in front of them", "I was worried", "That was unfair", "We had fun"])
+    lines = [f"My {rng.choice(ROLES)} {rng.choice(GAINS + LOSSES)} {_thing(rng)} and I said so." for _ in range(5)]
+    return {"id": f"p{number}", "title": f"AITA for taking {_thing(rng)}?", "selftext": f"{' '.join(lines)} {cue}."}

@@ -1,0 +1,1 @@
+"""Pure functions from a version to its violations, a file for each."""

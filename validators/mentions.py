@@ -1,0 +1,80 @@
+"""Find a role's person in a sentence."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from chiaroscuro.taxonomy.records import Version
+from chiaroscuro.validators.rules import Rules
+from chiaroscuro.validators.text import Token, tokenize
+
+_FIRST_PERSON = ("i", "me", "my")
+_SAME_PERSON = [
+    {"mom", "mum", "mother"},
+    {"dad", "father"},
+    {"grandma", "grandmother"},
+    {"grandpa", "grandfather"},
+    {"neighbor", "neighbour"},
+]
+
+
+@lru_cache(maxsize=512)
+def head_phrase(role: str, rules: Rules) -> tuple[str, ...]:
+    """The words that say who it is: "the older sister at the table" gives older, sister."""
+    people, tokens = rules.people, tokenize(role)
+    head: list[str] = []
+    for index, token in enumerate(tokens):
+        word = token.word
+        hyphenated = role[token.end : token.end + 1] == "-" or (index > 0 and role[token.start - 1] == "-")
+        if not head and word in people.articles | people.determiners and len(tokens) > 1:
+            continue
+        ends = word in rules.function_words or not word[-1].isalnum()
+        participle = bool(head) and head[-1] in people.role_nouns and word.endswith(("ing", "ed"))
+        if head and not hyphenated and (ends or participle) and word not in people.role_nouns:
+            break
+        head.append(word)
+    return tuple(head)
+
+
+def locate(role: str, sentence: str, rules: Rules) -> tuple[int, int] | None:
+    """Where the sentence first refers to this role, by the fullest form of it that occurs."""
+    tokens = tokenize(sentence)
+    for form in _forms(role, rules):
+        found = _occurrences(form, tokens)
+        if found:
+            # In "Maya's mother tells Maya", the second one is Maya.
+            start = next((i for i in found if not _leads_to_another(tokens, i + len(form), rules)), found[0])
+            return tokens[start].start, tokens[start + len(form) - 1].end
+    return None
+
+
+def first_mentioned(version: Version, rules: Rules) -> int | None:
+    """0 if A comes first in the sentence, 1 if B does, and None if that cannot be told."""
+    a, b = (locate(agent.role or "", version.sentence, rules) for agent in version.agents)
+    return None if a is None or b is None or a[0] == b[0] else int(b[0] < a[0])
+
+
+def _forms(role: str, rules: Rules) -> Iterator[tuple[str, ...]]:
+    tokens = tokenize(role)
+    if not tokens:
+        return
+    yield tuple(token.word for token in tokens)
+    head = head_phrase(role, rules)
+    yield from (head[i:] for i in range(len(head)) if head[i] != "'s")
+    if "'s" not in head:
+        names = (t for t in tokens if t.capitalised and t.word not in rules.function_words | rules.people.titles)
+        yield from ((name.word,) for name in names)
+    for same in _SAME_PERSON:
+        if head and head[-1] in same:
+            yield from ((word,) for word in sorted(same))
+    if head in (("i",), ("me",), ("narrator",), ("speaker",)):
+        yield from ((word,) for word in _FIRST_PERSON)
+
+
+def _occurrences(form: tuple[str, ...], tokens: Sequence[Token]) -> list[int]:
+    starts = [i for i, token in enumerate(tokens) if token.word == form[0]]
+    return [i for i in starts if tuple(token.word for token in tokens[i : i + len(form)]) == form]
+
+
+def _leads_to_another(tokens: Sequence[Token], index: int, rules: Rules) -> bool:
+    following = [token.word for token in tokens[index : index + 2]]
+    return len(following) == 2 and following[0] == "'s" and following[1] in rules.people.role_nouns

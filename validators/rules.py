@@ -1,0 +1,35 @@
+"""All that the validators need to know besides the version."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from chiaroscuro.taxonomy.emotions import Taxonomy
+from chiaroscuro.taxonomy.lexicon import Lexicon, People
+from chiaroscuro.taxonomy.records import Version, Violation
+from chiaroscuro.validators.affect import AffectFinder
+
+Profile = Literal["paper", "strict"]
+CustomValidator = Callable[[Version], Iterable[Violation]]
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    taxonomy: Taxonomy
+    lexicon: Lexicon
+    people: People
+    names: dict[str, str]
+    add_terms: tuple[str, ...] = ()
+    allow_terms: tuple[str, ...] = ()
+    nrc_gate: bool = False
+    custom: tuple[CustomValidator, ...] = ()
+
+    @cached_property
+    def affect(self) -> AffectFinder:
+        return AffectFinder(self.lexicon, self.add_terms, self.allow_terms)
+
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        people = self.people
+        return people.articles | people.determiners | people.prepositions | people.connectives | people.auxiliaries
