@@ -9,7 +9,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from chiaroscuro.cli import build, export, ingest, init, preview, show, status
+from chiaroscuro.cli import audit, build, export, ingest, init, preview, show, status, validate
+from chiaroscuro.cli.review import export as review_export
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.console import notify
 
@@ -17,9 +18,15 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for panel, commands in {
     "Make scenes": (init.init, ingest.ingest, preview.preview, build.build, status.status, show.show, export.export),
+    "Check scenes": (validate.validate, audit.audit),
 }.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+
+
+review = typer.Typer(no_args_is_help=True, help="Have people label the scenes.")
+app.add_typer(review, name="review", rich_help_panel="Review and release")
+review.command("export")(review_export.export)
 
 
 def _print_version(wanted: bool) -> None:

@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 from rich import box
@@ -13,6 +13,9 @@ from rich.table import Table
 from rich.text import Text
 
 from chiaroscuro.pipeline.console import printable
+
+if TYPE_CHECKING:
+    from chiaroscuro.evaluation.report.sections import Section
 
 out = Console(markup=False, highlight=False, emoji=False)
 
@@ -33,6 +36,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         grid.add_row(*(Text(printable("–" if cell is None else str(cell))) for cell in row))
     # Cells must not be cut to fit the 80 columns that a pipe pretends to have.
     (out if out.is_terminal else Console(width=200)).print(grid)
+
+
+def print_section(section: "Section") -> None:
+    say(f"\n{section.title}", "bold")
+    if section.text:
+        say(section.text)
+    if section.table:
+        table(section.table.header, section.table.texts())
 
 
 def listing(counts: Mapping[str, int], most: int | None = None) -> str:

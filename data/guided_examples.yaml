@@ -2,162 +2,134 @@
 # of emotions has several examples in each mode. An outcome follows a person's name. It is written with
 # he, his and him, which change to suit the person, so nobody else in it may have a pronoun.
 
-# The draft chooses among these. A small model writes far sounder scenes where something is decided in public.
+# The draft chooses among these. A small model is sound only close to its examples, so the venues and the
+# examples are all occasions where people are judged: there, one event plainly decides things for two.
 venues: [
-  a baking contest, a cooking competition, a talent show, a science fair, a spelling bee, an art exhibition,
-  a dance competition, a music festival, a theater audition, a film festival, a fashion show, a photography contest,
-  a dog show, a horse show, a vet clinic, a pet adoption fair, a hospital clinic, a medical school, a dental school,
-  a school prize day, a university exam hall, a college admissions office, a graduation ceremony, a driving test center,
-  a job fair, an office awards night, a company sales meeting, a factory inspection, a bank loan office,
-  a housing lottery, an apartment inspection, a house auction, a town council meeting, a small claims court,
-  a lawyer's will reading, a wedding dress shop, a wedding cake contest, a birthday raffle, a holiday craft market,
-  a charity auction, a church fundraiser, a community garden contest, a family talent night, a children's sports day,
-  a soccer tryout, a swimming meet, a marathon finish line, a chess tournament, a video game tournament, a gym contest,
-  a car repair garage, a car show, a train station, a travel agency, a hotel front desk, a restaurant inspection,
-  a supermarket prize draw, a library writing contest, a radio quiz show, a summer camp]
+  a baking contest, a cooking competition, a barbecue contest, a talent show, a science fair, a spelling bee,
+  an art competition, a dance competition, a singing contest, a band audition, a theater audition, a film festival,
+  a fashion contest, a photography contest, a dog show, a cat show, a horse show, a flower show, a nursing exam,
+  a medical exam, a law exam, a school exam, a college interview, a scholarship interview, a driving test,
+  a job interview, an office awards night, a sales contest, a business pitch contest, an interior design contest,
+  a wedding cake contest, a wedding dress contest, a costume contest, a craft fair, a knitting contest,
+  a soccer tryout, a basketball tryout, a swimming race, a marathon, a chess tournament, a video game tournament,
+  a weightlifting contest, a car show, a fishing contest, a poetry contest, a debate contest, a quiz show]
 
 # From a post to a venue.
 stories:
-  My sister borrowed my guitar and brought it back scratched.: a music festival
+  My sister borrowed my guitar and brought it back scratched.: a band audition
   My husband says I spend too much on our dog.: a dog show
-  I told my mother that her cooking is bland and now she ignores me.: a cooking competition
-  My parents took my phone because my grades dropped.: a school prize day
-  My roommate never pays his share of the rent on time.: an apartment inspection
-  I argued with my brother about who visits our sick father.: a hospital clinic
+  I told my mother that her dinners are bland and now she ignores me.: a cooking competition
+  My parents took my phone because my grades dropped.: a school exam
+  My roommate never cleans our apartment.: an interior design contest
+  I argued with my brother about who visits our sick father.: a nursing exam
 
 physical:
-  - setting: a pottery class
-    event: the teacher pulls the finished pots out of the kiln
+  - setting: a pottery contest
+    event: the judge taps each pot to test it for cracks
     outcomes:
-      joy: is handed a beautiful spare vase to keep for free
-      pride: sees the bowl he spent weeks shaping come out perfect
-      relief: finds that his pot has not cracked after all
-      gratitude: finds that a classmate kindly mended his broken jug for him
-      excitement: gets the piece that he will show in a real gallery next week
-      anger: finds that a selfish classmate threw out his pot to make room
-      sadness: finds the mug he made for his late father cracked beyond repair
-      fear: spots a crack that could make him fail the whole course
-      disgust: sees a parent smash a small child's pot out of spite
-      embarrassment: has his lopsided mess held up in front of the whole class
-  - setting: a town post office
-    event: a clerk tips a sack of delayed mail onto the counter
+      joy: gets a lovely set of brushes as a surprise gift
+      pride: wins first prize with the bowl he spent months shaping
+      relief: escapes being disqualified when his damaged pot holds
+      gratitude: passes because a kind rival mended his pot for him
+      excitement: learns that he will show his pot in a gallery next week
+      anger: loses because a cheating rival scratched his pot on purpose
+      sadness: loses the last pot he made with his late father
+      fear: hears a crack and may now be thrown out of the contest
+      disgust: sees the judge cruelly smash a small child's pot
+      embarrassment: has his pot fall apart in front of the whole crowd
+  - setting: a math exam
+    event: the teacher hands back the marked papers
     outcomes:
-      joy: receives a surprise box of his favorite sweets
-      pride: gets the diploma he earned through years of night classes
-      relief: recovers the lost passport he was about to be fined over
-      gratitude: finds that an old friend has sent money to cover his rent
-      excitement: gets the tickets for the dream trip he takes tomorrow
-      anger: discovers that his landlord has cheated him out of his deposit
-      sadness: receives word that his childhood friend has died
-      fear: gets a letter warning that he may lose his home
-      disgust: catches a sorter stealing cash from an old widow's card
-      embarrassment: has his private love poems spill out for the entire queue to read
-  - setting: a village garden show
-    event: a gust of wind tears the cover off the display table
+      joy: finds a free ticket to his favorite movie tucked inside
+      pride: earns the top grade after weeks of hard study
+      relief: finds that he has not failed the course after all
+      gratitude: passes because a generous friend tutored him every night
+      excitement: finds that he is going to the national final next month
+      anger: fails because the teacher unfairly blames him for cheating
+      sadness: finds that his dream of becoming a pilot is gone forever
+      fear: finds that he might lose his scholarship
+      disgust: sees the teacher take a bribe to change a rich boy's grade
+      embarrassment: has his terrible grade seen by the entire class
+  - setting: a model bridge contest
+    event: the judge loads heavy weights onto each bridge
     outcomes:
-      joy: gets a lovely first view of the roses he likes best
-      pride: sees the giant pumpkin he grew himself draw a crowd
-      relief: sees that his seedlings have escaped the frost that threatened them
-      gratitude: has his falling plants caught by a helpful stranger
-      excitement: glimpses the rare orchid he will take home on Friday
-      anger: sees that a rival has stolen his flowers and entered them
-      sadness: loses the last rose from his grandmother's garden
-      fear: stands under a loose pole that might crash down on him
-      disgust: sees that a grower has been poisoning birds to protect a crop
-      embarrassment: has his rotten cabbages exposed as all the neighbors stare
-  - setting: a bicycle repair shop
-    event: the mechanic wheels the repaired bikes out of the workshop
+      joy: wins a wonderful box of chocolates by pure luck
+      pride: sees the bridge he designed himself hold the most weight
+      relief: is no longer in danger of coming last
+      gratitude: stays in because a helpful stranger lent him some glue
+      excitement: reaches the big final that he will play tomorrow
+      anger: is put out because the dishonest judge doubles only his load
+      sadness: sees his late grandfather's bridge broken beyond repair
+      fear: sees that his bridge could collapse at any moment
+      disgust: catches a parent bullying a little girl into giving up
+      embarrassment: sees his bridge snap at once with everyone watching
+  - setting: a vegetable show
+    event: the steward pins ribbons on the winning baskets
     outcomes:
-      joy: gets his bike back with a shiny new bell as a gift
-      pride: sees the wheel he built with his own hands spin perfectly
-      relief: is spared the huge repair bill he was facing
-      gratitude: finds that a generous neighbor has already paid for his repair
-      excitement: can now set off on his big mountain tour this weekend
-      anger: is charged double by the dishonest owner for work never done
-      sadness: sees that the old bike he rode all his life cannot be saved
-      fear: notices a worn brake that could fail on his steep ride home
-      disgust: watches the owner swindle a blind customer over the bill
-      embarrassment: falls off his bike at once before a shop full of customers
-  - setting: an office moving day
-    event: a mover pries open a jammed filing cabinet
-    outcomes:
-      joy: finds a forgotten envelope of birthday money inside
-      pride: gets to show the award he won for his hard work
-      relief: finds the missing receipt that clears him of theft
-      gratitude: discovers that a coworker secretly finished his reports to help him
-      excitement: finds the plans for the sunny office he moves into on Monday
-      anger: finds proof that his boss took the credit for his work
-      sadness: finds his only photos of his mother ruined by damp
-      fear: glimpses a list showing that his job might be cut
-      disgust: finds records of the manager robbing a children's charity
-      embarrassment: has his silly diary tumble open with all his colleagues watching
+      joy: receives a beautiful hamper of his favorite treats
+      pride: takes the gold ribbon for the pumpkin he grew himself
+      relief: is spared the last place that would have cost him his plot
+      gratitude: gets a ribbon because a neighbor kindly watered his plants
+      excitement: wins a trip to the coast that starts this weekend
+      anger: gets nothing because a selfish neighbor stole his best carrots
+      sadness: gets nothing in the last show before his farm must close
+      fear: gets no ribbon and now risks losing his only buyer
+      disgust: learns that the winner poisoned an old widow's garden
+      embarrassment: steps up by mistake as all the visitors stare
 
 non_physical:
-  - setting: a school choir audition
-    event: the director announces who will sing in the spring concert
+  - setting: a choir audition
+    event: the director announces who will sing in the concert
     outcomes:
-      joy: hears that he has been given his favorite song as a treat
+      joy: is given his favorite song as a lovely surprise
       pride: earns the solo after months of daily practice
-      relief: learns that he will not be dropped from the choir after all
-      gratitude: gets a place because a kind classmate stayed late to coach him
+      relief: learns that he will not be dropped after all
+      gratitude: gets a place because a kind classmate coached him
       excitement: learns that he will sing in a famous hall next month
       anger: loses his part because the director unfairly favors a nephew
-      sadness: learns that his last chance to sing with his old friends is gone
+      sadness: learns that his last chance to sing with his friends is gone
       fear: learns that he may lose his scholarship without a part
-      disgust: hears the director cruelly mock a disabled child on the list
-      embarrassment: is named as the worst singer in front of the whole school
-  - setting: an airport gate
-    event: the loudspeaker reports a change to the evening flight
+      disgust: hears the director cruelly mock a disabled child
+      embarrassment: is named the worst singer in front of the whole school
+  - setting: a pie contest
+    event: the host reads out the final scores
     outcomes:
-      joy: hears that he has been upgraded to first class for free
-      pride: hears the new schedule he designed himself put to use
-      relief: is no longer in danger of missing his connection
-      gratitude: is offered a seat by a stranger who gives it up for him
-      excitement: learns that he is only hours away from his dream holiday
-      anger: learns that the airline sold his paid seat to someone richer
-      sadness: will never get to say goodbye to his dying grandfather
-      fear: realizes that his medicine could run out before he lands
-      disgust: overhears a passenger scheming to trick an old man out of a seat
-      embarrassment: has his booking blunder broadcast to a hundred staring passengers
-  - setting: a restaurant staff meeting
-    event: the owner reads out the results of the yearly review
+      joy: wins a free dinner in the lucky draw
+      pride: takes first place with a recipe he created himself
+      relief: escapes the elimination that he was facing
+      gratitude: goes through because a generous rival lent him an oven
+      excitement: hears that he is going to bake on television tomorrow
+      anger: comes last because a cheating rival put salt in his sugar
+      sadness: hears that his late mother's recipe will never be served again
+      fear: hears that he could be sent home in the next round
+      disgust: learns that the winner stole the recipe from a blind baker
+      embarrassment: has his zero score read out with everyone watching
+  - setting: a tennis tryout
+    event: the coach calls out the names for the team
     outcomes:
-      joy: learns that he has won a free dinner in the staff draw
-      pride: is named best cook for the menu he created himself
-      relief: hears that the complaint threatening his job has been dropped
-      gratitude: learns that a coworker spoke up for him and saved his bonus
-      excitement: hears that he is going to cook abroad this summer
-      anger: is blamed for a mistake that the manager made and lied about
-      sadness: hears that the kitchen he has worked in for thirty years must close
-      fear: is warned that he might be fired by the end of the week
-      disgust: learns that the chef has been stealing tips from the poorest staff
-      embarrassment: has his clumsiest mistake described while everyone turns to look
-  - setting: an animal shelter
-    event: the vet posts the latest news about the animals
-    outcomes:
-      joy: learns that the sweetest puppy is now his
-      pride: reads that the stray he trained for months has passed every test
-      relief: reads that his dog's suspected tumor is harmless
-      gratitude: reads that a generous donor has paid for his cat's operation
-      excitement: sees that he can bring his new kitten home on Saturday
-      anger: sees that a worker broke a promise and gave his dog away
-      sadness: reads that his old cat has died in the night
-      fear: learns that his puppy may not survive the operation
-      disgust: reads that an owner starved three dogs on purpose
-      embarrassment: is shown to a room full of visitors as the one who left the cages open
-  - setting: a town sports club
-    event: the coach calls out the team for the final
-    outcomes:
-      joy: hears that he has been paired with his best friend
+      joy: gets the wonderful news that he is paired with his best friend
       pride: wins the captain's place through a year of hard training
-      relief: hears that the ban hanging over him has been lifted
+      relief: is no longer in danger of being cut
       gratitude: gets to play because a teammate gives up a spot to help him
-      excitement: finds out that he is about to play in a huge stadium
-      anger: is left out because a rival teammate lied about him
+      excitement: finds out that he will play in a huge stadium this weekend
+      anger: is left out because a selfish teammate lied about him
       sadness: must miss the last match of his career through injury
-      fear: realizes that he risks a serious injury against the toughest rival
+      fear: realizes that he might be cut from the club next
       disgust: finds out that the coach took bribes from poor parents
-      embarrassment: steps forward by mistake with the entire club watching
+      embarrassment: steps forward by mistake as the entire club stares
+  - setting: a pilot's exam
+    event: the examiner reports the results to the class
+    outcomes:
+      joy: receives a beautiful flying jacket as a gift
+      pride: gets the top mark that he studied two years to reach
+      relief: is spared the failure that would have ended his career
+      gratitude: passes because a helpful friend shared some notes with him
+      excitement: learns that he is about to fly alone for the first time
+      anger: fails because the dishonest examiner changed his answers
+      sadness: learns that his weak eyes have ended his dream forever
+      fear: is warned that he risks being expelled
+      disgust: overhears the examiner bullying a sick student into quitting
+      embarrassment: has his silly mistake described before all the students
 
 # How the code joins the clauses. The choice is seeded, and has nothing to do with the emotions.
 frames:

@@ -107,6 +107,23 @@ class Ingest(Section):
     exclude_terms: Many[str] = ()
 
 
+class Review(Section):
+    annotators: Many[str] = ()
+    per_item: int | None = Field(None, ge=1)
+    both_versions: bool = False
+    format: Literal["csv", "xlsx", "label-studio"] = "csv"
+    skips: Literal["leave_out", "adjudicate"] = "leave_out"
+
+    @field_validator("annotators")
+    @classmethod
+    def _are_file_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(r"\w[\w .@-]{0,60}", name) for name in names):
+            raise ValueError("a name may hold letters, digits, spaces and . _ @ -")
+        if len({name.casefold() for name in names} - {"adjudication", "adjudicator"}) < len(names):
+            raise ValueError("names must differ from one another, and from 'adjudication' and 'adjudicator'")
+        return names
+
+
 M = TypeVar("M", bound=Model)
 
 
@@ -130,6 +147,7 @@ class Config(Model):
     max_calls: int | None = Field(None, ge=0)
     leakage: Leakage = Leakage()
     validators: Many[str] = ()
+    review: Review = Review()
     files: Files = Files()
 
     @field_validator("version")

@@ -297,6 +297,7 @@ innocent:
   - peasant|tax|armed|a revolt
   - lonely road|planet|stretch|beach
   - the tears in the
+  - amazing|astonishing|astounding|overwhelming|aggravated
 
 # Given names that are also feelings. They pass when written as names.
 names: Joy Hope Bliss Glee Happy Merry Pride

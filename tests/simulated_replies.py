@@ -148,3 +148,27 @@ def synthetic_post(number):
     cue = rng.choice(["She thanked me", "It was in front of them", "I was worried", "That was unfair", "We had fun"])
     lines = [f"My {rng.choice(ROLES)} {rng.choice(GAINS + LOSSES)} {_thing(rng)} and I said so." for _ in range(5)]
     return {"id": f"p{number}", "title": f"AITA for taking {_thing(rng)}?", "selftext": f"{' '.join(lines)} {cue}."}
+
+
+def synthetic_rows(number, rng, pair=None, names=None, a_is_positive=None, positive_first=None):
+    """The two flat rows of a scene. What is not given is drawn at random, so nothing is confounded."""
+    emotions = list(TRIGGERS)
+    pair = pair or (emotions[number % 5], emotions[5 + number // 5 % 5])
+    names = names or [
+        "".join(rng.choices(["ba", "ko", "mi", "ru", "ze", "ta", "lo", "ni"], k=4)).title() + end for end in "kx"
+    ]
+    a_is_positive, positive_first = (
+        rng.random() < 0.5 if given is None else given for given in (a_is_positive, positive_first)
+    )
+    rows = []
+    for mode in ACTS:
+        cause = _cause(rng, mode)
+        evidence = [f"{name} {rng.choice(GAINS + LOSSES)} {_thing(rng)}" for name in names]
+        first, second = evidence if positive_first else evidence[::-1]
+        row = {"id": f"x{number}-{mode[0]}", "scene_id": f"x{number}", "version": mode, "cause_span": cause}
+        row["sentence"] = rng.choice(FRAMES).format(cause=cause, first=first, second=second)
+        for side, index in zip("ab", (0, 1) if a_is_positive else (1, 0), strict=True):
+            row |= {f"agent_{side}_role": names[index], f"generation_emotion_{side}": pair[index]}
+            row[f"evidence_{side}"] = evidence[index]
+        rows.append(row | {"cause_effect_relation": "The one event settles both outcomes."})
+    return rows

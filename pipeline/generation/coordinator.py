@@ -52,9 +52,7 @@ class Coordinator:
         store, slot = self._store, attempt.slot
         rows = rows_of(attempt, outcome)
         with store.transaction():
-            if store.value("SELECT state FROM posts WHERE id = ?", attempt.post.id) == "dropped":
-                outcome = Outcome(prompt_hash=outcome.prompt_hash, reason="post_dropped")
-            elif twin := next(filter(None, (bands.scene_like(store, row.version) for row in rows)), None):
+            if twin := next(filter(None, (bands.scene_like(store, row.version) for row in rows)), None):
                 outcome = outcome.model_copy(update={"reason": "near_duplicate", "detail": f"It is much like {twin}."})
             attempts.finish(store, attempt, outcome)
             if not outcome.reason:

@@ -23,10 +23,10 @@ from chiaroscuro.validators.rules import Rules
 from chiaroscuro.validators.text import tokenize
 
 POST_CHARACTERS = 600
-COPY_SIMILARITY = 85
+COPY_SIMILARITY = 93
 EXAMPLES_SHOWN = 4
 # A missing trigger is judged by rough signs, so it costs this many repairs at most and never the attempt.
-TRIGGER_REPAIRS = 3
+TRIGGER_REPAIRS = 2
 CLAUSE_TOKENS = 160
 # Lower case only, so that no third name can come in.
 _LETTER = "[a-z' ,-]"

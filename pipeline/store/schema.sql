@@ -45,7 +45,7 @@ CREATE TABLE violation_counts (validator TEXT, code TEXT, count INTEGER NOT NULL
 CREATE TABLE scenes (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
-    state TEXT NOT NULL,              -- accepted, invalid, dropped, skipped or sample
+    state TEXT NOT NULL,              -- accepted, invalid, skipped, rejected (in review), dropped or sample
     reason TEXT,
     imported INTEGER NOT NULL,
     positive TEXT NOT NULL,           -- the emotions asked for
@@ -106,3 +106,36 @@ CREATE TRIGGER count_call AFTER INSERT ON calls BEGIN
         completion_tokens = completion_tokens + excluded.completion_tokens,
         cost = cost + excluded.cost, unpriced = unpriced + excluded.unpriced;
 END;
+
+CREATE TABLE items (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,          -- what annotators see; it tells them nothing
+    version_id TEXT NOT NULL UNIQUE REFERENCES versions (id),
+    scene_id TEXT NOT NULL REFERENCES scenes (id),
+    needed INTEGER NOT NULL,          -- how many answers settle it
+    state TEXT NOT NULL               -- waiting, agreed, disputed, skipped, ruled or dropped
+);
+CREATE INDEX items_by_scene ON items (scene_id);
+
+-- An annotator's items, in the order of their rowids.
+CREATE TABLE assignments (item_id TEXT REFERENCES items (id), annotator TEXT, UNIQUE (item_id, annotator));
+CREATE INDEX assignments_by_annotator ON assignments (annotator);
+
+-- Answers and rulings are only ever added. A person's latest is the one that counts.
+CREATE TABLE answers (
+    number INTEGER PRIMARY KEY,
+    item_id TEXT NOT NULL REFERENCES items (id),
+    person TEXT NOT NULL,             -- empty for the adjudicator
+    emotion_a TEXT,                   -- both NULL for a skip, or for the adjudicator's drop
+    emotion_b TEXT,
+    note TEXT NOT NULL,
+    source TEXT NOT NULL,
+    created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX answers_by_item ON answers (item_id, person);
+
+-- The number that stands for an annotator in exports and releases.
+CREATE TABLE annotators (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+
+-- Only a hash of each private link is kept.
+CREATE TABLE links (hash TEXT PRIMARY KEY, person TEXT NOT NULL);

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.output import emit, next_command, say
+from chiaroscuro.cli.review.options import Annotators, BothVersions, PerItem, team_flags
+
+
+def export(
+    folder: Folder = HERE,
+    out: Annotated[
+        Path | None, Option(help="Where to write. review/ in the project by default.", metavar="DIR")
+    ] = None,
+    format: Annotated[str | None, Option(help="csv (the default), xlsx or label-studio.", metavar="NAME")] = None,
+    annotators: Annotators = None,
+    per_item: PerItem = None,
+    both_versions: BothVersions = False,
+    adjudication: Annotated[bool, Option("--adjudication", help="Write the disagreements instead.")] = False,
+    json: Json = False,
+) -> None:
+    """Write a blind sheet for each annotator, with the items that they have yet to answer."""
+    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.review.exporting import export_review
+
+    project = Project.open(folder, review=team_flags(annotators, per_item, both_versions) | {"format": format})
+    written = export_review(project, out, adjudication)
+    if json:
+        return emit({"files": {str(path): items for path, items in written.items()}})
+    for path, items in written.items():
+        say(f"{path}: {items:,} items" if items else str(path))
+    if written:
+        next_command("review import FILE…", folder)
+    else:
+        say("No disagreement is waiting." if adjudication else "Nothing is waiting for an annotator.")

@@ -1,0 +1,1 @@
+"""Check a set as a whole: balance, confounds, shortcuts and repetition."""

@@ -1,0 +1,82 @@
+"""Things that tell a model the answer though they should have nothing to do with it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from scipy.stats import binom, binomtest, fisher_exact
+
+from chiaroscuro.evaluation.audit.cases import Case, one_per_scene
+from chiaroscuro.taxonomy.records import MODES, Record
+
+ALPHA = 0.01
+# In a large set anything is significant, so a confound must also be this far from even.
+MIN_EFFECT = 0.05
+# A name is too frequent if it would be so even in a pool of this many.
+MODEST_POOL = 100
+
+
+class Test(Record):
+    code: str
+    message: str
+    # None if the rows lack what the test needs.
+    p: float | None = None
+    raised: bool = False
+
+
+def confounds(cases: Sequence[Case]) -> list[Test]:
+    scenes = one_per_scene(cases)
+    return [
+        _slot_and_mode(cases),
+        _name_concentration(scenes),
+        _name_valence(scenes),
+        _half("mention_order", [c.positive_first for c in scenes], "The positive person is mentioned first"),
+        _half("slot_valence", [c.a_is_positive for c in scenes], "The positive person is A"),
+    ]
+
+
+def _test(code: str, message: str, p: float, effect: float) -> Test:
+    return Test(code=code, message=message, p=min(p, 1), raised=p < ALPHA and effect >= MIN_EFFECT)
+
+
+def _half(code: str, values: Sequence[bool | None], claim: str) -> Test:
+    known = [value for value in values if value is not None]
+    if not known:
+        return Test(code=code, message="Not tested: it needs emotions, and roles that are in the sentence.")
+    hits, total = sum(known), len(known)
+    return _test(
+        code, f"{claim} in {hits:,} of {total:,} scenes.", binomtest(hits, total).pvalue, abs(hits / total - 0.5)
+    )
+
+
+def _slot_and_mode(cases: Sequence[Case]) -> Test:
+    counts = Counter((case.mode, case.a_is_positive) for case in cases)
+    table = [[counts[mode, True], counts[mode, False]] for mode in MODES]
+    (a, b), (c, d) = table
+    if not (a + b and c + d):
+        return Test(code="slot_mode_confound", message="Not tested: it needs emotions, and rows of both modes.")
+    message = f"A is the positive person in {a:,} of {a + b:,} physical rows and {c:,} of {c + d:,} non-physical ones."
+    return _test("slot_mode_confound", message, fisher_exact(table).pvalue, abs(a / (a + b) - c / (c + d)))
+
+
+def _name_concentration(scenes: Sequence[Case]) -> Test:
+    uses = Counter(name for case in scenes for name in dict.fromkeys(case.names) if name)
+    if not uses:
+        return Test(code="name_concentration", message="Not tested: nobody has a name.")
+    name, count = uses.most_common(1)[0]
+    p = MODEST_POOL * binom.sf(count - 1, uses.total(), 1 / MODEST_POOL)
+    message = f"The commonest name, {name}, is in {count:,} of {len(scenes):,} scenes."
+    return _test("name_concentration", message, p, count / len(scenes))
+
+
+def _name_valence(scenes: Sequence[Case]) -> Test:
+    labelled = [case for case in scenes if case.pair and all(case.roles)]
+    positive, negative = (Counter(name for case in labelled if (name := case.names[side])) for side in (0, 1))
+    uses = positive + negative
+    if not uses:
+        return Test(code="name_valence", message="Not tested: it needs emotions, and roles that are names.")
+    p_of = {name: 2 * binom.cdf(min(positive[name], negative[name]), count, 0.5) for name, count in uses.items()}
+    name = min(p_of, key=p_of.__getitem__)
+    # Correct only for the names that are used often enough ever to be significant.
+    testable = max(sum(2 * 0.5**count < ALPHA for count in uses.values()), 1)
+    message = f"The most one-sided name, {name}, is the positive person {positive[name]:,} times of {uses[name]:,}."
+    return _test("name_valence", message, p_of[name] * testable, abs(positive[name] / uses[name] - 0.5))

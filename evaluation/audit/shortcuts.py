@@ -1,0 +1,105 @@
+"""How well simple models do without understanding the scene."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.model_selection import GroupKFold
+
+from chiaroscuro.evaluation.audit.cases import Case
+from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.taxonomy.records import Record
+
+FOLDS = 5
+MIN_SCENES = 20
+# More scenes than this change the figures little, and the time a lot.
+MAX_SCENES = 20_000
+
+
+class Baseline(Record):
+    name: str
+    scenes: int
+    # Who is the positive person, where chance is 50. A bag of words is the same for both, so it has none.
+    valence_accuracy: float | None
+    # Which emotion, given the valence.
+    macro_f1: float
+
+
+def _position(case: Case, side: int) -> str:
+    is_a = case.a_is_positive == (side == 0)
+    first = None if case.positive_first is None else case.positive_first == (side == 0)
+    return f"a_{is_a} first_{first} a_{is_a}_{case.mode} first_{first}_{case.mode}"
+
+
+_VIEWS: dict[str, Callable[[Case, int], str]] = {
+    "role only": lambda case, side: case.roles[side],
+    "position only": _position,
+    "bag of words": lambda case, side: case.sentence,
+}
+
+
+def baselines(cases: Sequence[Case]) -> list[Baseline]:
+    """Cross-validated by scene, so that one version never trains for its twin. Empty if there are too few scenes."""
+    cases = _sample(cases)
+    scenes = len({case.scene_id for case in cases})
+    if scenes < MIN_SCENES:
+        return []
+    groups = np.array([case.scene_id for case in cases])
+    emotions = [np.array([case.pair[side] for case in cases if case.pair]) for side in (0, 1)]
+    valences, found = np.repeat([0, 1], len(cases)), []
+    for name, view in _VIEWS.items():
+        texts = [view(case, side) for side in (0, 1) for case in cases]
+        try:
+            features = CountVectorizer(binary=True, max_features=20_000).fit_transform(texts)
+        except ValueError:  # No row has a role.
+            continue
+        guesses = [_guess(features[valences == side], emotions[side], groups) for side in (0, 1)]
+        accuracy = None
+        if name != "bag of words":
+            accuracy = 100 * float(np.mean(_guess(features, valences, np.tile(groups, 2)) == valences))
+        f1 = 100 * f1_score(np.concatenate(emotions), np.concatenate(guesses), average="macro")
+        found.append(Baseline(name=name, scenes=scenes, valence_accuracy=accuracy, macro_f1=f1))
+    return found
+
+
+def telling_words(cases: Sequence[Case], most: int = 6) -> dict[str, list[str]]:
+    """The words most tied to each emotion, against the others of its valence, by the z-score of their log odds."""
+    cases = _sample(cases)
+    vectorizer = CountVectorizer(binary=True, min_df=3, max_features=20_000)
+    try:
+        present = vectorizer.fit_transform([case.sentence for case in cases])
+    except ValueError:  # Too few rows for any word to count.
+        return {}
+    vocabulary, everywhere, found = vectorizer.get_feature_names_out(), np.ravel(present.sum(axis=0)), {}
+    for side in (0, 1):
+        labels = np.array([case.pair[side] for case in cases if case.pair])
+        for emotion in dict.fromkeys(labels.tolist()):
+            own = np.ravel(present[labels == emotion].sum(axis=0))
+            rows, other = int(np.sum(labels == emotion)), everywhere - own
+            cells = np.array([own, rows - own, other, len(cases) - rows - other]) + 0.5
+            z = np.log(cells[0] * cells[3] / (cells[1] * cells[2])) / np.sqrt((1 / cells).sum(axis=0))
+            found[emotion] = [str(vocabulary[i]) for i in np.argsort(-z, kind="stable")[:most] if z[i] > 2.5]
+    return found
+
+
+def _sample(cases: Sequence[Case]) -> list[Case]:
+    ids = sorted({case.scene_id for case in cases if case.pair})
+    kept = set(rng("shortcuts").sample(ids, min(len(ids), MAX_SCENES)))
+    return [case for case in cases if case.pair and case.scene_id in kept]
+
+
+def _guess(features: Any, labels: NDArray[Any], groups: NDArray[Any]) -> NDArray[Any]:
+    guesses = labels.copy()
+    for train, test in GroupKFold(FOLDS, shuffle=True, random_state=0).split(features, labels, groups):
+        if len(set(labels[train])) == 1:
+            guesses[test] = labels[train][0]
+            continue
+        with warnings.catch_warnings(action="ignore"):
+            model = LogisticRegression(max_iter=60).fit(features[train], labels[train])
+        guesses[test] = model.predict(features[test])
+    return guesses

@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from endpoint import Endpoint
+from support import Workspace
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """No test may see the developer's keys, Prefect server or Prefect home."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "PREFECT_API_", "PREFECT_PROFILE", "REDDIT_")) or name == "HF_TOKEN":
+            del os.environ[name]
+    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint() as server:
+        yield server
+
+
+@pytest.fixture
+def space(tmp_path, endpoint, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Workspace(tmp_path, endpoint)

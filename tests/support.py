@@ -1,0 +1,153 @@
+"""Run the product as a user does: through its command line."""
+
+import contextlib
+import csv
+import io
+import json
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import yaml
+
+from chiaroscuro.cli.main import main
+
+from simulated_replies import synthetic_post
+
+COMMAND = str(Path(sys.executable).with_name("chiaroscuro"))
+POSITIVE = ["joy", "pride", "relief", "gratitude", "excitement"]
+NEGATIVE = ["anger", "sadness", "fear", "disgust", "embarrassment"]
+TYPES = [
+    "zero_sum", "side_effect", "asymmetric_information", "unintended_consequence", "competing_preferences",
+    "success_vs_failure",
+]  # fmt: skip
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+def run(*arguments, expect=0):
+    """In this process, which saves the imports' time. An uncaught exception fails the test."""
+    out, err, code = io.StringIO(), io.StringIO(), 0
+    argv = ["chiaroscuro", *map(str, arguments)]
+    with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            main()
+        except SystemExit as exit:
+            code = exit.code or 0
+    assert expect in (None, code), out.getvalue() + err.getvalue()
+    return Result(code, out.getvalue(), err.getvalue())
+
+
+def start(*arguments, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([COMMAND, *map(str, arguments)], **pipes | options)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return value
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+
+
+def read_csv(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_csv(path, rows, encoding="utf-8", **dialect):
+    with Path(path).open("w", encoding=encoding, newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def spread(values, names):
+    counts = Counter(values)
+    return max(counts[name] for name in names) - min(counts[name] for name in names)
+
+
+def pair_of(row, column="generation_emotion"):
+    return tuple(sorted((row[f"{column}_a"], row[f"{column}_b"]), key=lambda emotion: emotion not in POSITIVE))
+
+
+def place(row, side):
+    return re.search(rf"\b{row[f'agent_{side}_role']}\b", row["sentence"]).start()
+
+
+def assert_balanced(rows, count, types=True):
+    scenes = list({row["scene_id"]: row for row in rows}.values())
+    assert (len(scenes), len(rows)) == (count, 2 * count)
+    pairs = [pair_of(row) for row in scenes]
+    assert spread([pair[0] for pair in pairs], POSITIVE) <= 1
+    assert spread([pair[1] for pair in pairs], NEGATIVE) <= 1
+    assert spread(pairs, [(p, n) for p in POSITIVE for n in NEGATIVE]) <= 1
+    assert not types or spread([row["scenario_type"] for row in scenes], TYPES) <= 1
+    a_positive = [row["generation_emotion_a"] in POSITIVE for row in scenes]
+    a_first = [place(row, "a") < place(row, "b") for row in scenes]
+    assert spread(a_positive, [True, False]) <= 1
+    assert spread([a == b for a, b in zip(a_positive, a_first, strict=True)], [True, False]) <= 1
+    assert len({row["source_id"] for row in scenes}) == count
+
+
+class Workspace:
+    """A temporary folder with a project, some posts and a simulated endpoint."""
+
+    def __init__(self, folder, endpoint):
+        self.folder, self.endpoint, self.project = folder, endpoint, folder / "project"
+        self.model = ["--model", "simulated", "--base-url", endpoint.url]
+
+    def posts(self, count, first=0):
+        return write_jsonl(
+            self.folder / f"posts-{first}-{count}.jsonl", map(synthetic_post, range(first, first + count))
+        )
+
+    def configure(self, **settings):
+        self.project.mkdir(exist_ok=True)
+        (self.project / "chiaroscuro.yaml").write_text(yaml.safe_dump(settings), encoding="utf-8")
+
+    def run(self, *arguments, expect=0):
+        return run(*arguments, "-p", self.project, expect=expect)
+
+    def build_arguments(self, scenes, *flags, posts=None):
+        source = self.posts(posts or 2 * scenes + 20)
+        return ["build", "-p", self.project, "--scenes", scenes, "--source", source, *self.model, "--json", *flags]
+
+    def build(self, scenes, *flags, posts=None, expect=0):
+        return run(*self.build_arguments(scenes, "--direct", *flags, posts=posts), expect=expect)
+
+    def rows(self):
+        self.run("export", "--out", self.folder / "rows.jsonl")
+        return read_jsonl(self.folder / "rows.jsonl")
+
+    def status(self):
+        return self.run("status", "--json").json
