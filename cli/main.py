@@ -9,24 +9,47 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from chiaroscuro.cli import audit, build, export, ingest, init, preview, show, status, validate
-from chiaroscuro.cli.review import export as review_export
+from chiaroscuro.cli import (
+    audit,
+    build,
+    drop,
+    expand,
+    export,
+    import_,
+    ingest,
+    init,
+    preview,
+    publish,
+    release,
+    show,
+    status,
+    validate,
+)
+from chiaroscuro.cli.review import app as review
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.console import notify
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
-    "Make scenes": (init.init, ingest.ingest, preview.preview, build.build, status.status, show.show, export.export),
+    "Make scenes": (
+        init.init,
+        ingest.ingest,
+        preview.preview,
+        build.build,
+        status.status,
+        show.show,
+        export.export,
+        drop.drop,
+    ),
     "Check scenes": (validate.validate, audit.audit),
+    "Review and release": (import_.import_, release.release, publish.publish, expand.expand, expand.schedule),
 }.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 
 
-review = typer.Typer(no_args_is_help=True, help="Have people label the scenes.")
 app.add_typer(review, name="review", rich_help_panel="Review and release")
-review.command("export")(review_export.export)
 
 
 def _print_version(wanted: bool) -> None:

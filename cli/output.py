@@ -30,8 +30,10 @@ def emit(result: Any) -> None:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    rows = list(rows)
     for index, name in enumerate(header):
-        grid.add_column(Text(printable(name)), justify="right" if index else "left", overflow="fold")
+        is_text = not index or any(str(row[index] or "")[:1].isalpha() for row in rows)
+        grid.add_column(Text(printable(name)), justify="left" if is_text else "right", overflow="fold")
     for row in rows:
         grid.add_row(*(Text(printable("–" if cell is None else str(cell))) for cell in row))
     # Cells must not be cut to fit the 80 columns that a pipe pretends to have.

@@ -23,12 +23,14 @@ def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json
     say(f"{story.id}: {story.state}" + (f" ({story.reason})" if story.reason else ""), "bold")
     if story.attempt:
         _print_making(story.attempt, story.outcome, project.taxonomy)
-    if story.rows:
+    rows = [row for row in story.rows if row.version.sentence]
+    if rows:
         say("\nAs it stands", "bold")
-    for row in story.rows:
+    for row in rows:
         print_version(row.version, project.taxonomy, f"{row.id}, {row.version.mode or 'mode unknown'}")
-        for number, (a, b) in row.annotations.items():
-            say(f"    annotator {number}: {a}, {b}")
+        for answer in story.answers.get(row.id, ()):
+            labels = ", ".join(answer.labels or ["skipped" if answer.person else "dropped"])
+            say(f"    {answer.person or 'adjudicator'}: {labels}" + (f" ({answer.note})" if answer.note else ""))
     if story.calls:
         replies = [call.reply for call in story.calls]
         tokens = sum(reply.prompt_tokens + reply.completion_tokens for reply in replies)

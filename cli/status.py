@@ -24,6 +24,8 @@ def status(folder: Folder = HERE, json: Json = False) -> None:
     if work.attempts:
         say(f"Attempts: {work.attempts:,}, of which {work.accepted:,} accepted. Discarded: {listing(work.discarded)}.")
         say(f"Valid at the first pass: {work.valid_at_first_pass:,} of {work.versions:,} versions.")
+    if state.review:
+        say(f"Review items: {listing(state.review)}.")
     if state.usage:
         say()
         table(
@@ -44,6 +46,8 @@ def status(folder: Folder = HERE, json: Json = False) -> None:
         say(f"Per accepted scene: {calls:.1f} calls, {tokens:,.0f} tokens, cost {dollars(state.cost_per_scene)}.")
     if state.scenes < state.target or not state.target:
         next_command(f"build --scenes {state.target or 5}", folder)
+    elif state.review.get("disputed"):
+        next_command("review export --adjudication", folder)
     else:
         next_command("review export" if state.with_gold < state.scenes else "release --out DIR", folder)
 

@@ -3,7 +3,7 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from rich.text import Text
 from typer import Argument, Exit, Option
@@ -74,7 +74,7 @@ def _reports(file: Path | None, project: "Project", profile: Profile) -> Iterato
     if not file and profile == Profile.strict:
         return ((row.id, row, report) for row, report in recheck(project))
     rows = located_rows(file) if file else (("", row) for row in scenes.rows(project.store))
-    name = profile.value
+    name: Literal["paper", "strict"] = "paper" if profile == Profile.paper else "strict"
     return ((f"{at} ({row.id})" if at else row.id, row, validate(row.version, project.rules, name)) for at, row in rows)
 
 

@@ -7,21 +7,25 @@
 venues: [
   a baking contest, a cooking competition, a barbecue contest, a talent show, a science fair, a spelling bee,
   an art competition, a dance competition, a singing contest, a band audition, a theater audition, a film festival,
-  a fashion contest, a photography contest, a dog show, a cat show, a horse show, a flower show, a nursing exam,
-  a medical exam, a law exam, a school exam, a college interview, a scholarship interview, a driving test,
-  a job interview, an office awards night, a sales contest, a business pitch contest, an interior design contest,
-  a wedding cake contest, a wedding dress contest, a costume contest, a craft fair, a knitting contest,
-  a soccer tryout, a basketball tryout, a swimming race, a marathon, a chess tournament, a video game tournament,
-  a weightlifting contest, a car show, a fishing contest, a poetry contest, a debate contest, a quiz show]
+  a fashion contest, a photography contest, a dog show, a cat show, a horse show, a flower show, a biology exam,
+  a law exam, a history exam, a language exam, a scholarship contest, a driving test, an office awards night,
+  a sales contest, an invention contest, an interior design contest, a wedding cake contest, a wedding dress contest,
+  a costume contest, a craft fair, a knitting contest, a soccer tryout, a basketball tryout, a swimming race,
+  a chess tournament, a video game tournament, a robot contest, a car show, a fishing contest, a poetry contest]
+
+# What the event may do, so that it is of the mode that was asked for.
+event_verbs:
+  physical: [hands, pins, taps, lifts, loads, cuts, slices, opens, pulls, places, hangs, holds, drops, weighs, stamps]
+  non_physical: [announces, reads, calls, reports, reveals, names, declares, posts, explains]
 
 # From a post to a venue.
 stories:
   My sister borrowed my guitar and brought it back scratched.: a band audition
   My husband says I spend too much on our dog.: a dog show
   I told my mother that her dinners are bland and now she ignores me.: a cooking competition
-  My parents took my phone because my grades dropped.: a school exam
+  My parents took my phone because my grades dropped.: a history exam
   My roommate never cleans our apartment.: an interior design contest
-  I argued with my brother about who visits our sick father.: a nursing exam
+  I argued with my brother about who visits our sick father.: a biology exam
 
 physical:
   - setting: a pottery contest
@@ -146,7 +150,7 @@ frames:
 signs:
   joy:
     - free|gift|present|prize|treat|surprise|favorite|favourite|beautiful|lovely|delicious|wonderful|perfect|bonus|lucky|best
-    - win~|won|inherit~|upgrade~|reunite~|brand|sweetest|shiny|extra
+    - inherit~|upgrade~|reunite~|brand|sweetest|shiny|extra
   pride:
     - earn~|train~|practice~|practise~|study~|design~|build~|built|create~|master~|compose~|invent~|perfected
     - himself|herself|themselves|skill|skills|effort|efforts|talent|dedication|handmade|homemade
@@ -155,7 +159,7 @@ signs:
     - he|she|they ... made|wrote|painted|baked|cooked|grew|spent|worked|prepared|planned|organized|raised|sewed|knitted
   relief:
     - spare~|escape~|avoid~|clear~|lifted|dropped|acquitted|harmless|safe|safely|unharmed|undamaged|intact|benign|survive~|recover~
-    - no longer
+    - no longer ... danger|risk|threat|facing|faces|trouble
     - after all
     - will|has|is|does|was not
     - false alarm

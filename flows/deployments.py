@@ -1,15 +1,21 @@
 """The recipes as Prefect flows. Their parameters are plain values, so that a deployment can store them."""
 
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from prefect import flow, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import deployment, flow_run
 
-from chiaroscuro.flows import build
+from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.flows import build, expand, releasing
 from chiaroscuro.flows.steps import Steps
+from chiaroscuro.pipeline.console import notify
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.release.hub import Published
+from chiaroscuro.release.result import Released
 
 T = TypeVar("T")
 Options = dict[str, Any] | None
@@ -27,3 +33,34 @@ class PrefectSteps(Steps):
 @flow(name="chiaroscuro-build", persist_result=False)
 def build_flow(project: str, options: Options = None) -> build.Summary:
     return build.build(PrefectSteps(), Project.open(project, create=True, **options or {}))
+
+
+@flow(name="chiaroscuro-release", persist_result=False)
+def release_flow(
+    project: str,
+    out: str | None = None,
+    version: str | None = None,
+    variants: str | None = None,
+    options: Options = None,
+) -> Released:
+    return releasing.release(PrefectSteps(), Project.open(project, **options or {}), out, version, variants)
+
+
+@flow(name="chiaroscuro-publish", persist_result=False)
+def publish_flow(folder: str, repo: str, public: bool = False, dry_run: bool = False) -> Published:
+    return releasing.publish(PrefectSteps(), folder, repo, public, dry_run)
+
+
+@flow(name="chiaroscuro-expand", persist_result=False)
+def expand_flow(project: str, options: Options = None) -> expand.Expansion | None:
+    try:
+        opened = Project.open(project, **options or {})
+        # After an outage Prefect starts every run that it missed. One of them is enough, and each would spend.
+        if flow_run.scheduled_start_time.timestamp() < opened.store.get("expanded_at", 0):
+            return None
+        opened.store.set("expanded_at", time.time())
+        return expand.expand(PrefectSteps(), opened)
+    except (InputError, Stopped) as error:
+        if deployment.id:  # No command is there to print it.
+            notify(f"Stopped: {error}")
+        raise

@@ -124,6 +124,29 @@ class Review(Section):
         return names
 
 
+class Release(Section):
+    name: str = Field("chiaroscuro", pattern=r"^\w[\w.-]{0,90}$")
+    license: str = Field("cc-by-4.0", pattern=r"^[a-z0-9.-]+$")
+    authors: Many[str] = ()
+    # Markdown for the card, such as credit for imported scenes.
+    notes: str = ""
+    labels: Literal["gold", "generation"] = "gold"
+    size: int | None = Field(None, ge=1)
+    generators: Many[str] = ()
+    prompt_hashes: Many[str] = ()
+    paired: bool = False
+    repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
+    public: bool = False
+
+
+class Expand(Section):
+    step: int = Field(100, ge=1)
+    target: int | None = Field(None, ge=1, le=1_000_000)
+    # Release when this many more scenes have labels. None never releases.
+    release_every: int | None = Field(None, ge=1)
+    publish: bool = False
+
+
 M = TypeVar("M", bound=Model)
 
 
@@ -148,6 +171,8 @@ class Config(Model):
     leakage: Leakage = Leakage()
     validators: Many[str] = ()
     review: Review = Review()
+    release: Release = Release()
+    expand: Expand = Expand()
     files: Files = Files()
 
     @field_validator("version")

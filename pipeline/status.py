@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from chiaroscuro.pipeline.plan.balance import counted
 from chiaroscuro.pipeline.plan.quotas import Quota, shares
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import ledger, posts, scenes
+from chiaroscuro.pipeline.store import ledger, posts, review, scenes
 from chiaroscuro.taxonomy.records import Record
 
 BUILD_STAGES = ("draft", "render", "repair", "judge")
@@ -39,6 +39,7 @@ class Status(Record):
     generators: dict[str, int]
     a_is_positive: int
     positive_first: int
+    review: dict[str, int]
     work: Yield
     usage: tuple[ledger.Usage, ...]
     calls_per_scene: float | None
@@ -75,6 +76,7 @@ def status(project: Project) -> Status:
         generators=Counter(one.generator or "unknown" for one in kept),
         a_is_positive=sum(one.layout[0] for one in kept if one.layout),
         positive_first=sum(one.layout[1] for one in kept if one.layout),
+        review=review.counts(store),
         work=work,
         usage=tuple(usage),
         calls_per_scene=per_scene([line.calls for line in making]),

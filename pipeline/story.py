@@ -2,7 +2,7 @@
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.generation.records import Attempt, Outcome
-from chiaroscuro.pipeline.store import attempts, ledger, scenes
+from chiaroscuro.pipeline.store import attempts, ledger, review, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record, Row
 
@@ -15,6 +15,8 @@ class Story(Record):
     attempt: Attempt | None
     outcome: Outcome | None
     rows: tuple[Row, ...]
+    # Every answer ever given to each version in review, oldest first.
+    answers: dict[str, list[review.Answer]]
     calls: tuple[ledger.Call, ...]
 
 
@@ -28,4 +30,5 @@ def story_of(store: Store, id: str) -> Story:
         raise InputError(f"There is no scene '{id}' in this project. `export` lists the ids.")
     attempt, outcome = attempts.story(store, id) or (None, None)
     rows, calls = tuple(scenes.rows_of(store, id)), tuple(ledger.calls_for(store, id))
-    return Story(id=id, **standing, attempt=attempt, outcome=outcome, rows=rows, calls=calls)
+    answers = {item.version_id: review.history(store, item.id) for item in review.items(store, "scene_id = ?", id)}
+    return Story(id=id, **standing, attempt=attempt, outcome=outcome, rows=rows, answers=answers, calls=calls)

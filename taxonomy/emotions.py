@@ -37,9 +37,10 @@ class Taxonomy(Record):
     def valence(self, emotion: str | None) -> Valence | None:
         return self.emotions[emotion].valence if emotion in self.emotions else None
 
-    def options(self, emotion: str) -> list[str]:
-        """The emotions that share this one's valence."""
-        return self.names(self.emotions[emotion].valence)
+    def options(self, emotion: str | None) -> list[str]:
+        """The emotions that share this one's valence, or all of them if that is unknown."""
+        valence = self.valence(emotion)
+        return self.names(valence) if valence else list(self.emotions)
 
     def pair(self, labels: Pair | None) -> Pair | None:
         """A's and B's labels as (positive, negative), if they are one of each."""

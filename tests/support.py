@@ -151,3 +151,16 @@ class Workspace:
 
     def status(self):
         return self.run("status", "--json").json
+
+
+def annotate(space, relabel=lambda labels: labels):
+    """Have every annotator give every waiting item the same labels."""
+    asked = {row["sentence"]: [row["generation_emotion_a"], row["generation_emotion_b"]] for row in space.rows()}
+    given = {}
+    for file in space.run("review", "export", "--json").json["files"]:
+        lines = read_csv(file)
+        for line in sorted(lines, key=lambda line: line["id"]):
+            if line["id"] not in given:
+                given[line["id"]] = relabel(asked[line["sentence"]])
+            line["emotion_a"], line["emotion_b"] = given[line["id"]]
+        space.run("review", "import", write_csv(file, lines))

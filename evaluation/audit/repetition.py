@@ -60,6 +60,8 @@ def diversity(cases: Sequence[Case]) -> Diversity:
 
 def duplicate_groups(cases: Sequence[Case]) -> list[list[str]]:
     """Groups of scene ids that near-duplicate sentences tie together."""
+    if not cases:
+        return []
     gists = [gist(case.sentence, case.roles) for case in cases]
     signatures = np.array([bands(text.split()) for text in gists], dtype=np.int64)
     parent: dict[str, str] = {}

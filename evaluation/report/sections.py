@@ -15,9 +15,12 @@ class Table(Record):
     def texts(self) -> list[list[str]]:
         return [[_text(cell) for cell in row] for row in self.rows]
 
+    def is_text(self, column: int) -> bool:
+        return any(isinstance(cell := row[column], str) and cell[:1].isalpha() for row in self.rows)
+
     def as_markdown(self) -> str:
         lines = [[*map(plain_markdown, row)] for row in (self.header, *self.texts())]
-        lines.insert(1, ["---", *["---:"] * (len(self.header) - 1)])
+        lines.insert(1, ["---" if self.is_text(column) else "---:" for column in range(len(self.header))])
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

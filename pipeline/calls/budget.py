@@ -1,7 +1,7 @@
 """Prices, and caps that hold across concurrent calls."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 
@@ -63,8 +63,8 @@ class Budget:
         self.cost = 0.0
         self._held_calls, self._held_cost = 0, 0.0
 
-    def require_price(self, model: Model) -> None:
-        if self.max_cost is not None and price_of(model) is None:
+    def require_prices(self, models: Iterable[Model]) -> None:
+        for model in (model for model in models if self.max_cost is not None and price_of(model) is None):
             raise InputError(
                 f"A cost cap needs a price, and none is known for '{model.model}'. "
                 "Set `price: {input: …, output: …}` (dollars a million tokens) in chiaroscuro.yaml, or use --max-calls."

@@ -38,8 +38,7 @@ class Client:
         self._resources = AsyncExitStack()
         self._window = Window(config.concurrency)
         models = list(models)
-        for model in models:
-            self.budget.require_price(model)
+        self.budget.require_prices(models)
         # Work that waits for a local model would only push the cached prompts out.
         self.workers = 1 if all(is_embedded(model.model) for model in models) else config.concurrency
 

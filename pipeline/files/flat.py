@@ -17,6 +17,7 @@ COLUMNS = (
     "generator", "prompt_hash", "judge",
 )  # fmt: skip
 GOLD_COLUMNS = ("human_gold_a", "human_gold_b")
+SPLITS = ("train", "val", "test")
 RELEASE_JSON = "chiaro_format.json"
 MAX_SENTENCE = 20_000
 _KNOWN = {*COLUMNS, *GOLD_COLUMNS, "split"} - {"version", "id", "generator"}

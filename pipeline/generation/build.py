@@ -55,8 +55,7 @@ def select(project: Project) -> int:
 def generate(project: Project, writer: Writer) -> Run:
     coordinator, stopped = Coordinator(project), None
     budget = Budget(project.config.max_cost, project.config.max_calls)
-    for model in writer.models:
-        budget.require_price(model)
+    budget.require_prices(writer.models)
     with progress("Building", coordinator.planned) as update:
 
         def report() -> None:

@@ -37,8 +37,8 @@ def against_slot(version: Version, attempt: Attempt, draft: Draft, rules: Rules)
 
 def against_post(version: Version, attempt: Attempt) -> Iterator[Violation]:
     # The run is not quoted, because violations outlive a post that is taken down.
-    if shared_run(version.sentence, attempt.post.excerpt(), LIFTED_WORDS):
-        message = f"The sentence takes {LIFTED_WORDS} or more words in a row from the source. Reword all of it."
+    if shared_run(f"{version.sentence} {version.cause_effect_relation}", attempt.post.excerpt(), LIFTED_WORDS):
+        message = f"This takes {LIFTED_WORDS} or more words in a row from the source. Reword all of it."
         yield Violation(validator="originality", code="lifted_from_post", message=message)
 
 

@@ -26,7 +26,7 @@ POST_CHARACTERS = 600
 COPY_SIMILARITY = 93
 EXAMPLES_SHOWN = 4
 # A missing trigger is judged by rough signs, so it costs this many repairs at most and never the attempt.
-TRIGGER_REPAIRS = 2
+TRIGGER_REPAIRS = 3
 CLAUSE_TOKENS = 160
 # Lower case only, so that no third name can come in.
 _LETTER = "[a-z' ,-]"
@@ -51,6 +51,7 @@ class Example(Record):
 
 class Examples(Record):
     venues: list[str] = Field(min_length=1)
+    event_verbs: dict[Mode, tuple[str, ...]] = {}
     stories: dict[str, str]
     physical: tuple[Example, ...]
     non_physical: tuple[Example, ...]
@@ -113,7 +114,8 @@ class GuidedStyle:
             messages += [user(self._prompt.render("user", setting=example.setting, violations=[])), assistant(answer)]
         faults = list(dict.fromkeys(map(_note, earlier[-1].violations))) if earlier else []
         messages.append(user(self._prompt.render("user", setting=draft.setting, violations=faults)))
-        fields = [_matching(f"(a|an|the) {_LETTER}{{18,110}}")]
+        verbs = "|".join(self._examples.event_verbs.get(mode, ())) or "[a-z]+"
+        fields = [_matching(f"the [a-z]{{3,14}} ({verbs}) {_LETTER}{{8,90}}")]
         fields += [_matching(f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}") for role in draft.roles]
         # A repair keeps the clauses that had no fault.
         if earlier:

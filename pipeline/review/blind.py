@@ -21,7 +21,7 @@ class BlindItem(Record):
 def blind(project: Project, item: Item) -> BlindItem:
     version = scenes.row_by_id(project.store, item.version_id).version
     people = [
-        Person(role=agent.role or "", options=project.taxonomy.options(agent.emotion or agent.gold or ""))
+        Person(role=agent.role or "", options=project.taxonomy.options(agent.emotion or agent.gold))
         for agent in version.agents
     ]
     return BlindItem(id=item.id, sentence=version.sentence, people=people)

@@ -5,6 +5,7 @@ from pathlib import Path
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.review.assignment import assign, team
+from chiaroscuro.pipeline.review.label_studio import write_tasks
 from chiaroscuro.pipeline.review.sheets import write_sheet
 from chiaroscuro.pipeline.store.review import ADJUDICATOR
 
@@ -17,6 +18,8 @@ def export_review(project: Project, folder: Path | None = None, adjudication: bo
     if folder.suffix.lower() in (".csv", ".xlsx", ".json"):
         raise InputError(f"{folder}: each annotator gets a file of their own, so --out takes a folder. Name one.")
     assign(project)
+    if format == "label-studio" and not adjudication:
+        return write_tasks(project, team(project)[0], folder)
     people = [ADJUDICATOR] if adjudication else team(project)[0]
     suffix = ".xlsx" if format == "xlsx" else ".csv"
     return dict(filter(None, (write_sheet(project, person, folder, suffix) for person in people)))

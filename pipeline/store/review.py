@@ -6,7 +6,12 @@ from chiaroscuro.taxonomy.records import Pair, Record
 # The adjudicator's rulings are stored as answers, under a name that no annotator can have.
 ADJUDICATOR = ""
 # A scene that review itself set aside stays in view, so that nobody learns of another's skip, and it can be undone.
-IN_REVIEW = "scene_id IN (SELECT id FROM scenes WHERE state IN ('accepted', 'skipped', 'rejected'))"
+IN_REVIEW = "(SELECT state FROM scenes WHERE scenes.id = scene_id) IN ('accepted', 'skipped', 'rejected')"
+# The version that stands for a scene: of those with gold, the first that went to review.
+GOLD_VERSION = (
+    "SELECT v.id FROM versions v LEFT JOIN items ON version_id = v.id "
+    "WHERE v.scene_id = ? AND gold_a NOTNULL ORDER BY items.number, v.number LIMIT 1"
+)
 
 
 class Item(Record):
@@ -44,16 +49,21 @@ def item(store: Store, id: str) -> Item | None:
 
 def queue(store: Store, person: str) -> list[tuple[str, bool]]:
     """A person's item ids in their own order, each with whether they have answered it."""
+    tables, order = _queue_of(person)
     answered = "EXISTS (SELECT 1 FROM answers WHERE answers.item_id = items.id AND person = :person)"
+    rows = store.execute(f"SELECT id, {answered} FROM {tables} ORDER BY {order}", {"person": person})
+    return [(id, bool(done)) for id, done in rows]
+
+
+def is_in_queue(store: Store, person: str, id: str) -> bool:
+    query = f"SELECT 1 FROM {_queue_of(person)[0]} AND id = :id"
+    return bool(store.execute(query, {"person": person, "id": id}).fetchone())
+
+
+def _queue_of(person: str) -> tuple[str, str]:
     if person == ADJUDICATOR:
-        disputed = "state IN ('disputed', 'ruled', 'dropped')"
-        query = f"SELECT id, {answered} FROM items WHERE {disputed} AND {IN_REVIEW} ORDER BY number"
-    else:
-        query = (
-            f"SELECT id, {answered} FROM assignments JOIN items ON id = item_id "
-            f"WHERE annotator = :person AND {IN_REVIEW} ORDER BY assignments.rowid"
-        )
-    return [(id, bool(done)) for id, done in store.execute(query, {"person": person})]
+        return f"items WHERE state IN ('disputed', 'ruled', 'dropped') AND {IN_REVIEW}", "number"
+    return f"assignments JOIN items ON id = item_id WHERE annotator = :person AND {IN_REVIEW}", "assignments.rowid"
 
 
 def history(store: Store, item_id: str) -> list[Answer]:

@@ -64,6 +64,11 @@ def rows(store: Store, state: str = "accepted") -> Iterator[Row]:
     return map(_row, store.execute(f"{_ROWS} WHERE s.state = ? ORDER BY s.number, v.number", (state,)))
 
 
+def rows_with_a_split(store: Store) -> Iterator[Row]:
+    """In any state, since what was once released stays out there."""
+    return map(_row, store.execute(f"{_ROWS} WHERE s.split NOTNULL ORDER BY s.number, v.number"))
+
+
 def rows_of(store: Store, scene_id: str) -> list[Row]:
     return [_row(row) for row in store.execute(f"{_ROWS} WHERE s.id = ? ORDER BY v.number", (scene_id,))]
 

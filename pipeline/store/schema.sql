@@ -139,3 +139,10 @@ CREATE TABLE annotators (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 
 -- Only a hash of each private link is kept.
 CREATE TABLE links (hash TEXT PRIMARY KEY, person TEXT NOT NULL);
+
+-- `manifest` is the hash of the manifest, and so of every file.
+CREATE TABLE releases (number INTEGER PRIMARY KEY, version TEXT NOT NULL UNIQUE, manifest TEXT NOT NULL);
+CREATE TABLE released (
+    release TEXT REFERENCES releases (version), scene_id TEXT, version_id TEXT NOT NULL, labels TEXT NOT NULL,
+    PRIMARY KEY (release, scene_id)
+);

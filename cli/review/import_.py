@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.output import emit, listing, next_command, say
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.console import notify
+
+PROBLEMS_SHOWN = 30
+
+
+def import_(
+    files: Annotated[list[Path], Argument(metavar="FILE…", help="Filled sheets, or Label Studio exports.")],
+    folder: Folder = HERE,
+    annotator: Annotated[str | None, Option(help="Whose sheet it is, if it does not say.", metavar="NAME")] = None,
+    user: Annotated[list[str] | None, Option(help="Who a Label Studio user is.", metavar="NUMBER=NAME")] = None,
+    accept_edited: Annotated[bool, Option("--accept-edited", help="Take rows whose sentence was changed.")] = False,
+    json: Json = False,
+) -> None:
+    """Take in annotators' and adjudicators' answers. Importing twice changes nothing."""
+    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.review.importing import import_files
+
+    users = {number: name for number, _, name in (given.partition("=") for given in user or ())}
+    if not all(users.values()):
+        raise InputError("--user takes a Label Studio user's number and a name, such as --user 1=ana.")
+    result = import_files(Project.open(folder), files, annotator, users, accept_edited)
+    for message in (*result.warnings[:PROBLEMS_SHOWN], *result.problems[:PROBLEMS_SHOWN]):
+        notify(message)
+    if json:
+        emit(result)
+    else:
+        say(f"Read {result.read:,} rows: {listing(result.rows).replace('_', ' ')}.")
+        say(f"The review's items: {listing(result.items)}.")
+    if result.problems:
+        raise InputError(
+            f"{len(result.problems):,} row(s) were not taken; the rest were. Correct them and import again."
+        )
+    if not json:
+        waiting = "review export" if result.items.get("waiting") else "build"
+        next_command("review export --adjudication" if result.items.get("disputed") else waiting, folder)

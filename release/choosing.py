@@ -1,0 +1,147 @@
+"""From a project's scenes to the rows of a release."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from itertools import groupby
+from typing import NamedTuple
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.audit.cases import Case, case_of
+from chiaroscuro.evaluation.audit.repetition import duplicate_groups
+from chiaroscuro.pipeline.plan.dealing import deal, next_values
+from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, largest_balanced
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.seeds import digest, rng
+from chiaroscuro.pipeline.store import review, scenes
+from chiaroscuro.release import history, splits
+from chiaroscuro.release.selection import Kind, select
+from chiaroscuro.taxonomy.records import MODES, Row
+
+
+class Choice(NamedTuple):
+    # One version of each scene, and then all their versions.
+    rows: list[Row]
+    paired: list[Row]
+    left_out: dict[str, int]
+    # The emotions to generate next, so that the scenes over a quota could come in.
+    wanted_next: dict[str, int]
+    size_with_all: int
+
+
+def choose(project: Project, version: str) -> Choice:
+    store, settings = project.store, project.config.release
+    left_out = Counter(store.counts("SELECT state, count(*) FROM scenes WHERE state != 'accepted' GROUP BY state"))
+    eligible = _eligible(project, left_out)
+    earlier = history.contents(store, history.before(store, version))
+    chosen_version = _one_version_each(project, eligible, earlier)
+    old = [row for row in scenes.rows_with_a_split(store) if row.version.sentence]
+    known = {row.scene_id: row.split for row in sorted(old, key=lambda row: row.scene_id not in earlier) if row.split}
+    cases = {
+        row.id: case_of(row, project.rules) for row in [*old, *(row for rows in eligible.values() for row in rows)]
+    }
+    # In the order of their ids, so that the groups do not depend on which scenes have a split by now.
+    ordered = [cases[id] for id in sorted(cases)]
+    groups = duplicate_groups(ordered)
+    among_known = duplicate_groups([case for case in ordered if case.scene_id in known])
+    for id in splits.would_straddle(known, among_known, groups) & chosen_version.keys():
+        del chosen_version[id]
+        left_out["near_duplicate_in_another_split"] += 1
+    by_kind: dict[Kind, list[Row]] = defaultdict(list)
+    for row in sorted(chosen_version.values(), key=lambda row: digest(project.seed, "release", row.scene_id)):
+        by_kind[_kind(cases[row.id], row.scene_id in earlier)].append(row)
+    have, shares = (
+        {kind: len(rows) for kind, rows in by_kind.items()},
+        emotion_shares(project.taxonomy, project.config.weights),
+    )
+    taken = select(have, shares, settings.size)
+    if not taken.total():
+        most = select(have, shares, None).total()
+        raise InputError(
+            f"No balanced set has {settings.size or 'any'} scenes; the largest has {most}. "
+            "Build and review more, or lower --size."
+        )
+    left_out["over_quota"] = len(chosen_version) - taken.total()
+    rows = sorted((row for kind, count in taken.items() for row in by_kind[kind][:count]), key=lambda row: row.id)
+    strata = {row.scene_id: (*(cases[row.id].pair or ()), cases[row.id].pair, row.version.mode) for row in rows}
+    split_of = splits.assign(strata, known, groups, project.seed)
+
+    def with_split(row: Row) -> Row:
+        return row.model_copy(update={"split": split_of[row.scene_id]})
+
+    paired = [with_split(twin) for row in rows for twin in eligible[row.scene_id]]
+    return Choice([*map(with_split, rows)], paired, dict(+left_out), *_wanted_next(project, have))
+
+
+def _eligible(project: Project, left_out: Counter[str]) -> dict[str, list[Row]]:
+    settings, eligible = project.config.release, {}
+    for scene_id, group in groupby(scenes.rows(project.store), lambda row: row.scene_id):
+        rows = [_without_gold(row) if settings.labels == "generation" else row for row in group]
+        origin = rows[0].provenance
+        if settings.generators and origin.generator not in settings.generators:
+            left_out["other_generator"] += 1
+        elif settings.prompt_hashes and origin.prompt_hash not in settings.prompt_hashes:
+            left_out["other_prompt"] += 1
+        elif not any(row.version.gold if settings.labels == "gold" else row.version.asked for row in rows):
+            left_out[f"no_{settings.labels}_labels"] += 1
+        else:
+            eligible[scene_id] = rows
+    if not eligible and left_out["no_gold_labels"]:
+        raise InputError(
+            f"None of the {left_out['no_gold_labels']:,} scenes has gold labels. Have them reviewed (`review export`), "
+            "or release them as model-labelled with --labels generation."
+        )
+    if not eligible:
+        reasons = ", ".join(f"{count} {reason}" for reason, count in (+left_out).items()) or "none were built"
+        raise InputError(f"There are no scenes to release ({reasons}). Run `build`, or widen the filters.")
+    return eligible
+
+
+def _without_gold(row: Row) -> Row:
+    """A model-labelled release has one set of labels, so that nobody scores against another by mistake."""
+    agents = tuple(agent.model_copy(update={"gold": None}) for agent in row.version.agents)
+    return row.model_copy(update={"version": row.version.model_copy(update={"agents": agents}), "annotations": {}})
+
+
+def _one_version_each(
+    project: Project, eligible: Mapping[str, list[Row]], earlier: Mapping[str, history.Earlier]
+) -> dict[str, Row]:
+    """The version that has gold. Without gold, the one released before, or else either, with the modes even."""
+    chosen, free = {}, []
+    for scene_id, rows in eligible.items():
+        labelled = [row for row in rows if row.version.labels]
+        fixed = project.store.value(review.GOLD_VERSION, scene_id) if project.config.release.labels == "gold" else None
+        fixed = fixed or (earlier[scene_id].version_id if scene_id in earlier else None)
+        chosen[scene_id] = next((row for row in labelled if row.id == fixed), labelled[0])
+        if not fixed and {row.version.mode for row in labelled} >= set(MODES):
+            free.append(scene_id)
+    random, even = rng(project.seed, "modes"), dict.fromkeys(map(str, MODES), 1)
+    settled = [chosen[id] for id in chosen.keys() - free]
+
+    def groups(row: Row) -> list[str]:
+        a, b = row.version.labels or ("", "")
+        return [a, b, *[f"A is {project.taxonomy.valence(a)}"] * 2]
+
+    values = next_values(Counter(str(row.version.mode) for row in settled), even, len(free), random)
+    placed = Counter[tuple[object, str]]((group, str(row.version.mode)) for row in settled for group in groups(row))
+    for id, mode in zip(free, deal(values, even, placed, [groups(chosen[id]) for id in free], random), strict=True):
+        chosen[id] = next(row for row in eligible[id] if row.version.mode == mode and row.version.labels)
+    return chosen
+
+
+def _kind(case: Case, released_before: bool) -> Kind:
+    assert case.pair
+    return Kind(
+        case.pair, case.mode, bool(case.a_is_positive), case.positive_first, case.scenario_type, released_before
+    )
+
+
+def _wanted_next(project: Project, have: Mapping[Kind, int]) -> tuple[dict[str, int], int]:
+    shares = emotion_shares(project.taxonomy, project.config.weights)
+    pairs = Counter(kind.pair for kind in Counter(have).elements())
+    counts = Counter(emotion for pair in pairs.elements() for emotion in pair)
+    usable = sum(count for (p, n), count in pairs.items() if p in shares[0] and n in shares[1])
+    size = max(usable, *(int((counts[name] - 1) / share) for own in shares for name, share in own.items()))
+    while (kept := largest_balanced(pairs, shares, size)).total() < usable:
+        size += 1
+    lacking = Counter(emotion for pair in lacking_pairs(kept, shares, size, 0) for emotion in pair)
+    return dict(lacking.most_common()), size
