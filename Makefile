@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: install run test lint
+.PHONY: install run test lint bench
 
 install: .venv/.installed
 
@@ -17,6 +17,12 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p chiaroscuro
 	$(BIN)/lint-imports --no-cache
+
+# The benchmarks use the simulated endpoint from tests/.
+bench: install
+	PYTHONPATH=tests $(BIN)/python benchmarks/building.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/checking.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/ingesting.py
 
 $(UV):
 	$(PYTHON) -m venv .tools

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 TESTS = Path(__file__).parent.parent / "tests"
 COMMAND = str(Path(sys.executable).with_name("chiaroscuro"))
-sys.path.append(str(TESTS))
 
 
 class Measured(NamedTuple):

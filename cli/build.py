@@ -1,16 +1,17 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from chiaroscuro.cli import options as o
-from chiaroscuro.cli.output import dollars, emit, next_command, say
+from chiaroscuro.cli.output import dollars, emit, next_command, say, table
 from chiaroscuro.cli.status import print_balance
 
 if TYPE_CHECKING:
     from chiaroscuro.flows.build import Summary
 
 _JUDGE = "Blind judge"
+_SCALE = "Large runs"
 
 
 def build(
@@ -29,6 +30,17 @@ def build(
     judge_repairs: Annotated[
         bool, Option("--judge-repairs", help="Repair what it doubts, not just flag it.", rich_help_panel=_JUDGE)
     ] = False,
+    estimate: Annotated[bool, Option("--estimate", help="Forecast calls and cost, and call nothing.")] = False,
+    batch: Annotated[bool, Option("--batch", help="Use the Batch API, at half price.", rich_help_panel=_SCALE)] = False,
+    batch_out: Annotated[
+        Path | None, Option(help="Write the next wave of requests.", metavar="FILE", rich_help_panel=_SCALE)
+    ] = None,
+    batch_in: Annotated[
+        Path | None, Option(help="Read a wave's results first.", metavar="FILE", rich_help_panel=_SCALE)
+    ] = None,
+    dask: Annotated[
+        str | None, Option(help="A Dask scheduler to run on.", metavar="ADDRESS", rich_help_panel=_SCALE)
+    ] = None,
     direct: o.Direct = False,
     json: o.Json = False,
 ) -> None:
@@ -47,12 +59,43 @@ def build(
         "max_cost": max_cost,
         "max_calls": max_calls,
         "judge": {"model": judge, "base_url": judge_base_url, "action": "repair" if judge_repairs else None},
+        "batch": {"api": batch or None, "requests": _absolute(batch_out), "results": _absolute(batch_in)},
+        "dask": {"scheduler": dask},
     }
+    if estimate:
+        return _estimate(folder, flags, json)
     try:
         _report(run_build(folder, flags, direct), folder, json)
     except BuildStopped as stop:
         _report(stop.summary, folder, json)
         raise
+
+
+def _absolute(path: Path | None) -> str | None:
+    return str(path.absolute()) if path else None
+
+
+def _estimate(folder: Path, flags: dict[str, Any], json: bool) -> None:
+    from chiaroscuro.pipeline.generation.estimate import estimate
+    from chiaroscuro.pipeline.project import Project
+
+    result = estimate(Project.open(folder, create=True, **flags))
+    if json:
+        return emit(result)
+    table(
+        ["Stage", "Model", "Calls", "Tokens in", "Tokens out", "Cost"],
+        (
+            [s.stage, s.model, *(f"{n:,.0f}" for n in (s.calls, s.prompt_tokens, s.completion_tokens)), dollars(s.cost)]
+            for s in result.stages
+        ),
+    )
+    say(f"\n{result.scenes:,} more scenes: about {result.calls:,} calls, cost {dollars(result.cost)}.", "bold")
+    if result.basis == "history":
+        say("This is from the project's own calls so far.")
+    else:
+        say("This is from the prompts' sizes, with assumed replies and repairs, and no cached or reasoning tokens.")
+    if result.posts_left < result.scenes:
+        say(f"Only {result.posts_left:,} unused posts are left. Add more with --source FILE.", "yellow")
 
 
 def _report(summary: "Summary", folder: Path, json: bool) -> None:

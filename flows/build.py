@@ -23,7 +23,8 @@ def build(steps: Steps, project: Project) -> Summary:
     with project.writing():
         writer = Writer(project)
         steps.run("select", lambda: select(project))
-        run = steps.run("generate", lambda: generate(project, writer))
+        with steps.cluster(project.config.dask.scheduler) as cluster:
+            run = steps.run("generate", lambda: generate(project, writer, cluster))
         try:
             steps.run("export", lambda: export(project, project.folder / DEFAULT_EXPORT))
         except OSError as error:

@@ -13,6 +13,7 @@ from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.flows import build, expand, releasing
 from chiaroscuro.flows.steps import Steps
 from chiaroscuro.pipeline.console import notify
+from chiaroscuro.pipeline.generation.shard import Shard, ShardResult, write_shard
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.release.hub import Published
 from chiaroscuro.release.result import Released
@@ -21,10 +22,20 @@ T = TypeVar("T")
 Options = dict[str, Any] | None
 
 
+@task(name="shard", cache_policy=NO_CACHE, persist_result=False)
+def shard_task(shard: Shard) -> ShardResult:
+    return write_shard(shard)
+
+
 class PrefectSteps(Steps):
     def run(self, name: str, step: Callable[[], T]) -> T:
         # The ledger already remembers every call, and far more finely than a task cache could.
         return task(name=name, cache_policy=NO_CACHE, persist_result=False)(step)()
+
+    def dask_parts(self) -> tuple[Any, Any]:
+        from prefect_dask.client import PrefectDaskClient
+
+        return PrefectDaskClient, shard_task
 
     def report(self, key: str, markdown: Callable[[], str]) -> None:
         create_markdown_artifact(markdown(), key=key)

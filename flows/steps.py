@@ -1,14 +1,41 @@
 """How a recipe's steps are carried out. This is the direct way; Prefect's is in `deployments`."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
+from chiaroscuro.errors import Stopped, missing_extra
+from chiaroscuro.pipeline.generation.on_cluster import Cluster
+from chiaroscuro.pipeline.generation.shard import write_shard
+
+CONNECT_SECONDS = 10
 T = TypeVar("T")
 
 
 class Steps:
     def run(self, name: str, step: Callable[[], T]) -> T:
         return step()
+
+    @contextmanager
+    def cluster(self, address: str | None) -> Iterator[Cluster | None]:
+        if address is None:
+            yield None
+            return
+        try:
+            connect, task = self.dask_parts()
+            client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except ImportError:
+            raise missing_extra("dask", "Building on Dask") from None
+        except (OSError, ValueError):
+            raise Stopped(f"No Dask scheduler answers at {address}. Check the address, and that it runs.") from None
+        with client:
+            yield Cluster(client, task)
+
+    def dask_parts(self) -> tuple[Any, Any]:
+        """The client's class, and what it is to run for each shard."""
+        from distributed import Client
+
+        return Client, write_shard
 
     def report(self, key: str, markdown: Callable[[], str]) -> None:
         """Leave an artifact. A direct run has nowhere to leave it."""

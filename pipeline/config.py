@@ -48,6 +48,10 @@ class Model(Section):
     requests_per_minute: float | None = Field(None, gt=0)
     tokens_per_minute: float | None = Field(None, gt=0)
 
+    def shared_by(self, workers: int) -> Self:
+        limits = ("requests_per_minute", "tokens_per_minute")
+        return self.model_copy(update={name: limit / workers for name in limits if (limit := getattr(self, name))})
+
     @field_validator("base_url")
     @classmethod
     def _is_plain_url(cls, url: str) -> str:
@@ -147,6 +151,23 @@ class Expand(Section):
     publish: bool = False
 
 
+class Batch(Section):
+    api: bool = False
+    poll_seconds: float = Field(30, gt=0)
+    # For offline runners: where to write the next wave, and where to read the last one's results.
+    requests: Path | None = None
+    results: Path | None = None
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.api or self.requests or self.results)
+
+
+class Dask(Section):
+    scheduler: str | None = None
+    shard_size: int = Field(32, ge=1)
+
+
 M = TypeVar("M", bound=Model)
 
 
@@ -168,6 +189,8 @@ class Config(Model):
     patience_seconds: float = Field(30, ge=0)
     max_cost: float | None = Field(None, ge=0)
     max_calls: int | None = Field(None, ge=0)
+    batch: Batch = Batch()
+    dask: Dask = Dask()
     leakage: Leakage = Leakage()
     validators: Many[str] = ()
     review: Review = Review()
@@ -181,6 +204,12 @@ class Config(Model):
         if version > CONFIG_VERSION:
             raise ValueError(f"this release reads versions up to {CONFIG_VERSION}. Upgrade chiaroscuro")
         return version
+
+    @model_validator(mode="after")
+    def _has_one_way_to_run(self) -> Self:
+        if self.batch.is_on and self.dask.scheduler:
+            raise ValueError("A build runs either in batches or on Dask. Choose one")
+        return self
 
     def all_generators(self) -> list[Generator]:
         own = Generator.model_validate(self.model_dump(include=set(Model.model_fields)))

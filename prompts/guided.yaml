@@ -7,6 +7,9 @@ user: |
   {{ violations | join(" ") }}
   {% endif %}
   Place: {{ setting }}
+  {% if event %}
+  Event: {{ event }}
+  {% endif %}
 # The JSON keys of the two outcomes. They are the last thing that the model reads before it writes each.
 positive_key: so {{ name }} feels {{ emotion }} because
 negative_key: but {{ name }} feels {{ emotion }} because

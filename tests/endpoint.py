@@ -42,7 +42,7 @@ class Endpoint:
 
     def __post_init__(self):
         self.requests, self.answered, self.spans = [], Counter(), []
-        self.files, self.batches = {}, {}
+        self.files, self.batches, self.seeds = {}, {}, []
         self.in_flight = self.most_in_flight = self.throttled = 0
         self._random = random.Random(0)
 
@@ -101,7 +101,7 @@ class Endpoint:
                 return 200, {"object": "list", "data": [{"id": "simulated", "object": "model"}]}, {}
             case "GET", ["stats"]:
                 stats = {"answered": self.answered.total(), "distinct": len(self.answered), "spans": self.spans}
-                return 200, stats | {"most_in_flight": self.most_in_flight}, {}
+                return 200, stats | {"seeds": self.seeds}, {}
             case "POST", ["v1", "files"]:
                 form = email.message_from_bytes(f"content-type: {headers['content-type']}\r\n\r\n".encode() + body)
                 return (
@@ -120,6 +120,7 @@ class Endpoint:
         return error(404, "Unknown path")
 
     async def _chat(self, request):
+        self.seeds.append(request.get("seed"))
         if self.keep_requests:
             self.requests.append(request)
         for name in self.refuses:

@@ -108,10 +108,11 @@ def _render(brief, rng, broken):
 
 def _clauses(schema, rng, broken):
     clauses = {"event": _cause(rng, rng.choice(list(ACTS)))}
-    for key, verbs in zip(list(schema["properties"])[1:], (GAINS, LOSSES), strict=True):
-        role, emotion = re.match(r"\w+ (.*) feels (\w+)", key).groups()
-        clauses[key] = f"{role} {rng.choice(verbs)} {_thing(rng)} {'happily' if broken else TRIGGERS.get(emotion, '')}"
-    return clauses | {key: kept["enum"][0] for key, kept in schema["properties"].items() if "enum" in kept}
+    for key in (key for key in schema["properties"] if key != "event"):
+        link, role, emotion = re.match(r"(\w+) (.*) feels (\w+)", key).groups()
+        verb, ending = rng.choice(GAINS if link == "so" else LOSSES), "happily" if broken else TRIGGERS.get(emotion, "")
+        clauses[key] = f"{role} {verb} {_thing(rng)} {ending}"
+    return {key: clauses[key] for key in schema["properties"]}
 
 
 def _variant(brief, rng, broken):

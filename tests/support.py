@@ -4,11 +4,9 @@ import contextlib
 import csv
 import io
 import json
-import re
 import subprocess
 import sys
 import time
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
@@ -20,12 +18,6 @@ from chiaroscuro.cli.main import main
 from simulated_replies import synthetic_post
 
 COMMAND = str(Path(sys.executable).with_name("chiaroscuro"))
-POSITIVE = ["joy", "pride", "relief", "gratitude", "excitement"]
-NEGATIVE = ["anger", "sadness", "fear", "disgust", "embarrassment"]
-TYPES = [
-    "zero_sum", "side_effect", "asymmetric_information", "unintended_consequence", "competing_preferences",
-    "success_vs_failure",
-]  # fmt: skip
 
 
 @dataclass
@@ -61,11 +53,11 @@ def start(*arguments, **options):
     return subprocess.Popen([COMMAND, *map(str, arguments)], **pipes | options)
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 
@@ -89,34 +81,6 @@ def write_csv(path, rows, encoding="utf-8", **dialect):
         writer.writeheader()
         writer.writerows(rows)
     return path
-
-
-def spread(values, names):
-    counts = Counter(values)
-    return max(counts[name] for name in names) - min(counts[name] for name in names)
-
-
-def pair_of(row, column="generation_emotion"):
-    return tuple(sorted((row[f"{column}_a"], row[f"{column}_b"]), key=lambda emotion: emotion not in POSITIVE))
-
-
-def place(row, side):
-    return re.search(rf"\b{row[f'agent_{side}_role']}\b", row["sentence"]).start()
-
-
-def assert_balanced(rows, count, types=True):
-    scenes = list({row["scene_id"]: row for row in rows}.values())
-    assert (len(scenes), len(rows)) == (count, 2 * count)
-    pairs = [pair_of(row) for row in scenes]
-    assert spread([pair[0] for pair in pairs], POSITIVE) <= 1
-    assert spread([pair[1] for pair in pairs], NEGATIVE) <= 1
-    assert spread(pairs, [(p, n) for p in POSITIVE for n in NEGATIVE]) <= 1
-    assert not types or spread([row["scenario_type"] for row in scenes], TYPES) <= 1
-    a_positive = [row["generation_emotion_a"] in POSITIVE for row in scenes]
-    a_first = [place(row, "a") < place(row, "b") for row in scenes]
-    assert spread(a_positive, [True, False]) <= 1
-    assert spread([a == b for a, b in zip(a_positive, a_first, strict=True)], [True, False]) <= 1
-    assert len({row["source_id"] for row in scenes}) == count
 
 
 class Workspace:

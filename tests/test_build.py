@@ -10,8 +10,9 @@ from chiaroscuro.data import NARRATIVES
 from chiaroscuro.prompts.loader import FOLDER as PROMPTS
 from chiaroscuro.taxonomy.emotions import TAXONOMY_FILE
 
+from balance import POSITIVE, TYPES, assert_balanced, spread
 from simulated_replies import answer, field, synthetic_post
-from support import POSITIVE, TYPES, assert_balanced, read_csv, read_jsonl, run, spread, write_jsonl
+from support import read_csv, read_jsonl, run, write_jsonl
 
 
 def stage(request):

@@ -5,9 +5,10 @@ import random
 
 import pytest
 
+from balance import assert_balanced
 from endpoint import Endpoint
 from simulated_replies import answer, field, synthetic_post, synthetic_rows
-from support import assert_balanced, run, write_csv, write_jsonl
+from support import run, write_csv, write_jsonl
 
 CONFOUNDS = {"slot_mode_confound", "name_concentration", "name_valence", "mention_order"}
 

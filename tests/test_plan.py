@@ -9,7 +9,7 @@ from chiaroscuro.pipeline.plan.planner import make_slots
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, largest_balanced
 from chiaroscuro.taxonomy.emotions import Emotion, Exclusion, Taxonomy, load_taxonomy
 
-from support import NEGATIVE, POSITIVE, TYPES, spread
+from balance import NEGATIVE, POSITIVE, TYPES, spread
 
 TAXONOMY = load_taxonomy()
 

@@ -15,7 +15,8 @@ import pytest
 from chiaroscuro.pipeline.embedded.server import serve
 from chiaroscuro.pipeline.embedded.weights import gguf_path
 
-from support import assert_balanced, run, start, wait_until
+from balance import assert_balanced
+from support import run, start, wait_until
 
 
 def prefect_rows(query):

@@ -7,8 +7,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from balance import NEGATIVE, POSITIVE, pair_of, spread
 from simulated_replies import answer
-from support import NEGATIVE, POSITIVE, annotate, pair_of, read_csv, run, spread, write_csv, write_jsonl
+from support import annotate, read_csv, run, write_csv, write_jsonl
 
 
 @pytest.fixture

@@ -14,8 +14,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from balance import NEGATIVE, POSITIVE
 from simulated_replies import answer
-from support import NEGATIVE, POSITIVE, start, wait_until
+from support import start, wait_until
 
 MARKUP = " <img src=x onerror=document.title='run'>"
 BROWSER = os.environ.get("CHROMIUM") or next(

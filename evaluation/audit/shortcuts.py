@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.model_selection import GroupKFold
+from threadpoolctl import threadpool_limits
 
 from chiaroscuro.evaluation.audit.cases import Case
 from chiaroscuro.pipeline.seeds import rng
@@ -99,7 +100,8 @@ def _guess(features: Any, labels: NDArray[Any], groups: NDArray[Any]) -> NDArray
         if len(set(labels[train])) == 1:
             guesses[test] = labels[train][0]
             continue
-        with warnings.catch_warnings(action="ignore"):
+        # On sparse features, BLAS threads spend their time waiting for one another.
+        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
             model = LogisticRegression(max_iter=60).fit(features[train], labels[train])
         guesses[test] = model.predict(features[test])
     return guesses

@@ -1,6 +1,7 @@
 """Prices, and caps that hold across concurrent calls."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from functools import cache
@@ -10,6 +11,8 @@ from chiaroscuro.pipeline.calls.halt import Halt
 from chiaroscuro.pipeline.calls.request import Reply, Request
 from chiaroscuro.pipeline.config import Model, Price
 from chiaroscuro.pipeline.embedded.weights import is_embedded
+
+BATCH_DISCOUNT = 0.5
 
 
 def price_of(model: Model) -> Price | None:
@@ -59,8 +62,9 @@ class Budget:
 
     def __init__(self, max_cost: float | None, max_calls: int | None) -> None:
         self.max_cost, self.max_calls = max_cost, max_calls
-        self.calls = self.tokens = 0
-        self.cost = 0.0
+        self.calls = self.tokens = self.lost_calls = 0
+        self.cost = self.lost_cost = 0.0
+        self.reached = False
         self._held_calls, self._held_cost = 0, 0.0
 
     def require_prices(self, models: Iterable[Model]) -> None:
@@ -72,9 +76,9 @@ class Budget:
 
     def obstacle(self, calls: int, cost: float) -> str | None:
         """Which cap this much more would break, if any."""
-        if self.max_calls is not None and self.calls + calls > self.max_calls:
+        if calls > self.calls_left:
             return f"Reached the cap of {self.max_calls} calls. Run the same command to go on, or raise --max-calls."
-        if self.max_cost is not None and self.cost + cost > self.max_cost:
+        if cost > self.cost_left:
             return (
                 f"Spent ${self.cost:.4f}, and the next call could pass the cap of ${self.max_cost:g}. "
                 "Run the same command to go on, or raise --max-cost."
@@ -86,6 +90,7 @@ class Budget:
         worst = worst_cost(request) if self.max_cost is not None else 0.0
         while reason := self.obstacle(self._held_calls + 1, self._held_cost + worst):
             if not self._held_calls:
+                self.reached = not halt.reason or self.reached
                 halt.stop(reason)
             await asyncio.sleep(0.02)
             halt.check()
@@ -94,6 +99,19 @@ class Budget:
             yield
         finally:
             self._held_calls, self._held_cost = self._held_calls - 1, self._held_cost - worst
+
+    def write_off(self, calls: int, cost: float) -> None:
+        """Count against the caps what may have been spent out of sight."""
+        self.lost_calls += calls
+        self.lost_cost += cost
+
+    @property
+    def calls_left(self) -> float:
+        return math.inf if self.max_calls is None else self.max_calls - self.calls - self.lost_calls
+
+    @property
+    def cost_left(self) -> float:
+        return math.inf if self.max_cost is None else self.max_cost - self.cost - self.lost_cost
 
     def spend(self, reply: Reply) -> None:
         self.calls += 1

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget, priced
-from chiaroscuro.pipeline.calls.endpoint import Endpoint, connect
+from chiaroscuro.pipeline.calls.endpoint import Endpoint, api_key, connect
 from chiaroscuro.pipeline.calls.halt import Halt
 from chiaroscuro.pipeline.calls.request import Reply, Request
 from chiaroscuro.pipeline.calls.throttle import Window
@@ -32,7 +32,6 @@ class Client:
     def __init__(self, config: Config, store: Store, models: Iterable[Model], budget: Budget | None = None) -> None:
         self.budget = budget or Budget(config.max_cost, config.max_calls)
         self.halt = Halt()
-        self.replayed = 0
         self._config, self._store = config, store
         self._endpoints: dict[tuple[str, str | None], Endpoint] = {}
         self._resources = AsyncExitStack()
@@ -44,7 +43,6 @@ class Client:
 
     async def ask(self, request: Request) -> Reply:
         if stored := ledger.find(self._store, request.key):
-            self.replayed += 1
             return stored
         self.halt.check()
         async with self.budget.hold(request, self.halt):
@@ -109,10 +107,9 @@ class Client:
         if name not in self._endpoints:
             if is_embedded(model.model):
                 address = self._resources.enter_context(server.serve(gguf_path(model.model)))
-                local = model.model_copy(update={"base_url": address.base_url})
-                api, window = connect(local, EMBEDDED_TIMEOUT_SECONDS, address.key), Window(server.PARALLEL)
+                api, window = connect(address.base_url, address.key, EMBEDDED_TIMEOUT_SECONDS), Window(server.PARALLEL)
             else:
-                api, window = connect(model, self._config.timeout_seconds), self._window
+                api, window = connect(model.base_url, api_key(model), self._config.timeout_seconds), self._window
             self._resources.push_async_callback(api.close)
             self._endpoints[name] = Endpoint(model, api, window, self._config.patience_seconds, self.halt)
         return self._endpoints[name]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from chiaroscuro.pipeline.console import notify
@@ -28,6 +28,7 @@ def _schema_in_prompt(body: Body) -> Body:
 
 
 class Change(NamedTuple):
+    name: str
     complaint: str
     apply: Callable[[Body], Body]
     notice: str
@@ -35,19 +36,28 @@ class Change(NamedTuple):
 
 _SCHEMA = r"response_format|json_schema|json_object|schema|structured output|json mode"
 CHANGES = (
-    Change(r"temperature", _without("temperature"), "refuses `temperature`, so its default is used"),
-    Change(r"\bseed\b", _without("seed"), "refuses `seed`, so none is sent"),
-    Change(r"max_completion_tokens", _older_token_field, "refuses `max_completion_tokens`, so `max_tokens` is sent"),
-    Change(r"max_tokens", _without("max_tokens"), "refuses a token limit, so replies are not capped"),
-    Change(_SCHEMA, _schema_in_prompt, "refuses JSON schemas, so the schema goes in the prompt"),
-    Change(_SCHEMA, _without("response_format"), "refuses JSON mode too, so replies are read as text"),
+    Change("no_temperature", r"temperature", _without("temperature"), "refuses `temperature`, so its default is used"),
+    Change("no_seed", r"\bseed\b", _without("seed"), "refuses `seed`, so none is sent"),
+    Change(
+        "older_limit",
+        r"max_completion_tokens",
+        _older_token_field,
+        "refuses `max_completion_tokens`, so `max_tokens` is sent",
+    ),
+    Change("no_limit", r"max_tokens", _without("max_tokens"), "refuses a token limit, so replies are not capped"),
+    Change("json_mode", _SCHEMA, _schema_in_prompt, "refuses JSON schemas, so the schema goes in the prompt"),
+    Change("plain_text", _SCHEMA, _without("response_format"), "refuses JSON mode too, so replies are read as text"),
 )
 
 
 class Dialect:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, learned: Sequence[str] = ()) -> None:
         self._model = model
-        self._changes: list[Change] = []
+        self._changes = [change for name in learned for change in CHANGES if change.name == name]
+
+    @property
+    def learned(self) -> list[str]:
+        return [change.name for change in self._changes]
 
     def adapt(self, body: Body) -> Body:
         for change in self._changes:

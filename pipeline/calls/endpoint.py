@@ -25,38 +25,45 @@ THROTTLE_PATIENCE = 10
 MAX_FAILURES = 10
 MAX_REJECTIONS_IN_A_ROW = 5
 _NO_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|exceeded your current quota|credit balance", re.I)
+NO_KEY = "none"
+_ONE_INPUT = re.compile(r"moderation|flagged|content.?(policy|filter)", re.I)
 _NO_MODEL = re.compile(r"model_not_found|(invalid|unknown|valid) model|model.{0,80}(not found|not exist)", re.I)
 
 
-def connect(model: Model, timeout: float, key: str | None = None) -> openai.AsyncOpenAI:
-    key = (key or os.environ.get(model.api_key_env, "")).strip()
+def api_key(model: Model) -> str:
+    key = os.environ.get(model.api_key_env, "").strip()
     if not key and not (model.base_url or os.environ.get("OPENAI_BASE_URL")):
         raise InputError(f"{model.model} needs a key. Set {model.api_key_env}, or give --base-url for your own server.")
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{model.api_key_env} holds characters that no key has. Set it again.")
-    return openai.AsyncOpenAI(api_key=key or "none", base_url=model.base_url, timeout=timeout, max_retries=0)
+    return key or NO_KEY
 
 
-def describe(error: openai.APIError, api: openai.AsyncOpenAI) -> str:
+def connect(base_url: str | None, key: str, timeout: float) -> openai.AsyncOpenAI:
+    return openai.AsyncOpenAI(api_key=key, base_url=base_url, timeout=timeout, max_retries=0)
+
+
+def describe(error: openai.APIError, key: str) -> str:
     """The endpoint's own words on one line, without the key, which some endpoints echo."""
     body = error.body if isinstance(error.body, dict) else {}
     text = " ".join(str(body.get("message") or error.message).split())
-    return (text if api.api_key == "none" else text.replace(api.api_key, "[key]"))[:300].rstrip(".")
+    return (text if len(key) <= len(NO_KEY) else text.replace(key, "[key]"))[:300].rstrip(".")
 
 
-def fatal_cause(error: openai.APIStatusError, api: openai.AsyncOpenAI, model: Model) -> str | None:
+def fatal_cause(status: int, details: str, where: str, model: Model) -> str | None:
     """Why no retry can help, if so."""
-    status, details = error.status_code, str(error.body)
     if status == 402 or _NO_QUOTA.search(details):
-        return f"The account's quota at {api.base_url} is used up. Add credit, then run the same command."
-    if status in (401, 403):
-        return f"{api.base_url} refused the key (HTTP {status}). Check {model.api_key_env}."
+        return f"{where}: the account's quota is used up. Add credit, then run the same command."
+    if status == 401 or (status == 403 and not _ONE_INPUT.search(details)):
+        return f"{where} refused the key (HTTP {status}). Check {model.api_key_env}."
     if status in (404, 405) or (status == 400 and _NO_MODEL.search(details)):
-        return (
-            f"{api.base_url} does not serve the model '{model.model}' ({describe(error, api)}). "
-            "Check --model, and that --base-url ends in /v1."
-        )
+        return f"{where} does not serve the model '{model.model}'. Check --model, and that --base-url ends in /v1."
     return None
+
+
+def is_rejection(status: int) -> bool:
+    """The endpoint will not take this request as it is."""
+    return 400 <= status < 500 and status not in (408, 409, 425, 429)
 
 
 class Endpoint:
@@ -87,13 +94,13 @@ class Endpoint:
             status, wait = None, 0.0
             if isinstance(result, openai.APIStatusError):
                 status, wait = result.status_code, _retry_after(result)
-                if cause := fatal_cause(result, self._api, self._model):
+                if cause := fatal_cause(status, str(result.body), str(self._api.base_url), self._model):
                     self._halt.stop(cause)
-                if status < 500 and status not in (408, 409, 425, 429):
+                if is_rejection(status):
                     if self._dialect.learn(str(result.body), body, sent):
                         continue
-                    return await self._rejected(describe(result, self._api), answers_before)
-            problem = describe(result, self._api) if result else "the reply is not a chat completion"
+                    return await self._rejected(describe(result, self._api.api_key), answers_before)
+            problem = describe(result, self._api.api_key) if result else "the reply is not a chat completion"
             if status in (429, 503):
                 self._window.shrink(sent_at)
             tries += 1
@@ -113,7 +120,7 @@ class Endpoint:
             return error
         self._reached = True
         with suppress(ValueError):
-            return read_completion(json.loads(raw), request)
+            return read_completion(json.loads(raw), request.prompt_bytes)
         return None
 
     async def _rejected(self, problem: str, answers_before: int) -> Reply:

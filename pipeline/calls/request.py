@@ -84,7 +84,7 @@ def object_schema(title: str, /, **properties: Schema) -> Schema:
     return {"title": title, "type": "object", "properties": properties, **closed}
 
 
-def read_completion(completion: Any, request: Request) -> Reply | None:
+def read_completion(completion: Any, prompt_bytes: int) -> Reply | None:
     """The reply in a chat completion's JSON, or None if it is not one."""
     try:
         choice, usage = completion["choices"][0], completion.get("usage") or {}
@@ -95,7 +95,7 @@ def read_completion(completion: Any, request: Request) -> Reply | None:
             text=text,
             finish="refused" if message.get("refusal") else finishes.get(choice.get("finish_reason"), "stop"),
             # An endpoint that reports no usage is not free, so estimate.
-            prompt_tokens=usage.get("prompt_tokens") or request.prompt_bytes // 4,
+            prompt_tokens=usage.get("prompt_tokens") or prompt_bytes // 4,
             cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
             completion_tokens=usage.get("completion_tokens") or len(text) // 4,
         )

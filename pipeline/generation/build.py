@@ -3,11 +3,14 @@
 from collections.abc import Callable
 
 from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.pipeline.calls.batch_api import OPEN_BATCHES
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import Client
 from chiaroscuro.pipeline.calls.request import Reply, Request
 from chiaroscuro.pipeline.console import progress
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
+from chiaroscuro.pipeline.generation.in_waves import generate_in_waves
+from chiaroscuro.pipeline.generation.on_cluster import Cluster, ClusterRun
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.plan.balance import plan
 from chiaroscuro.pipeline.project import Project
@@ -48,11 +51,13 @@ def check_before_start(project: Project) -> None:
 def select(project: Project) -> int:
     """Read the sources and plan the slots. Returns how many are open."""
     target = target_of(project)
+    if project.store.get(OPEN_BATCHES) and not project.config.batch.is_on:
+        raise InputError("A submitted batch is not collected yet, and its calls would be paid twice. Add --batch.")
     ensure_posts(project)
     return plan(project, target)
 
 
-def generate(project: Project, writer: Writer) -> Run:
+def generate(project: Project, writer: Writer, cluster: Cluster | None = None) -> Run:
     coordinator, stopped = Coordinator(project), None
     budget = Budget(project.config.max_cost, project.config.max_calls)
     budget.require_prices(writer.models)
@@ -67,7 +72,12 @@ def generate(project: Project, writer: Writer) -> Run:
 
         try:
             report()
-            _generate_here(project, writer, coordinator, budget, report)
+            if cluster:
+                ClusterRun(project, coordinator, budget, cluster).run(report)
+            elif project.config.batch.is_on:
+                generate_in_waves(project, writer, coordinator, budget, report)
+            else:
+                _generate_here(project, writer, coordinator, budget, report)
             coordinator.raise_if_short()
         except Stopped as stop:
             stopped = str(stop)
@@ -97,7 +107,7 @@ def _generate_here(
         while not client.halt.reason and (attempt := coordinator.next_attempt()):
             coordinator.finish(attempt, await writer.write(attempt, ask))
             report()
-        if coordinator.has_waiting:
+        if coordinator.waiting:
             client.halt.check()
 
     client.run(worker)

@@ -1,6 +1,7 @@
 """Hand out attempts and take their outcomes back. Only this writes scenes to the store."""
 
 from collections import Counter, deque
+from collections.abc import Sequence
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.generation.records import Attempt, Outcome
@@ -31,11 +32,14 @@ class Coordinator:
         self.accepted = self.repairs = self.discards = 0
 
     @property
-    def has_waiting(self) -> bool:
-        return bool(self._waiting)
+    def waiting(self) -> int:
+        return 0 if self._is_hopeless() else len(self._waiting)
+
+    def put_back(self, unfinished: Sequence[Attempt]) -> None:
+        self._waiting.extendleft(attempt.slot.id for attempt in reversed(unfinished))
 
     def next_attempt(self) -> Attempt | None:
-        while self._waiting and not self._is_hopeless():
+        while self.waiting:
             slot = attempts.slot_by_id(self._store, self._waiting.popleft())
             if attempt := attempts.unfinished(self._store, slot):
                 return attempt

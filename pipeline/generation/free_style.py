@@ -99,7 +99,9 @@ class FreeStyle:
             messages += [assistant(_as_reply(slot, last.version) if last.version else "{}"), user(repair)]
         return Question(messages, self._render_schema, RENDER_TEMPERATURE)
 
-    def read_version(self, attempt: Attempt, draft: Draft, mode: Mode, reply: Reply) -> Version:
+    def read_version(
+        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step], reply: Reply
+    ) -> Version:
         render = parse_json(reply, _Render)
         positive, negative = (
             Agent(role=person.role, emotion=person.emotion.strip().lower(), evidence=person.evidence)

@@ -25,6 +25,7 @@ from chiaroscuro.validators.text import tokenize
 POST_CHARACTERS = 600
 COPY_SIMILARITY = 93
 EXAMPLES_SHOWN = 4
+EXAMPLES_FOR_ONE_CLAUSE = 6
 # A missing trigger is judged by rough signs, so it costs this many repairs at most and never the attempt.
 TRIGGER_REPAIRS = 3
 CLAUSE_TOKENS = 160
@@ -79,7 +80,7 @@ class GuidedStyle:
             draft_system=variables(),
             draft_user=variables("post"),
             system=variables(),
-            user=variables("setting violations"),
+            user=variables("setting event violations"),
             positive_key=key,
             negative_key=key,
         )
@@ -100,33 +101,38 @@ class GuidedStyle:
         )
 
     def read_draft(self, attempt: Attempt, reply: Reply) -> Draft:
-        (setting,) = _read(reply, ["setting"])
+        (setting,) = _read(reply, {"setting": None})
         positive, negative = rng(attempt.id, "roles").sample(sorted(self._rules.people.everyday_roles), 2)
         return Draft(setting=setting, roles=attempt.slot.names or (f"the {positive}", f"the {negative}"))
 
     def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step]) -> Question:
-        pair, keys = attempt.slot.pair, self._keys(attempt, draft)
+        pair, keys, kept = attempt.slot.pair, self._keys(attempt, draft), _kept_clauses(attempt, earlier)
+        wanted = [index for index, clause in enumerate(kept) if clause is None]
+        # A repair of one outcome sees only outcomes of that emotion, and so has room for those of both modes.
+        examples = [
+            example for own in (MODES if len(wanted) == 1 else [mode]) for example in self._examples.of(own, *pair)
+        ]
+        shown = EXAMPLES_FOR_ONE_CLAUSE if len(wanted) == 1 else EXAMPLES_SHOWN
         messages = [system(self._prompt.render("system"))]
-        examples = self._examples.of(mode, *pair)
-        for example in rng(attempt.id, mode).sample(examples, min(len(examples), EXAMPLES_SHOWN)):
+        for example in rng(attempt.id, mode).sample(examples, min(len(examples), shown)):
             outcomes = [self._told_of(role, example.outcomes[e]) for role, e in zip(draft.roles, pair, strict=True)]
-            answer = json.dumps(dict(zip(keys, [example.event, *outcomes], strict=True)), ensure_ascii=False)
-            messages += [user(self._prompt.render("user", setting=example.setting, violations=[])), assistant(answer)]
+            answer = {keys[index]: [example.event, *outcomes][index] for index in wanted}
+            brief = self._prompt.render("user", setting=example.setting, event=kept[0] and example.event, violations=[])
+            messages += [user(brief), assistant(json.dumps(answer, ensure_ascii=False))]
         faults = list(dict.fromkeys(map(_note, earlier[-1].violations))) if earlier else []
-        messages.append(user(self._prompt.render("user", setting=draft.setting, violations=faults)))
+        messages.append(user(self._prompt.render("user", setting=draft.setting, event=kept[0], violations=faults)))
         verbs = "|".join(self._examples.event_verbs.get(mode, ())) or "[a-z]+"
-        fields = [_matching(f"the [a-z]{{3,14}} ({verbs}) {_LETTER}{{8,90}}")]
-        fields += [_matching(f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}") for role in draft.roles]
-        # A repair keeps the clauses that had no fault.
-        if earlier:
-            for index, clause in enumerate(_sound_clauses(attempt, earlier[-1])):
-                fields[index] = {"type": "string", "enum": [clause]} if clause else fields[index]
-        schema = object_schema("clauses", **dict(zip(keys, fields, strict=True)))
-        return Question(messages, schema, 0.5 if earlier else 0.25, CLAUSE_TOKENS)
+        # The verbs are singular, so their subject may not end in s.
+        patterns = [f"the [a-z]{{2,13}}[a-rt-z] ({verbs}) {_LETTER}{{8,90}}"]
+        patterns += [f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}" for role in draft.roles]
+        schema = object_schema("clauses", **{keys[index]: _matching(patterns[index]) for index in wanted})
+        return Question(messages, schema, 0.2 + 0.12 * len(earlier), CLAUSE_TOKENS)
 
-    def read_version(self, attempt: Attempt, draft: Draft, mode: Mode, reply: Reply) -> Version:
-        slot = attempt.slot
-        event, *outcomes = _read(reply, self._keys(attempt, draft))
+    def read_version(
+        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step], reply: Reply
+    ) -> Version:
+        slot, keys = attempt.slot, self._keys(attempt, draft)
+        event, *outcomes = _read(reply, dict(zip(keys, _kept_clauses(attempt, earlier), strict=True)))
         # An endpoint that ignores patterns may drop the name, or change its case.
         positive, negative = (
             f"{role} {re.sub(f'(?i)^{re.escape(role)} ', '', outcome)}"
@@ -191,9 +197,9 @@ def _matching(pattern: str) -> Schema:
     return {"type": "string", "pattern": f"^{pattern}$"}
 
 
-def _read(reply: Reply, keys: Sequence[str]) -> list[str]:
+def _read(reply: Reply, kept: dict[str, str | None]) -> list[str]:
     clauses = parse_json(reply, _Clauses).root
-    found = [" ".join(clauses.get(key, "").split()).strip(" .,;-") for key in keys]
+    found = [old or " ".join(clauses.get(key, "").split()).strip(" .,;-") for key, old in kept.items()]
     if not all(found):
         raise BadReply("bad_json", "Fill in every field.")
     return found
@@ -208,15 +214,14 @@ def _place(clause: str, version: Version) -> tuple[int, int]:
     return start, start + len(clause)
 
 
-def _sound_clauses(attempt: Attempt, step: Step) -> list[str | None]:
-    """The event and the two outcomes, with None for those at fault. Nothing is kept if the event is."""
-    spans = [violation.span for violation in step.violations]
-    if step.version is None or None in spans or any(v.validator == "length" for v in step.violations):
-        return []
-    version = step.version
-    event = _with_initial(version.cause_span or " ", upper=False)
-    sound: list[str | None] = []
+def _kept_clauses(attempt: Attempt, earlier: Sequence[Step]) -> list[str | None]:
+    """The event and the two outcomes that a repair keeps, with None for those at fault. Nothing outlasts its event."""
+    nothing: list[str | None] = [None] * 3
+    if not earlier or not (version := earlier[-1].version):
+        return nothing
+    spans = [violation.span for violation in earlier[-1].violations]
+    kept: list[str | None] = []
     for clause in (version.cause_span or "", *(agent.evidence or "" for agent in by_valence(attempt.slot, version))):
         start, end = _place(clause, version)
-        sound.append(None if any(span and span[0] < end and start < span[1] for span in spans) else clause)
-    return [event, *sound[1:]] if sound[0] and None in sound else []
+        kept.append(None if any(not span or (span[0] < end and start < span[1]) for span in spans) else clause)
+    return [_with_initial(kept[0], upper=False), *kept[1:]] if kept[0] and None in kept else nothing

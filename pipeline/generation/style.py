@@ -29,7 +29,9 @@ class Style(Protocol):
     def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step]) -> Question:
         """The first render, or a repair of the last of the earlier steps."""
 
-    def read_version(self, attempt: Attempt, draft: Draft, mode: Mode, reply: Reply) -> Version: ...
+    def read_version(
+        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step], reply: Reply
+    ) -> Version: ...
 
     def check(self, version: Version, repairs: int) -> list[Violation]:
         """The faults that only this style can have."""

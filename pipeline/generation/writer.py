@@ -84,7 +84,9 @@ class Writer:
         while not steps or (len(steps) <= self._max_repairs and _can_be_repaired(steps[-1])):
             request = self.render_request(attempt, draft, mode, steps)
             try:
-                version, fixes = mend(self._style(attempt).read_version(attempt, draft, mode, await ask(request)))
+                version, fixes = mend(
+                    self._style(attempt).read_version(attempt, draft, mode, steps, await ask(request))
+                )
             except BadReply as error:
                 steps.append(
                     Step(mode=mode, violations=(Violation(validator="reply", code=error.code, message=str(error)),))

@@ -1,7 +1,7 @@
 """Bring posts into a project, and account for every row."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from chiaroscuro.pipeline.store import bands as band_index
 from chiaroscuro.taxonomy.records import Record
 
 SAMPLE_ROWS = 200
-ROWS_A_TRANSACTION = 1000
+POSTS_A_TRANSACTION = 2000
 BROKEN_LISTED = 100
 
 
@@ -145,32 +145,39 @@ class _Intake:
         if not self._sample:
             self._announce(name, chosen, entries)
             self._set_samples_aside()
-        remaining, batch = chain(sample, items), list[Item]()
+        batch: list[Post] = []
         try:
-            for item in remaining:
-                batch.append(item)
-                if len(batch) >= ROWS_A_TRANSACTION:
+            for count, item in enumerate(chain(sample, items), 1):
+                if post := self._screened(item, chosen):
+                    batch.append(post)
+                if len(batch) >= POSTS_A_TRANSACTION:
                     full, batch = batch, []
-                    self._store_all(full, chosen)
-                    if update:
-                        update(0, self._tally())
+                    self._store_all(full)
+                if update and count % 100 == 0:
+                    update(0, self._tally())
         finally:
             # What was read before a refusal or an interruption is kept.
-            self._store_all(batch, chosen)
+            self._store_all(batch)
 
-    def _store_all(self, items: Iterable[Item], chosen: columns.Columns) -> None:
+    def _screened(self, item: Item, chosen: columns.Columns) -> Post | None:
+        if isinstance(item, Entry) and chosen.body not in item.fields and item.fields.get("kind") is None:
+            item = Broken(item.place, f"the column '{chosen.body}' is missing")
+        if isinstance(item, Broken):
+            self._note_broken(f"{item.place}: {item.cause}", "broken")
+            if item.truncated:
+                self._truncated.append(f"{item.place}: {item.cause}")
+                notify(f"WARNING: {self._truncated[-1]}. All after this point is MISSING. Download it again.")
+            return None
+        post = self._screen.post_or_reason(item, chosen)
+        if isinstance(post, Post):
+            return post
+        self._dropped[post] += 1
+        return None
+
+    def _store_all(self, batch: list[Post]) -> None:
         with self._store.transaction():
-            for item in items:
-                if isinstance(item, Entry) and chosen.body not in item.fields and item.fields.get("kind") is None:
-                    item = Broken(item.place, f"the column '{chosen.body}' is missing")
-                if isinstance(item, Broken):
-                    self._note_broken(f"{item.place}: {item.cause}", "broken")
-                    if item.truncated:
-                        self._truncated.append(f"{item.place}: {item.cause}")
-                        notify(f"WARNING: {self._truncated[-1]}. All after this point is MISSING. Download it again.")
-                    continue
-                post = self._screen.post_or_reason(item, chosen)
-                if reason := post if isinstance(post, str) else self._add(post):
+            for post in batch:
+                if reason := self._add(post):
                     self._dropped[reason] += 1
                 else:
                     self._kept += 1

@@ -28,6 +28,9 @@ def candidates(store: Store, table: Table, own: Sequence[int]) -> list[tuple[int
 
 def has_post_like(store: Store, post: Post, own: Sequence[int]) -> bool:
     for number, shared in candidates(store, "post_bands", own):
+        # In a large collection, one band in common is nearly always chance. Copies of a post share most.
+        if shared < 2:
+            break
         state, body = store.execute("SELECT state, body FROM posts WHERE number = ?", (number,)).fetchone()
         # The text of a post that was taken down is gone, so its bands alone must decide.
         if shared >= BANDS / 3 if state == "dropped" else _start_alike(post.body, body):

@@ -57,6 +57,8 @@ def open_store(path: Path | str, migrations: Sequence[Path] = MIGRATIONS) -> Sto
     if version > len(migrations):
         raise InputError(f"{path}: written by a newer chiaroscuro (store version {version}). Upgrade chiaroscuro.")
     store.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+    # Hash indexes are written all over, and slow down badly once they outgrow the default 2 MB.
+    store.execute("PRAGMA cache_size = -32000")
     if version < len(migrations):
         if version:
             with closing(sqlite3.connect(f"{path}.v{version}.bak")) as backup:

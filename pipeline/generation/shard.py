@@ -1,0 +1,79 @@
+"""A few attempts with all that a worker on another machine needs for them, and what it sends back."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from chiaroscuro.errors import Stopped
+from chiaroscuro.pipeline.calls.client import Client
+from chiaroscuro.pipeline.config import Config, Files
+from chiaroscuro.pipeline.generation.records import Attempt, Outcome
+from chiaroscuro.pipeline.generation.writer import Writer
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.store import ledger
+from chiaroscuro.pipeline.store.database import open_store
+from chiaroscuro.taxonomy.records import Record
+
+# Set on a worker, this replaces the generators' endpoint there.
+OWN_ENDPOINT = "CHIAROSCURO_BASE_URL"
+
+
+class Shard(Record):
+    # Its caps are this shard's allowance.
+    config: Config
+    files: dict[str, bytes]
+    attempts: list[Attempt]
+    known_calls: list[ledger.Call]
+
+
+class ShardResult(Record):
+    outcomes: dict[str, Outcome]
+    new_calls: list[ledger.Call]
+    stopped: str | None
+    allowance_spent: bool
+
+
+def portable(project: Project) -> tuple[Config, dict[str, bytes]]:
+    """The settings, and the contents of the files that they name, under names that mean the same anywhere."""
+    files, names, validators = {}, {}, []
+    for kind, relative in project.config.files:
+        if path := project.path(relative):
+            inside = {f"{kind}/{p.name}": p for p in path.glob("*.yaml")} if path.is_dir() else {kind: path}
+            files |= {name: file.read_bytes() for name, file in inside.items()}
+            if inside:
+                names[kind] = Path(kind)
+    for number, reference in enumerate(project.config.validators):
+        source, _, function = reference.rpartition(":")
+        if source.endswith(".py"):
+            files[f"validator_{number}.py"] = (project.folder / source).read_bytes()
+            source = f"validator_{number}.py"
+        validators.append(f"{source}:{function}")
+    return project.config.model_copy(update={"files": Files(**names), "validators": tuple(validators)}), files
+
+
+def write_shard(shard: Shard) -> ShardResult:
+    config, store = shard.config, open_store(":memory:")
+    if url := os.environ.get(OWN_ENDPOINT):
+        generators = tuple(g.model_copy(update={"base_url": url}) for g in config.all_generators())
+        config = config.model_copy(update={"generators": generators})
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in shard.files.items():
+            Path(folder, name).parent.mkdir(exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        writer = Writer(Project(Path(folder), config))
+    for call in shard.known_calls:
+        ledger.record(store, call)
+    client, outcomes, stopped = Client(config, store, writer.models), {}, None
+
+    async def write(attempt: Attempt) -> None:
+        outcomes[attempt.id] = await writer.write(attempt, client.ask)
+
+    try:
+        client.map(write, shard.attempts)
+    except Stopped as stop:
+        stopped = str(stop)
+    known = {call.key for call in shard.known_calls}
+    calls = [
+        call for attempt in shard.attempts for call in ledger.calls_for(store, attempt.id) if call.key not in known
+    ]
+    return ShardResult(outcomes=outcomes, new_calls=calls, stopped=stopped, allowance_spent=client.budget.reached)

@@ -1,0 +1,104 @@
+"""A stand-in for the Hugging Face Hub on loopback, with just the routes that publishing uses."""
+
+import base64
+import hashlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Hub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.private, self.commits, self.tags, self.objects = None, [{}], {}, {}
+        # The next request to a route named here fails.
+        self.fail_once = set()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def files(self, revision):
+        return self.commits[self.tags.get(revision, -1)]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        status, content = self.route(self.path.partition("?")[0].strip("/").split("/"), body)
+        payload = json.dumps(content).encode()
+        self.send_response(status)
+        self.send_header("content-length", len(payload))
+        self.end_headers()
+        self.wfile.write(payload)
+
+    do_POST = do_PUT = do_GET
+
+    def log_message(self, *_):
+        pass
+
+    def route(self, parts, body):
+        hub, token = self.server, self.headers.get("authorization", "")
+        if parts[0] == "object":
+            hub.objects[parts[1]] = body
+            return 200, {}
+        if token != "Bearer hf_write" and (token != "Bearer hf_read" or self.command != "GET"):
+            return 403 if token == "Bearer hf_read" else 401, {"error": "Not allowed"}
+        if failing := hub.fail_once & set(parts):
+            hub.fail_once -= failing
+            return 400, {"error": "Broken off"}
+        head = f"{len(hub.commits) - 1:040d}"
+        match parts:
+            case ["api", "repos", "create"]:
+                order = json.loads(body)
+                if hub.private is None:
+                    hub.private = order.get("private") is True or order.get("visibility") == "private"
+                return 200, {"url": f"{hub.url}/datasets/{order['organization']}/{order['name']}"}
+            case ["api", "validate-yaml"]:
+                return 200, {}
+            case ["api", "datasets", owner, name] | ["api", "datasets", owner, name, "revision", _]:
+                return 200, {"id": f"{owner}/{name}", "private": hub.private, "sha": head}
+            case [*_, "settings"]:
+                hub.private = False
+                return 200, {}
+            case [*_, "refs"]:
+                tags = [{"name": tag, "ref": f"refs/tags/{tag}", "targetCommit": head} for tag in hub.tags]
+                return 200, {"branches": [], "converts": [], "tags": tags}
+            case [*_, "tree", revision]:
+                return 200, [
+                    {"type": "file", "path": p, "size": len(c), "oid": _blob(c)} for p, c in hub.files(revision).items()
+                ]
+            case [*_, "preupload", _]:
+                return 200, {"files": [self.preupload(file["path"]) for file in json.loads(body)["files"]]}
+            case [*_, "objects", "batch"]:
+                wanted = json.loads(body)["objects"]
+                return 200, {
+                    "objects": [o | {"actions": {"upload": {"href": f"{hub.url}/object/{o['oid']}"}}} for o in wanted]
+                }
+            case ["api", "datasets", owner, name, "commit", _]:
+                id = self.commit(map(json.loads, body.splitlines()))
+                return 200, {"commitOid": id, "commitUrl": f"{hub.url}/datasets/{owner}/{name}/commit/{id}"}
+            case [*_, "tag", revision]:
+                hub.tags[json.loads(body)["tag"]] = int(revision)
+                return 200, {}
+        return 404, {"error": "No such route"}
+
+    def preupload(self, path):
+        old, large = self.server.commits[-1].get(path), path.endswith(".parquet")
+        oid = old and (hashlib.sha256(old).hexdigest() if large else _blob(old))
+        return {"path": path, "uploadMode": "lfs" if large else "regular", "shouldIgnore": False, "oid": oid}
+
+    def commit(self, lines):
+        hub, files = self.server, dict(self.server.commits[-1])
+        for line in lines:
+            value = line["value"]
+            if line["key"] == "file":
+                files[value["path"]] = base64.b64decode(value["content"])
+            elif line["key"] == "lfsFile":
+                files[value["path"]] = hub.objects[value["oid"]]
+            elif line["key"] == "deletedFile":
+                del files[value["path"]]
+        hub.commits.append(files)
+        return f"{len(hub.commits) - 1:040d}"
+
+
+def _blob(content):
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
