@@ -1,4 +1,7 @@
-"""Builds against the simulated endpoint. Usage: python benchmarks/building.py [overhead] [utilisation] [scale] [faults]"""
+"""Builds against the simulated endpoint.
+
+Usage: python benchmarks/building.py [overhead] [utilisation] [scale] [faults]
+"""
 
 import json
 import os
@@ -98,9 +101,8 @@ def faults(folder: Path) -> None:
         run = measure(*build(project := ingested(folder, 800), url, 500, "--direct"))
         twice = stats(url)["answered"] - stats(url)["distinct"]
     check_quotas(project, 500)
-    print(
-        f"20% mixed faults: quotas exact, {twice} replies bought twice, {json.loads(run.output)['discards']} discards, {run}"
-    )
+    discards = json.loads(run.output)["discards"]
+    print(f"20% mixed faults: quotas exact, {twice} replies bought twice, {discards} discards, {run}")
 
 
 for part in (overhead, utilisation, scale, faults):

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Final
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.budget import BATCH_DISCOUNT, Budget, priced
@@ -15,7 +15,7 @@ from chiaroscuro.pipeline.seeds import digest
 from chiaroscuro.pipeline.store import ledger
 from chiaroscuro.pipeline.store.database import Store
 
-URL = "/v1/chat/completions"
+URL: Final = "/v1/chat/completions"
 # A result says all that the ledger needs, so it can be stored without its request at hand.
 _CUSTOM_ID = re.compile(r"(?P<model>\w{4})-(?P<stage>\w+)-(?P<subject>\w+)-(?P<key>[0-9a-f]{32})")
 

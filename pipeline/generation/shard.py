@@ -35,7 +35,8 @@ class ShardResult(Record):
 
 def portable(project: Project) -> tuple[Config, dict[str, bytes]]:
     """The settings, and the contents of the files that they name, under names that mean the same anywhere."""
-    files, names, validators = {}, {}, []
+    files: dict[str, bytes] = {}
+    names, validators = {}, []
     for kind, relative in project.config.files:
         if path := project.path(relative):
             inside = {f"{kind}/{p.name}": p for p in path.glob("*.yaml")} if path.is_dir() else {kind: path}
