@@ -13,6 +13,7 @@ from chiaroscuro.cli import (
     audit,
     build,
     drop,
+    eval_,
     expand,
     export,
     import_,
@@ -21,10 +22,13 @@ from chiaroscuro.cli import (
     preview,
     publish,
     release,
+    score,
     show,
     status,
+    train,
     validate,
 )
+from chiaroscuro.cli.probe import app as probe
 from chiaroscuro.cli.review import app as review
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.console import notify
@@ -44,12 +48,14 @@ for panel, commands in {
     ),
     "Check scenes": (validate.validate, audit.audit),
     "Review and release": (import_.import_, release.release, publish.publish, expand.expand, expand.schedule),
+    "Measure models": (eval_.eval_, score.score, train.train),
 }.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 
 
 app.add_typer(review, name="review", rich_help_panel="Review and release")
+app.add_typer(probe, name="probe", rich_help_panel="Measure models")
 
 
 def _print_version(wanted: bool) -> None:

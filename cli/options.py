@@ -25,8 +25,15 @@ Direct = Annotated[bool, Option("--direct", help="Run the same steps without Pre
 Seed = Annotated[int | None, Option(help="Fixes every choice that is made by chance.", metavar="N")]
 Html = Annotated[Path | None, Option(help="Also write one self-contained page with plots.", metavar="FILE")]
 Sources = Annotated[list[str] | None, Option("--source", help="Posts to read first. May be repeated.", metavar="FILE")]
+Split = Annotated[str | None, Option(help="Only train, val or test.", metavar="NAME")]
+Limit = Annotated[int | None, Option(min=1, help="Only this many scenes, drawn by the seed.", metavar="N")]
+SkipUnparsed = Annotated[bool, Option("--skip-unparsed", help="Leave out answers that could not be read.")]
 ModelName = Annotated[
     str | None, _model_option("--model", help="A model's name, a .gguf file, or embedded (the default).", metavar="M")
+]
+ModelNames = Annotated[
+    list[str] | None,
+    _model_option("--model", help="A model to test; embedded by default. May be repeated.", metavar="M"),
 ]
 BaseUrl = Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", metavar="URL")]
 Style = Annotated[PromptStyle | None, _model_option(help="auto, free, or guided for small models.", metavar="STYLE")]

@@ -15,6 +15,7 @@ from rich.text import Text
 from chiaroscuro.pipeline.console import printable
 
 if TYPE_CHECKING:
+    from chiaroscuro.evaluation.asking import Respondent
     from chiaroscuro.evaluation.report.sections import Section
 
 out = Console(markup=False, highlight=False, emoji=False)
@@ -54,6 +55,17 @@ def listing(counts: Mapping[str, int], most: int | None = None) -> str:
 
 def dollars(amount: float | None) -> str:
     return "unknown" if amount is None else f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
+
+
+def spending(respondents: Sequence["Respondent"]) -> str:
+    from chiaroscuro.pipeline.calls.budget import price_of
+
+    if not respondents:
+        return ""
+    budget, priced = respondents[0].budget, all(price_of(one.model) for one in respondents)
+    return (
+        f"This run: {budget.calls:,} calls, {budget.tokens:,} tokens, cost {dollars(budget.cost if priced else None)}."
+    )
 
 
 def next_command(words: str, folder: Path) -> None:

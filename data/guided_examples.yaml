@@ -13,10 +13,10 @@ venues: [
   a costume contest, a craft fair, a knitting contest, a soccer tryout, a basketball tryout, a swimming race,
   a chess tournament, a video game tournament, a robot contest, a car show, a fishing contest, a poetry contest]
 
-# What the event may do, so that it is of the mode that was asked for.
+# What the event may do, so that it is of the mode that was asked for. Each verb may take an s.
 event_verbs:
-  physical: [hands, pins, taps, lifts, loads, cuts, slices, opens, pulls, places, hangs, holds, drops, weighs, stamps]
-  non_physical: [announces, reads, calls, reports, reveals, names, declares, posts, explains]
+  physical: [hand, pin, tap, lift, load, cut, slice, open, pull, place, hang, hold, drop, weigh, stamp]
+  non_physical: [announce, read, call, report, reveal, name, declare, post, explain]
 
 # From a post to a venue.
 stories:

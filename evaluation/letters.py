@@ -5,22 +5,24 @@ from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.plan.dealing import deal, next_values
 from chiaroscuro.pipeline.seeds import rng
-from chiaroscuro.taxonomy.records import Pair, Row
+from chiaroscuro.taxonomy.records import Row
 
 # Letter to emotion.
 Options = dict[str, str]
 
 
-def lettered(rows: Sequence[Row], choices: Callable[[str], list[str]], seed: int) -> list[tuple[Options, Options]]:
-    """A's and B's options for each labelled row. `choices` gives the emotions to offer beside a label."""
-    labels = [label_pair(row) for row in rows]
+def lettered(rows: Sequence[Row], choices: Callable[[str], list[str]], seed: int) -> list[tuple[Options, ...]]:
+    """The options of each labelled person in each row. `choices` gives the emotions to offer beside a label."""
+    labels = [labels_of(row) for row in rows]
     sides: list[list[Options]] = [[{}] * len(rows), [{}] * len(rows)]
     for side, options in enumerate(sides):
         random, by_size = rng(seed, "letters", side), defaultdict(list)
         for index, pair in enumerate(labels):
-            by_size[len(choices(pair[side]))].append(index)
+            if side < len(pair):
+                by_size[len(choices(pair[side]))].append(index)
         for size, indices in by_size.items():
             if size > len(ascii_uppercase):
                 raise InputError(f"{size} emotions are more than can be lettered A to Z. Use a smaller taxonomy.")
@@ -31,13 +33,7 @@ def lettered(rows: Sequence[Row], choices: Callable[[str], list[str]], seed: int
                 label = labels[index][side]
                 order = random.sample([name for name in choices(label) if name != label], size - 1)
                 options[index] = dict(zip(ascii_uppercase, [*order[:place], label, *order[place:]], strict=False))
-    return list(zip(*sides, strict=True))
-
-
-def label_pair(row: Row) -> Pair:
-    if labels := row.version.labels:
-        return labels
-    raise InputError(f"{row.id}: no labels. It needs human_gold_a and _b, or generation_emotion_a and _b.")
+    return [tuple(filter(None, both)) for both in zip(*sides, strict=True)]
 
 
 def letter_of(emotion: str, options: Options) -> str:

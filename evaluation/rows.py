@@ -1,13 +1,17 @@
 """The rows that a command works on: those of a file or release, or else a project's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.flat import located_rows
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.seeds import digest
 from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Row
+from chiaroscuro.taxonomy.yaml_file import suggestion
 
 
 def rows_and_project(file: Path | None, folder: Path | None, **flags: Any) -> tuple[Iterator[Row], Project]:
@@ -15,3 +19,44 @@ def rows_and_project(file: Path | None, folder: Path | None, **flags: Any) -> tu
         return (row for _, row in located_rows(file)), Project.open_or_default(folder, **flags)
     project = Project.open(folder or Path(), **flags)
     return scenes.rows(project.store), project
+
+
+def labels_of(row: Row) -> tuple[str, ...]:
+    """A's and B's best labels, or only A's for a text about one person."""
+    a, b = row.version.agents
+    if a.gold and not (b.role or b.gold or b.emotion):
+        return (a.gold,)
+    if labels := row.version.labels:
+        return labels
+    raise InputError(f"{row.id}: no labels. It needs human_gold_a and _b, or generation_emotion_a and _b.")
+
+
+def labelled_scenes(path: Path, taxonomy: Taxonomy) -> list[Row]:
+    """A benchmark's rows. Each has an id of its own, and two labels that the taxonomy knows."""
+    located = list(located_rows(path))
+    for place, row in located:
+        if not row.version.labels:
+            raise InputError(f"{place}: no labels. It needs human_gold_a and _b, or generation_emotion_a and _b.")
+        for label in set(row.version.labels) - taxonomy.emotions.keys():
+            hint = suggestion(label, list(taxonomy.emotions))
+            raise InputError(f"{place}: '{label}' is not in the taxonomy. {hint}")
+    return distinct(located)
+
+
+def distinct(located: Iterable[tuple[str, Row]]) -> list[Row]:
+    rows: dict[str, Row] = {}
+    for place, row in located:
+        if rows.setdefault(row.id, row) is not row:
+            raise InputError(f"{place}: the id '{row.id}' is used twice. Give each row its own.")
+    return list(rows.values())
+
+
+def chosen(rows: Sequence[Row], split: str | None, limit: int | None = None, seed: int = 0) -> list[Row]:
+    """The rows of a split, or of `limit` of its scenes. A larger limit keeps the scenes of a smaller one."""
+    split = "val" if split in ("validation", "dev") else split
+    kept = [row for row in rows if split in (None, row.split)]
+    if not kept:
+        present = ", ".join(sorted({row.split for row in rows if row.split})) or "none"
+        raise InputError(f"No row is in the split '{split}' (the splits here: {present}). Change --split.")
+    scene_ids = set(sorted({row.scene_id for row in kept}, key=lambda id: digest(seed, "limit", id))[:limit])
+    return [row for row in kept if row.scene_id in scene_ids]

@@ -1,6 +1,7 @@
 """The recipe of a build."""
 
 from chiaroscuro.errors import Stopped
+from chiaroscuro.evaluation.report.sections import Section, Table
 from chiaroscuro.flows.steps import Steps
 from chiaroscuro.pipeline.export import DEFAULT_EXPORT, export
 from chiaroscuro.pipeline.generation.build import Run, generate, select
@@ -44,11 +45,14 @@ def as_markdown(summary: Summary) -> str:
         "Yield": {"attempts": work.attempts, "accepted": work.accepted, "repairs": work.repairs} | work.discarded,
         "Violations": work.violations,
     }
-    lines = [
-        f"# {summary.scenes} of {summary.target} scenes",
-        "",
-        f"{summary.new_scenes} new, in {summary.calls} calls.",
+    sections = [
+        Section(
+            title=f"{summary.scenes} of {summary.target} scenes",
+            text=f"{summary.new_scenes} new, in {summary.calls} calls.",
+        )
     ]
-    for title, counts in tables.items():
-        lines += ["", f"| {title} | Count |", "| --- | ---: |", *(f"| {name} | {n} |" for name, n in counts.items())]
-    return "\n".join(lines)
+    sections += [
+        Section(title="", table=Table(header=[title, "Count"], rows=list(counts.items())))
+        for title, counts in tables.items()
+    ]
+    return "\n\n".join(section.as_markdown() for section in sections)

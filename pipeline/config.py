@@ -168,6 +168,36 @@ class Dask(Section):
     shard_size: int = Field(32, ge=1)
 
 
+class OutsideSet(Section):
+    """Where another labelled set is, and how to read it. Of several column names, the first that is there counts."""
+
+    source: str | None = None
+    text: Many[str] = ("text",)
+    label: Many[str] = ("label",)
+    role: str | None = None
+    # Only rows with these values are read.
+    where: dict[str, str] = {}
+    # For labels given as numbers, from 0.
+    label_names: tuple[str, ...] = ()
+    mapping: dict[str, str] = {}
+    # Also map GoEmotions' other labels, as the taxonomy says.
+    related_labels: bool = False
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Train(Section):
+    encoder: str = "FacebookAI/roberta-large"
+    arms: Many[Literal["release", "goemotions", "both"]] = Field(("release", "goemotions", "both"), min_length=1)
+    epochs: int = Field(5, ge=1)
+    learning_rate: float = Field(2e-5, gt=0)
+    weight_decay: float = Field(0.01, ge=0)
+    batch_size: int = Field(16, ge=1)
+    seed: int = Field(42, ge=0, lt=2**32)
+    goemotions: str = "hf:google-research-datasets/go_emotions:simplified:train"
+    outside: dict[str, OutsideSet] = {}
+
+
 M = TypeVar("M", bound=Model)
 
 
@@ -196,6 +226,7 @@ class Config(Model):
     review: Review = Review()
     release: Release = Release()
     expand: Expand = Expand()
+    train: Train = Train()
     files: Files = Files()
 
     @field_validator("version")
@@ -212,6 +243,8 @@ class Config(Model):
         return self
 
     def all_generators(self) -> list[Generator]:
+        if self.base_url and not self.generators and not self.judge and "model" not in self.model_fields_set:
+            raise InputError(f"An endpoint is set ({self.base_url}) but no model. Name its model with --model.")
         own = Generator.model_validate(self.model_dump(include=set(Model.model_fields)))
         return [self.on_endpoint(generator) for generator in self.generators] or [own]
 

@@ -9,7 +9,8 @@ import datasets
 import pyarrow.parquet
 
 from chiaroscuro.errors import Stopped
-from chiaroscuro.evaluation.letters import label_pair, letter_of, lettered
+from chiaroscuro.evaluation.letters import letter_of, lettered
+from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.files import flat
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -30,12 +31,13 @@ def columns_of(rows: Sequence[Row]) -> list[str]:
         *flat.GOLD_COLUMNS,
         "label_a",
         "label_b",
+        *(flat.VARIANT_COLUMNS if any(row.variant for row in rows) else ()),
         "canary",
     ]
 
 
 def is_emotion(column: str) -> bool:
-    return column.startswith(("generation_emotion_", "human_gold_", "annotator_", "label_"))
+    return column.startswith(("generation_emotion_", "human_gold_", "annotator_", "label_", "spoken_emotion_"))
 
 
 def write_parquet(
@@ -68,7 +70,7 @@ def write_json(folder: Path, rows: Sequence[Row], taxonomy: Taxonomy, gold: bool
     columns, records = columns_of(rows), []
     for row, options in zip(rows, lettered(rows, taxonomy.options, seed), strict=True):
         record = dict.fromkeys(columns) | _record(row, gold, canary)
-        for side, own, label in zip("ab", options, label_pair(row), strict=True):
+        for side, own, label in zip("ab", options, labels_of(row), strict=True):
             record |= {f"options_{side}": own, f"correct_{side}": letter_of(label, own)}
         records.append(record)
     write_text(folder / flat.RELEASE_JSON, json.dumps(records, ensure_ascii=False, indent=1) + "\n")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.letters import label_pair
+from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record, Row
 
@@ -84,4 +84,4 @@ def record(store: Store, version: str, manifest_hash: str, rows: Sequence[Row]) 
 
 
 def _as_released(row: Row) -> Earlier:
-    return Earlier(row.id, "/".join(label_pair(row)))
+    return Earlier(row.id, "/".join(labels_of(row)))

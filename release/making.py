@@ -17,8 +17,10 @@ from chiaroscuro.release.card import citation, write_card
 from chiaroscuro.release.choosing import Choice, choose
 from chiaroscuro.release.croissant import croissant
 from chiaroscuro.release.data_files import HUB_SPLITS, columns_of, load_back, write_json, write_parquet
+from chiaroscuro.release.harness import write_harness
 from chiaroscuro.release.manifest import Manifest
 from chiaroscuro.release.result import DEFAULT_FOLDER, Released
+from chiaroscuro.release.variants import variant_configs
 from chiaroscuro.taxonomy.records import Row
 
 # The settings that shape the data. Paths and endpoints stay out, so that moving a project changes no byte.
@@ -36,6 +38,7 @@ def make_release(project: Project, out: Path | None, version: str | None, varian
         choice = choose(project, version)
         changes = history.changes(store, version, choice.rows)
         configs = {"default": choice.rows} | ({"paired": choice.paired} if project.config.release.paired else {})
+        configs |= variant_configs(variants, choice.rows, project.rules) if variants else {}
         out.absolute().parent.mkdir(parents=True, exist_ok=True)
         # Beside its final place, so that it can be moved there in one step.
         with tempfile.TemporaryDirectory(prefix=".release-", dir=out.absolute().parent) as scratch:
@@ -79,6 +82,7 @@ def _write(
     described, gold = _describe(project, rows, version), settings.labels == "gold"
     layout = write_parquet(folder, configs, taxonomy, gold, described.canary)
     write_json(folder, rows, taxonomy, gold, described.canary, project.seed)
+    write_harness(folder, project, described.canary)
     write_card(folder, project, choice, described, layout, changes)
     metadata = croissant(
         described,

@@ -17,6 +17,7 @@ class Emotion(Record):
     trigger: str = Field(min_length=1)
     keywords: tuple[str, ...] = ()
     nrc: tuple[str, ...] = ()
+    forms: tuple[str, ...] = ()
 
 
 class Exclusion(Record):

@@ -79,6 +79,11 @@ class Row(Record):
     judge: str | None = None
     # Labels for A and B by annotator number, counted from 1.
     annotations: dict[int, Pair] = {}
+    # Letter to emotion for A and B, where a release gives them.
+    options: tuple[dict[str, str], ...] = ()
+    # An explicit or conflicted retelling. In a conflicted one, `spoken` is what A's or B's words suggest.
+    variant: str | None = None
+    spoken: tuple[str | None, str | None] = (None, None)
 
 
 class Violation(Record):

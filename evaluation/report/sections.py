@@ -47,6 +47,11 @@ class Section(Record):
     table: Table | None = None
     plot: Bars | Heatmap | None = None
 
+    def as_markdown(self) -> str:
+        heading = self.title and f"### {plain_markdown(self.title)}"
+        table = self.table.as_markdown() if self.table else ""
+        return "\n\n".join(filter(None, (heading, plain_markdown(self.text), table)))
+
 
 def plain_markdown(text: str) -> str:
     """Text that Markdown shows as it is."""

@@ -1,7 +1,7 @@
 """The flat row: a version as one record, in a superset of the CHIARO release format."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ COLUMNS = (
     "generator", "prompt_hash", "judge",
 )  # fmt: skip
 GOLD_COLUMNS = ("human_gold_a", "human_gold_b")
+VARIANT_COLUMNS = ("variant", "spoken_emotion_a", "spoken_emotion_b")
 SPLITS = ("train", "val", "test")
 RELEASE_JSON = "chiaro_format.json"
 MAX_SENTENCE = 20_000
@@ -40,6 +41,8 @@ def flatten(row: Row) -> dict[str, Any]:
         flat |= {f"evidence_{side}": agent.evidence, f"human_gold_{side}": agent.gold}
     for number, (a, b) in row.annotations.items():
         flat |= {f"annotator_{number}_A": a, f"annotator_{number}_B": b}
+    if row.variant:
+        flat |= zip(VARIANT_COLUMNS, (row.variant, *row.spoken), strict=True)
     return flat
 
 
@@ -47,8 +50,12 @@ def read_rows(path: Path) -> list[Row]:
     return [row for _, row in located_rows(path)]
 
 
-def located_rows(path: Path, text_columns: Iterable[str] = ("sentence",)) -> Iterator[tuple[str, Row]]:
-    """Each row of a file or release folder, with its place. Scenes cost too much to skip, so a bad row is an error."""
+def located_rows(path: Path, text_columns: Sequence[str] = ("sentence",)) -> Iterator[tuple[str, Row]]:
+    return ((entry.place, row) for entry, row in entries_and_rows(path, text_columns))
+
+
+def entries_and_rows(path: Path, text_columns: Sequence[str]) -> Iterator[tuple[Entry, Row]]:
+    """Each row of a file or release folder. Scenes cost too much to skip, so a bad row is an error."""
     if path.is_dir():
         if not (path / RELEASE_JSON).exists():
             raise InputError(f"{path}: a folder, but no release. Name a file of scenes, or a project with -p.")
@@ -60,10 +67,12 @@ def located_rows(path: Path, text_columns: Iterable[str] = ("sentence",)) -> Ite
         sentence = next((text for column in text_columns if (text := _text(item, column))), None)
         if sentence is None:
             found = ", ".join(list(item.fields)[:12])
-            raise InputError(f"{item.place}: no sentence. Put it in a column named 'sentence' (found: {found}).")
+            raise InputError(
+                f"{item.place}: no sentence. Put it in a column named '{text_columns[0]}' (found: {found})."
+            )
         if len(sentence) > MAX_SENTENCE:
             raise InputError(f"{item.place}: the sentence is over the limit of {MAX_SENTENCE:,} characters. Remove it.")
-        yield item.place, _row(item, sentence, number)
+        yield item, _row(item, sentence, number)
     if not number:
         raise InputError(f"{path}: no rows in this file. Name a file of scenes.")
 
@@ -116,6 +125,16 @@ def _row(entry: Entry, sentence: str, number: int) -> Row:
         split=_SPLITS.get(split or "", split),
         judge=_label(entry, "judge"),
         annotations={n: (first, second) for n, (first, second) in answers.items() if first and second},
+        options=_options(entry),
+        variant=_label(entry, "variant"),
+        spoken=(_label(entry, "spoken_emotion_a"), _label(entry, "spoken_emotion_b")),
+    )
+
+
+def _options(entry: Entry) -> tuple[dict[str, str], ...]:
+    given = [own for side in "ab" if isinstance(own := entry.fields.get(f"options_{side}"), dict)]
+    return tuple(
+        {str(letter).upper(): column_name(as_text(name)) for letter, name in own.items() if name} for own in given
     )
 
 

@@ -29,6 +29,11 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def file_name(text: str) -> str:
+    """A model's name, say, as a name that is safe in any folder."""
+    return re.sub(r"[^\w.-]+", "-", text).strip(".-")[:120]
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")

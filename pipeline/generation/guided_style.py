@@ -122,8 +122,7 @@ class GuidedStyle:
         faults = list(dict.fromkeys(map(_note, earlier[-1].violations))) if earlier else []
         messages.append(user(self._prompt.render("user", setting=draft.setting, event=kept[0], violations=faults)))
         verbs = "|".join(self._examples.event_verbs.get(mode, ())) or "[a-z]+"
-        # The verbs are singular, so their subject may not end in s.
-        patterns = [f"the [a-z]{{2,13}}[a-rt-z] ({verbs}) {_LETTER}{{8,90}}"]
+        patterns = [f"the [a-z]{{3,14}} ({verbs})s? {_LETTER}{{8,90}}"]
         patterns += [f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}" for role in draft.roles]
         schema = object_schema("clauses", **{keys[index]: _matching(patterns[index]) for index in wanted})
         return Question(messages, schema, 0.2 + 0.12 * len(earlier), CLAUSE_TOKENS)

@@ -6,9 +6,8 @@ lets a killed run, a batch wave and a remote worker all be replayed from the led
 
 import asyncio
 
-from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.calls.request import Ask, BadReply, Request
-from chiaroscuro.pipeline.config import Config, Generator, Model
+from chiaroscuro.pipeline.config import Generator, Model
 from chiaroscuro.pipeline.embedded.weights import generator_name, is_embedded
 from chiaroscuro.pipeline.generation import checks
 from chiaroscuro.pipeline.generation.free_style import FreeStyle
@@ -28,7 +27,6 @@ _FINAL = ("refused", "filtered", "rejected")
 class Writer:
     def __init__(self, project: Project) -> None:
         config = project.config
-        _refuse_endpoint_without_model(config)
         self._rules, self._max_repairs = project.rules, config.max_repairs
         prompts = project.path(config.files.prompts)
         self._generators = {generator_name(generator.model): generator for generator in config.all_generators()}
@@ -123,8 +121,3 @@ def _can_be_repaired(step: Step) -> bool:
 
 def _is_guided(generator: Generator) -> bool:
     return generator.style == "guided" or (generator.style == "auto" and is_embedded(generator.model))
-
-
-def _refuse_endpoint_without_model(config: Config) -> None:
-    if config.base_url and not config.generators and not config.judge and "model" not in config.model_fields_set:
-        raise InputError(f"An endpoint is set ({config.base_url}) but no model. Name its model with --model.")

@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from chiaroscuro.cli import options as o
+from chiaroscuro.cli.output import say, spending
+from chiaroscuro.cli.score import show_leaderboard
+
+
+def eval_(
+    file: Annotated[Path, Argument(metavar="FILE", help="A release, or a file of labelled rows.")],
+    folder: o.Folder = o.HERE,
+    models: o.ModelNames = None,
+    classifiers: Annotated[
+        list[str] | None,
+        Option("--classifier", help="A Hub classifier with GoEmotions labels, or a `train` checkpoint.", metavar="M"),
+    ] = None,
+    all_emotions: Annotated[
+        bool, Option("--all-emotions", help="Offer every emotion, not just those of the right valence.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option(help="A folder, or a file for one model. predictions/ by default.", metavar="PATH")
+    ] = None,
+    split: o.Split = None,
+    limit: o.Limit = None,
+    skip_unparsed: o.SkipUnparsed = False,
+    seed: o.Seed = None,
+    base_url: o.BaseUrl = None,
+    concurrency: o.Concurrency = None,
+    max_cost: o.MaxCost = None,
+    max_calls: o.MaxCalls = None,
+    html: o.Html = None,
+    json: o.Json = False,
+) -> None:
+    """Ask models for both people's emotions, write their predictions, and score them."""
+    from chiaroscuro.evaluation.asking import respondents
+    from chiaroscuro.evaluation.benchmark.predicting import predict
+    from chiaroscuro.evaluation.benchmark.questions import questions
+    from chiaroscuro.evaluation.benchmark.scoring import leaderboard
+    from chiaroscuro.evaluation.rows import chosen, labelled_scenes
+    from chiaroscuro.pipeline.project import Project
+
+    flags = {"base_url": base_url, "concurrency": concurrency, "max_cost": max_cost, "max_calls": max_calls}
+    project = Project.open(folder, create=True, seed=seed, **flags)
+    everything = labelled_scenes(file, project.taxonomy)
+    rows = chosen(everything, split, limit, project.config.seed or 0)
+    # Lettered over the whole file, so that a wider run replays the calls of a narrower one.
+    asked = questions(everything, project, list(project.taxonomy.emotions), all_emotions)
+    wanted = {row.id for row in rows}
+    tested = respondents(project, models or ()) if models or not classifiers else []
+    files = predict(
+        [question for question in asked if question.row.id in wanted],
+        tested,
+        classifiers or (),
+        project.taxonomy,
+        all_emotions,
+        out or folder / "predictions",
+    )
+    calls, cost = (tested[0].budget.calls, tested[0].budget.cost) if tested else (0, 0.0)
+    board = leaderboard(rows, everything, files, project.rules, skip_unparsed)
+    show_leaderboard(board, file, html, json, files=files, calls=calls, cost=cost)
+    if not json:
+        say(f"{spending(tested)} The predictions are in {', '.join(map(str, files))}.".strip())

@@ -1,0 +1,60 @@
+from typing import Annotated
+
+from typer import Option
+
+from chiaroscuro.cli import options as o
+from chiaroscuro.cli.probe import common as c
+
+
+def overlap(
+    file: c.Texts,
+    folder: o.Folder = o.HERE,
+    generator: Annotated[
+        str | None, Option(help="The model that wrote the set. The project's by default.", metavar="M")
+    ] = None,
+    samples: Annotated[int, Option(min=1, help="Lists to draw for each emotion.", metavar="N")] = 10,
+    encoder: c.Encoder = c.MINILM,
+    text_column: c.TextColumn = None,
+    split: o.Split = None,
+    limit: o.Limit = None,
+    seed: o.Seed = None,
+    models: o.ModelNames = None,
+    base_url: o.BaseUrl = None,
+    concurrency: o.Concurrency = None,
+    max_cost: o.MaxCost = None,
+    max_calls: o.MaxCalls = None,
+    html: c.Page = None,
+    json: o.Json = False,
+) -> None:
+    """Set each model's likeness to the generator beside its accuracy, to warn of a set that favours its own kind."""
+    from chiaroscuro.evaluation.asking import respondents
+    from chiaroscuro.evaluation.benchmark.questions import emotions_of, questions
+    from chiaroscuro.evaluation.people import read_texts
+    from chiaroscuro.evaluation.probes.embedding import load_encoder
+    from chiaroscuro.evaluation.probes.overlap import accuracy, analyse, indicators
+    from chiaroscuro.evaluation.rows import chosen
+    from chiaroscuro.pipeline.console import notify
+    from chiaroscuro.pipeline.project import Project
+
+    everything, embed = read_texts(file, text_column), load_encoder(encoder, "`probe overlap`")
+    flags = {"base_url": base_url, "concurrency": concurrency, "max_cost": max_cost, "max_calls": max_calls}
+    project = Project.open(folder, create=True, seed=seed, **flags)
+    rows, emotions = (
+        chosen(everything, split, limit, project.config.seed or 0),
+        emotions_of(everything, project.taxonomy),
+    )
+    author, *_ = respondents(project, [generator] if generator else [])
+    tested = {one.name: one for one in (author, *map(author.beside, models or ()))}
+    recorded = {row.provenance.generator for row in rows} - {None}
+    if recorded and recorded != {author.name}:
+        notify(f"The rows name {', '.join(sorted(map(str, recorded)))} as generator, but {author.name} stands in.")
+    asked = questions(rows, project, emotions)
+    listed = {name: indicators(one, emotions, samples) for name, one in tested.items()}
+    probed = analyse(author.name, listed, {name: accuracy(one, asked) for name, one in tested.items()}, embed)
+    c.report(
+        "Overlap with the generator",
+        probed,
+        html or c.default_path(folder, ".html", "overlap"),
+        json,
+        [*tested.values()],
+    )

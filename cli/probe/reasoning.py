@@ -1,0 +1,80 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from chiaroscuro.cli import options as o
+from chiaroscuro.cli.probe import common as c
+from chiaroscuro.errors import InputError
+
+
+def reasoning(
+    file: c.Texts,
+    folder: o.Folder = o.HERE,
+    dimensions: c.Dimensions = None,
+    ratings: Annotated[Path | None, Option(help="Ratings by those who lived the events.", metavar="FILE")] = None,
+    observers: Annotated[Path | None, Option(help="Ratings by several readers of each text.", metavar="FILE")] = None,
+    samples: Annotated[int, Option(min=2, help="Answers to draw for each observed text.", metavar="N")] = 5,
+    text_column: c.TextColumn = None,
+    split: o.Split = None,
+    limit: o.Limit = None,
+    seed: o.Seed = None,
+    model: o.ModelName = None,
+    base_url: o.BaseUrl = None,
+    concurrency: o.Concurrency = None,
+    max_cost: o.MaxCost = None,
+    max_calls: o.MaxCalls = None,
+    html: c.Page = None,
+    json: o.Json = False,
+) -> None:
+    """Follow a model from reasoning to ratings to emotion, and swap one step to see what moves."""
+    from chiaroscuro.evaluation.asking import respondents
+    from chiaroscuro.evaluation.benchmark.questions import emotions_of
+    from chiaroscuro.evaluation.people import people_in, read_texts
+    from chiaroscuro.evaluation.probes.chains import VIEWS, Chains
+    from chiaroscuro.evaluation.probes.dimensions import load_dimensions
+    from chiaroscuro.evaluation.probes.ratings import read_ratings
+    from chiaroscuro.evaluation.probes.reasoning import analyse
+    from chiaroscuro.evaluation.rows import chosen
+    from chiaroscuro.pipeline.files.writing import write_table
+    from chiaroscuro.pipeline.project import Project
+
+    rows = everything = read_texts(file, text_column)
+    named, peoples = load_dimensions(dimensions) if dimensions else None, {}
+    for view, path in zip(VIEWS, (ratings, observers), strict=True):
+        if path:
+            peoples[view] = read_ratings(path, named)
+            named, rated = peoples[view].dimensions, {row.id for row in peoples[view].rows}
+            if not (rows := [row for row in rows if any(person.id in rated for person in people_in([row]))]):
+                raise InputError(
+                    f"{path}: none of its ids is in {file}. Use the text's id, or ID/a and ID/b for a scene."
+                )
+    flags = {"base_url": base_url, "concurrency": concurrency, "max_cost": max_cost, "max_calls": max_calls}
+    project = Project.open(folder, create=True, seed=seed, **flags)
+    respondent, *_ = respondents(project, [model] if model else [])
+    named, seed = named or load_dimensions("carebench"), project.config.seed or 0
+    asker, people = (
+        Chains(respondent, named, emotions_of(everything, project.taxonomy)),
+        people_in(chosen(rows, split, limit, seed)),
+    )
+    chains = asker.run(people)
+    probed = analyse(
+        chains, asker.swap(chains, seed), named, peoples, asker.sample(people, samples) if observers else {}
+    )
+    out = c.default_path(folder, ".jsonl", "reasoning", respondent.name)
+    columns = ("id", "view", "label", "reasoning", "ratings", "emotion")
+    records = (
+        (person.id, view, person.emotion, steps, dict(zip(named.names, values, strict=True)), emotion)
+        for person, view, steps, values, emotion in chains
+    )
+    write_table(out, columns, (dict(zip(columns, record, strict=True)) for record in records))
+    left_out = {"texts that people did not rate": len(everything) - len(rows)}
+    c.report(
+        f"Reasoning by {respondent.name}",
+        probed,
+        html or out.with_suffix(".html"),
+        json,
+        [respondent],
+        [out],
+        **left_out,
+    )

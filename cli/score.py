@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from chiaroscuro.cli import options as o
+from chiaroscuro.cli.output import emit, print_section, say
+
+if TYPE_CHECKING:
+    from chiaroscuro.evaluation.benchmark.scoring import Leaderboard
+
+
+def score(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="A release, or a file of labelled rows.")],
+    predictions: Annotated[list[Path], Argument(metavar="PREDICTIONS…", help="Rows of id, emotion_a, emotion_b.")],
+    folder: o.MaybeFolder = None,
+    split: o.Split = None,
+    skip_unparsed: o.SkipUnparsed = False,
+    markdown: Annotated[Path | None, Option(help="Also write the table for a dataset card.", metavar="FILE")] = None,
+    html: o.Html = None,
+    json: o.Json = False,
+) -> None:
+    """Score predictions against gold. Several files make a leaderboard."""
+    from chiaroscuro.evaluation.benchmark.scoring import leaderboard
+    from chiaroscuro.evaluation.benchmark.view import as_markdown
+    from chiaroscuro.evaluation.rows import chosen, labelled_scenes
+    from chiaroscuro.pipeline.files.writing import write_text
+    from chiaroscuro.pipeline.project import Project
+
+    project = Project.open_or_default(folder)
+    rows = labelled_scenes(gold, project.taxonomy)
+    board = leaderboard(chosen(rows, split), rows, predictions, project.rules, skip_unparsed)
+    if markdown:
+        write_text(markdown, as_markdown(board))
+    show_leaderboard(board, gold, html, json)
+
+
+def show_leaderboard(board: "Leaderboard", gold: Path, html: Path | None, json: bool, **extra: object) -> None:
+    from chiaroscuro.evaluation.benchmark import view
+    from chiaroscuro.evaluation.report.sections import Section
+    from chiaroscuro.pipeline.console import notify
+
+    summary, cautions = [*view.ranking(board), *view.breakdown(board)], view.cautions(board)
+    details = [section for one in board.scores for section in view.details(one)]
+    if html:
+        from chiaroscuro.evaluation.report.page import write_page
+
+        notes = [Section(title="Cautions", text=" ".join(cautions))] if cautions else []
+        write_page(html, f"Scores on {gold.resolve().name}", view.verdict(board), [*notes, *summary, *details])
+    if json:
+        for caution in cautions:
+            notify(caution)
+        # The best system's figures also stand at the top level, where a script with one file looks for them.
+        return emit(dict(board.scores[0]) | dict(board) | extra)
+    for section in [*(details if len(board.scores) == 1 else []), *reversed(summary)]:
+        print_section(section)
+    say()
+    for caution in cautions:
+        say(caution, "yellow")
+    say(view.verdict(board), "bold")

@@ -1,0 +1,61 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from chiaroscuro.cli import options as o
+from chiaroscuro.cli.output import emit, listing, print_section, say
+from chiaroscuro.errors import InputError
+
+
+def train(
+    file: Annotated[Path, Argument(metavar="FILE", help="A release, or a file of labelled rows.")],
+    folder: o.MaybeFolder = None,
+    out: Annotated[Path | None, Option(help="For the checkpoints. models/ by default.", metavar="DIR")] = None,
+    encoder: Annotated[
+        str | None, Option(help="A Hub name or a folder. roberta-large by default.", metavar="M")
+    ] = None,
+    arms: Annotated[
+        list[str] | None, Option("--arm", help="release, goemotions or both. All three by default.", metavar="ARM")
+    ] = None,
+    goemotions: Annotated[str | None, Option(help="Its train.tsv. The Hub's copy by default.", metavar="FILE")] = None,
+    outside: Annotated[
+        list[str] | None, Option(help="Also test on this set. May be repeated.", metavar="NAME=SOURCE")
+    ] = None,
+    epochs: Annotated[int | None, Option(help="5 by default.", metavar="N")] = None,
+    learning_rate: Annotated[float | None, Option(help="2e-5 by default.", metavar="X")] = None,
+    batch_size: Annotated[int | None, Option(help="16 by default.", metavar="N")] = None,
+    seed: o.Seed = None,
+    html: o.Html = None,
+    json: o.Json = False,
+) -> None:
+    """Fine-tune an encoder on a release, on GoEmotions and on both, and print how each transfers."""
+    from chiaroscuro.evaluation.training import transfer
+    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.sources.origins import absolute
+
+    described = Project.open_or_default(folder).config.train.outside
+    sets = {name: layout.model_dump(exclude_unset=True) for name, layout in described.items()}
+    for name, _, source in (given.partition("=") for given in outside or ()):
+        if not source:
+            raise InputError(f"--outside {name}: no source. Write it as NAME=FILE, such as emobench=EU.jsonl.")
+        sets[name] = sets.get(name, {}) | {"source": absolute(source)}
+    settings = {"encoder": encoder, "arms": arms, "goemotions": goemotions and absolute(goemotions), "outside": sets}
+    steps = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size, "seed": seed}
+    project = Project.open_or_default(folder, train=settings | steps)
+    out = out or project.folder / "models"
+    result = transfer.train(file, project, out)
+    if html:
+        from chiaroscuro.evaluation.report.page import write_page
+
+        verdict = f"{result.settings.encoder}, trained for {result.settings.epochs} epoch(s) in each arm."
+        write_page(html, f"Transfer from {file.resolve().name}", verdict, transfer.sections(result))
+    if json:
+        return emit(result)
+    for section in transfer.sections(result):
+        print_section(section)
+    say()
+    for name, own in result.sets.items():
+        if own.left_out:
+            say(f"Left out of {name}: {listing(own.left_out).replace('_', ' ')}.")
+    say(f"The checkpoints and {transfer.RESULTS} are in {out}.")

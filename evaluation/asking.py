@@ -1,0 +1,108 @@
+"""Put many questions to a model, through the same client, ledger and caps as a build."""
+
+import json
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from chiaroscuro.pipeline.calls.budget import Budget
+from chiaroscuro.pipeline.calls.client import Client
+from chiaroscuro.pipeline.calls.request import BadReply, Reply, Request, Schema, parse_json
+from chiaroscuro.pipeline.config import Config, Model
+from chiaroscuro.pipeline.console import progress
+from chiaroscuro.pipeline.embedded.weights import generator_name, is_embedded
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.prompts.loader import Message, Prompt, Variables
+
+T = TypeVar("T")
+R = TypeVar("R")
+Shape = TypeVar("Shape", bound=BaseModel)
+# A local model has a small context. A hosted one keeps its own limit, since it may reason first.
+LOCAL_TOKENS = 600
+
+
+class Respondent:
+    """One model under test. All the respondents of a command share its budget."""
+
+    def __init__(self, project: Project, model: Model, budget: Budget) -> None:
+        budget.require_prices([model])
+        self.project, self.model, self.budget = project, model, budget
+        self.name = generator_name(model.model)
+        self.unusable = Counter[str]()
+
+    def beside(self, name: str) -> "Respondent":
+        return Respondent(self.project, _named(self.project.config, name), self.budget)
+
+    def prompt(self, name: str, **parts: Variables) -> Prompt:
+        return Prompt(name, self.project.path(self.project.config.files.prompts), **parts)
+
+    def each(self, title: str, items: Sequence[T], work: Callable[[T], Awaitable[R]]) -> list[R | None]:
+        """The result for each item, in order. An item with an unusable reply gives None and is counted."""
+        self._client = Client(self.project.config, self.project.store, [self.model], self.budget)
+        results: dict[int, R | None] = {}
+        with progress(f"{title}, {self.name}", len(items)) as update:
+
+            async def one(index: int) -> None:
+                try:
+                    results[index] = await work(items[index])
+                except BadReply as error:
+                    results[index] = None
+                    self.unusable[error.code] += 1
+                update(len(results), f"{len(results):,} of {len(items):,}")
+
+            self._client.map(one, range(len(items)))
+        return [results[index] for index in range(len(items))]
+
+    async def reply(
+        self,
+        messages: list[Message],
+        subject: str,
+        stage: str,
+        place: str = "",
+        *,
+        schema: Schema | None = None,
+        temperature: float = 0,
+        local_tokens: int = LOCAL_TOKENS,
+    ) -> Reply:
+        """`subject` is the row's id, so that a takedown erases these replies too."""
+        limit = local_tokens if is_embedded(self.model.model) else None
+        return await self._client.ask(Request(self.model, messages, subject, stage, place, temperature, schema, limit))
+
+    async def record(
+        self,
+        shape: type[Shape],
+        schema: Schema,
+        messages: list[Message],
+        subject: str,
+        stage: str,
+        place: str = "",
+        temperature: float = 0,
+    ) -> Shape:
+        return parse_json(
+            await self.reply(messages, subject, stage, place, schema=schema, temperature=temperature), shape
+        )
+
+
+def respondents(project: Project, names: Sequence[str] = ()) -> list[Respondent]:
+    """The named models, or else the project's generators."""
+    config = project.config
+    models: Sequence[Model] = [_named(config, name) for name in names] or config.all_generators()
+    budget = Budget(config.max_cost, config.max_calls)
+    return [Respondent(project, model, budget) for model in models]
+
+
+def _named(config: Config, name: str) -> Model:
+    """A model that the config describes keeps its endpoint and price."""
+    described: dict[str, Model] = {m.model: m for m in (*config.generators, *filter(None, [config.judge]))}
+    return (
+        config.on_endpoint(described[name])
+        if name in described
+        else config.overridden({"model": name}).all_generators()[0]
+    )
+
+
+def quoted(text: str) -> str:
+    """Text from a file on one line, so that it cannot pass for another part of a prompt."""
+    return json.dumps(text, ensure_ascii=False)

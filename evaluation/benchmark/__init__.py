@@ -1,0 +1,1 @@
+"""Ask models the benchmark's question, and score their answers."""

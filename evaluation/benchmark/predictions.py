@@ -1,0 +1,62 @@
+"""Read a file of predictions, and match it to the gold rows by id."""
+
+from collections.abc import Container, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.people import first_of
+from chiaroscuro.pipeline.files import reading
+from chiaroscuro.pipeline.files.entries import Broken, column_name
+from chiaroscuro.taxonomy.emotions import Taxonomy
+from chiaroscuro.taxonomy.records import Record, Row
+
+_COLUMNS = ("id", "emotion_a", "emotion_b")
+
+
+class Problems(Record):
+    """Ids, by what is wrong with them."""
+
+    missing: list[str]
+    doubled: list[str]
+    unknown: list[str]
+    unparsed: list[str]
+
+
+class Predictions(NamedTuple):
+    name: str
+    # By id. A label is None where the file has none, or one that is not in the taxonomy.
+    labels: dict[str, tuple[str | None, ...]]
+    all_emotions: bool
+    problems: Problems
+
+
+def read_predictions(path: Path, rows: Sequence[Row], known_ids: Container[str], taxonomy: Taxonomy) -> Predictions:
+    """`known_ids` also holds the gold rows that are not being scored, such as those of other splits."""
+    labels: dict[str, tuple[str | None, ...]] = {}
+    doubled, models, settings = [], set(), set()
+    for item in reading.read(path, _COLUMNS):
+        if isinstance(item, Broken):
+            raise InputError(f"{item.place}: {item.cause}. Correct or remove that record.")
+        id = first_of(item, ["id"])
+        if not id or item.fields.keys().isdisjoint(_COLUMNS[1:]):
+            raise InputError(f"{item.place}: a prediction needs id, emotion_a and emotion_b. Add them.")
+        if id in labels:
+            doubled.append(id)
+        given = (column_name(first_of(item, [column]) or "") for column in _COLUMNS[1:])
+        labels.setdefault(id, tuple(label if label in taxonomy.emotions else None for label in given))
+        models.add(first_of(item, ["model"]))
+        settings.add(first_of(item, ["options"]))
+    if not any(row.id in labels for row in rows):
+        raise InputError(
+            f"{path}: none of its {len(labels):,} ids is among the gold rows. Check both files and --split."
+        )
+    problems = Problems(
+        missing=[row.id for row in rows if row.id not in labels],
+        doubled=list(dict.fromkeys(doubled)),
+        unknown=[id for id in labels if id not in known_ids],
+        unparsed=[row.id for row in rows if None in labels.get(row.id, ())],
+    )
+    all_emotions, model = settings == {"all"}, models.pop() if len(models) == 1 else None
+    name = f"{model} (all emotions)" if model and all_emotions else model or path.stem
+    return Predictions(name, labels, all_emotions, problems)

@@ -1,0 +1,217 @@
+"""Score predictions against gold. Intervals and tests resample scenes, since a scene's labels hang together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from chiaroscuro.evaluation.audit.cases import case_of
+from chiaroscuro.evaluation.audit.shortcuts import baselines
+from chiaroscuro.evaluation.benchmark.predictions import Predictions, Problems, read_predictions
+from chiaroscuro.evaluation.rows import labels_of
+from chiaroscuro.evaluation.significance import MIN_PAIRS, holm
+from chiaroscuro.taxonomy.emotions import Taxonomy
+from chiaroscuro.taxonomy.records import Record, Row
+from chiaroscuro.validators.rules import Rules
+
+RESAMPLES = 2000
+NO_ANSWER = "no answer"
+# Per scene: how often each emotion was the gold, was predicted, and was both.
+Counts = NDArray[np.float64]
+Labels = Mapping[str, Sequence[str | None]]
+_SPLITS_BY: dict[str, Callable[[Row], str | None]] = {
+    "mode": lambda row: row.version.mode,
+    "scenario_type": lambda row: row.provenance.scenario_type,
+    "generator": lambda row: row.provenance.generator,
+}
+
+
+class EmotionScore(Record):
+    labels: int
+    precision: float | None
+    recall: float | None
+
+
+class Part(Record):
+    rows: int
+    macro_f1: float
+
+
+class Score(Record):
+    name: str
+    macro_f1: float
+    interval: tuple[float, float] | None
+    accuracy: float
+    both_right: float
+    labels: int
+    chance: float
+    emotions: dict[str, EmotionScore]
+    # Gold, then prediction.
+    confusion: dict[str, dict[str, int]]
+    by: dict[str, dict[str, Part]]
+    problems: Problems
+
+
+class Comparison(Record):
+    better: str
+    worse: str
+    difference: float
+    p: float | None
+
+
+class Leaderboard(Record):
+    rows: int
+    scenes: int
+    rows_without_gold: int
+    skip_unparsed: bool
+    # Best first.
+    scores: list[Score]
+    comparisons: list[Comparison]
+    baselines: dict[str, float]
+    annotators: dict[str, float]
+
+
+def leaderboard(
+    rows: Sequence[Row], all_rows: Sequence[Row], files: Sequence[Path], rules: Rules, skip_unparsed: bool
+) -> Leaderboard:
+    taxonomy, known_ids = rules.taxonomy, {row.id for row in all_rows}
+    systems = [read_predictions(file, rows, known_ids, taxonomy) for file in files]
+    names = Counter(system.name for system in systems)
+    systems = [s._replace(name=str(file)) if names[s.name] > 1 else s for s, file in zip(systems, files, strict=True)]
+    ranked = sorted(
+        ((_score(rows, s, taxonomy, skip_unparsed), _counts(rows, s.labels, taxonomy, skip_unparsed)) for s in systems),
+        key=lambda scored: -scored[0].macro_f1,
+    )
+    scenes, pairs = len(ranked[0][1]), list(combinations(ranked, 2))
+    ps = holm([_paired_p(a, b) for (_, a), (_, b) in pairs]) if scenes >= MIN_PAIRS else [None] * len(pairs)
+    return Leaderboard(
+        rows=len(rows),
+        scenes=scenes,
+        rows_without_gold=sum(not row.version.gold for row in rows),
+        skip_unparsed=skip_unparsed,
+        scores=[score for score, _ in ranked],
+        comparisons=[
+            Comparison(better=a.name, worse=b.name, difference=a.macro_f1 - b.macro_f1, p=p)
+            for ((a, _), (b, _)), p in zip(pairs, ps, strict=True)
+        ],
+        baselines={found.name: found.macro_f1 for found in baselines([case_of(row, rules) for row in rows])},
+        annotators=_annotators(rows, taxonomy),
+    )
+
+
+def macro_f1(counts: Counts) -> float:
+    """Over the emotions that occur, as gold or as a prediction."""
+    gold, predicted, right = counts.sum(axis=0)
+    occurs = gold + predicted > 0
+    return float(np.mean(200 * right[occurs] / (gold + predicted)[occurs])) if occurs.any() else 0.0
+
+
+def _judged(row: Row, labels: Labels, skip_unparsed: bool) -> list[tuple[str, str | None]]:
+    """(gold, prediction) for each person who counts. A row with no prediction always counts, as wrong."""
+    pairs = zip(labels_of(row), labels.get(row.id, (None, None)), strict=True)
+    return [pair for pair in pairs if pair[1] or not (skip_unparsed and row.id in labels)]
+
+
+def _counts(rows: Sequence[Row], labels: Labels, taxonomy: Taxonomy, skip_unparsed: bool = False) -> Counts:
+    scenes = {id: index for index, id in enumerate(dict.fromkeys(row.scene_id for row in rows))}
+    column = {name: index for index, name in enumerate(taxonomy.emotions)}
+    counts = np.zeros((len(scenes), 3, len(column)))
+    for row in rows:
+        for gold, predicted in _judged(row, labels, skip_unparsed):
+            own = counts[scenes[row.scene_id]]
+            own[0, column[gold]] += 1
+            if predicted in column:
+                own[1:, column[predicted]] += (1, predicted == gold)
+    return counts
+
+
+def _score(rows: Sequence[Row], system: Predictions, taxonomy: Taxonomy, skip_unparsed: bool) -> Score:
+    counts = _counts(rows, system.labels, taxonomy, skip_unparsed)
+    judged = [_judged(row, system.labels, skip_unparsed) for row in rows]
+    confusion = Counter((gold, predicted or NO_ANSWER) for pairs in judged for gold, predicted in pairs)
+    whole = [all(gold == predicted for gold, predicted in pairs) for pairs in judged if len(pairs) == 2]
+    totals = dict(zip(taxonomy.emotions, counts.sum(axis=0).T, strict=True))
+    by: dict[str, dict[str, Part]] = {}
+    for name, value_of in _SPLITS_BY.items():
+        groups = defaultdict(list)
+        for row in rows:
+            groups[value_of(row) or "not recorded"].append(row)
+        if set(groups) != {"not recorded"}:
+            by[name] = {
+                value: Part(rows=len(own), macro_f1=macro_f1(_counts(own, system.labels, taxonomy, skip_unparsed)))
+                for value, own in sorted(groups.items())
+            }
+    return Score(
+        name=system.name,
+        macro_f1=macro_f1(counts),
+        interval=_interval(counts),
+        accuracy=100 * counts[:, 2].sum() / max(confusion.total(), 1),
+        both_right=100 * sum(whole) / max(len(whole), 1),
+        labels=confusion.total(),
+        chance=_chance(rows, taxonomy, system.all_emotions),
+        emotions={
+            name: EmotionScore(
+                labels=gold,
+                precision=100 * right / predicted if predicted else None,
+                recall=100 * right / gold if gold else None,
+            )
+            for name, (gold, predicted, right) in totals.items()
+        },
+        confusion={gold: {other: confusion[gold, other] for other in (*totals, NO_ANSWER)} for gold in totals},
+        by=by,
+        problems=system.problems,
+    )
+
+
+def _interval(counts: Counts) -> tuple[float, float] | None:
+    if len(counts) < MIN_PAIRS:
+        return None
+    result = stats.bootstrap(
+        (np.arange(len(counts)),),
+        lambda drawn: macro_f1(counts[drawn]),
+        n_resamples=RESAMPLES,
+        batch=50,
+        vectorized=False,
+        method="percentile",
+        rng=0,
+    )
+    return result.confidence_interval.low, result.confidence_interval.high
+
+
+def _paired_p(a: Counts, b: Counts) -> float:
+    """How often the gap is this wide when the two systems swap their answers to scenes at random."""
+    both, scenes = np.concatenate([a, b]), np.arange(len(a))
+    result = stats.permutation_test(
+        (scenes, scenes + len(a)),
+        lambda first, second: macro_f1(both[first]) - macro_f1(both[second]),
+        permutation_type="samples",
+        n_resamples=RESAMPLES,
+        batch=50,
+        vectorized=False,
+        rng=0,
+    )
+    return float(result.pvalue)
+
+
+def _chance(rows: Sequence[Row], taxonomy: Taxonomy, all_emotions: bool) -> float:
+    """The macro-F1 of the counts that even guessing among the options gives on average."""
+    names, counts = list(taxonomy.emotions), np.zeros((1, 3, len(taxonomy.emotions)))
+    for gold, times in Counter(label for row in rows for label in labels_of(row)).items():
+        offered = names if all_emotions else taxonomy.options(gold)
+        counts[0, ::2, names.index(gold)] += (times, times / len(offered))
+        counts[0, 1, [names.index(name) for name in offered]] += times / len(offered)
+    return macro_f1(counts)
+
+
+def _annotators(rows: Sequence[Row], taxonomy: Taxonomy) -> dict[str, float]:
+    scores = {}
+    for number in sorted({number for row in rows if row.version.gold for number in row.annotations}):
+        own = [row for row in rows if row.version.gold and number in row.annotations]
+        scores[f"annotator {number}"] = macro_f1(
+            _counts(own, {row.id: row.annotations[number] for row in own}, taxonomy)
+        )
+    return scores

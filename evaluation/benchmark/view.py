@@ -1,0 +1,116 @@
+"""A leaderboard as the sections of a report."""
+
+from chiaroscuro.evaluation.benchmark.scoring import Leaderboard, Score
+from chiaroscuro.evaluation.report.sections import Bars, Cell, Heatmap, Section, Table, p_value
+from chiaroscuro.evaluation.significance import ALPHA, MIN_PAIRS
+
+
+def verdict(board: Leaderboard) -> str:
+    best = board.scores[0]
+    text = (
+        f"{best.name} has macro-F1 {best.macro_f1:.2f} on {board.scenes:,} scenes, where chance is {best.chance:.1f}."
+    )
+    if board.comparisons and (lead := board.comparisons[0]).p is not None:
+        kind = "significant" if lead.p < ALPHA else "not significant"
+        text += f" Its lead over {lead.worse} is {kind} ({p_value(lead.p)})."
+    return text
+
+
+def cautions(board: Leaderboard) -> list[str]:
+    """All that a reader must know before trusting the figures."""
+    found = []
+    if board.rows_without_gold:
+        found.append(
+            f"{board.rows_without_gold:,} of {board.rows:,} rows have no gold, and use the emotions asked for."
+        )
+    if board.scenes < MIN_PAIRS:
+        found.append(f"Too few scenes for an interval or a test, which need {MIN_PAIRS}.")
+    meanings = {
+        "missing": "with no prediction, counted as wrong (--split scores one split)",
+        "doubled": "predicted more than once, where the first counts",
+        "unknown": "not among the gold rows, left out",
+        "unparsed": f"with a missing or unknown label, {'left out' if board.skip_unparsed else 'counted as wrong'}",
+    }
+    for score in board.scores:
+        for kind, ids in score.problems:
+            if ids:
+                listed = ", ".join(ids[:3]) + ", …" * (len(ids) > 3)
+                found.append(f"{score.name}: {len(ids):,} {kind} id(s), {meanings[kind]}: {listed}")
+    return found
+
+
+def ranking(board: Leaderboard) -> list[Section]:
+    scores = board.scores
+    rows: list[list[Cell]] = [
+        [s.name, s.macro_f1, s.interval and "{:.1f}–{:.1f}".format(*s.interval), s.accuracy, s.both_right, s.labels]
+        for s in scores
+    ]
+    chances = sorted({round(score.chance, 2) for score in scores}, reverse=True)
+    beside = board.annotators | {f"shortcut: {name}": f1 for name, f1 in board.baselines.items()}
+    beside |= dict(zip(("chance", "chance (all emotions)"), chances, strict=False))
+    bars = {score.name: score.macro_f1 for score in scores} | beside
+    intervals = {score.name: score.interval for score in scores}
+    found = [
+        Section(
+            title="Scores",
+            text="Both people pooled, on 0–100."
+            + " Gold came from the annotators' own labels, which flatters them." * bool(board.annotators),
+            table=Table(
+                header=["System", "Macro-F1", "95% interval", "Accuracy", "Both right", "Labels"],
+                rows=[*rows, *([name, f1, None, None, None, None] for name, f1 in beside.items())],
+            ),
+            plot=Bars(
+                labels=list(bars),
+                series={"F1": list(bars.values())},
+                axis="macro-F1",
+                intervals=[intervals.get(name) or (f1, f1) for name, f1 in bars.items()],
+            ),
+        )
+    ]
+    if board.comparisons:
+        tests = [[c.better, c.worse, c.difference, None if c.p is None else p_value(c.p)] for c in board.comparisons]
+        text = "Paired permutation tests by scene, with Holm's correction."
+        table = Table(header=["System", "Against", "Lead", "Test"], rows=tests)
+        found.append(Section(title="Differences", text=text, table=table))
+    return found
+
+
+def breakdown(board: Leaderboard) -> list[Section]:
+    return [
+        Section(
+            title=f"Macro-F1 by {name.replace('_', ' ')}",
+            table=Table(
+                header=["", "Rows", *(score.name for score in board.scores)],
+                rows=[
+                    [value, part.rows, *(score.by[name][value].macro_f1 for score in board.scores)]
+                    for value, part in parts.items()
+                ],
+            ),
+        )
+        for name, parts in board.scores[0].by.items()
+    ]
+
+
+def details(score: Score) -> list[Section]:
+    emotions = [[name, own.labels, own.precision, own.recall] for name, own in score.emotions.items()]
+    names, counts = list(score.confusion), [list(row.values()) for row in score.confusion.values()]
+    columns = list(score.confusion[names[0]])
+    return [
+        Section(
+            title=f"{score.name}: by emotion",
+            table=Table(header=["Emotion", "Labels", "Precision", "Recall"], rows=emotions),
+        ),
+        Section(
+            title=f"{score.name}: confusions",
+            table=Table(
+                header=["Gold", *(name[:4].strip() for name in columns[:-1]), "none"],
+                rows=[[name, *row] for name, row in zip(names, counts, strict=True)],
+            ),
+            plot=Heatmap(rows=names, columns=columns, values=counts, row_axis="gold", column_axis="predicted"),
+        ),
+    ]
+
+
+def as_markdown(board: Leaderboard) -> str:
+    sections = [*ranking(board), *(Section(title="", text=caution) for caution in cautions(board))]
+    return "\n\n".join(section.as_markdown() for section in sections) + "\n"

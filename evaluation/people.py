@@ -1,0 +1,87 @@
+"""One person in one text: what training and the probes work on."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.rows import distinct, labels_of
+from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
+from chiaroscuro.pipeline.files.flat import SPLITS, entries_and_rows
+from chiaroscuro.pipeline.seeds import digest
+from chiaroscuro.taxonomy.records import Agent, Row
+
+ID_COLUMNS = ("id", "text_id")
+LABEL_COLUMNS = ("emotion", "emotion_label", "label")
+_TEXT_COLUMNS = ("sentence", "text", "generated_text", "scenario", "narrative", "event")
+_ROLE_COLUMNS = ("role", "subject")
+SPEAKER = "the speaker"
+
+
+class Person(NamedTuple):
+    text: str
+    role: str | None
+    emotion: str
+    # The row's id, with /a or /b after it if the row has two people.
+    id: str = ""
+    row_id: str = ""
+    scene_id: str = ""
+    split: str | None = None
+
+
+def first_of(entry: Entry, columns: Iterable[str]) -> str | None:
+    return next((text for column in columns if (text := as_text(entry.fields.get(column)))), None)
+
+
+def read_texts(path: Path, text_column: str | None = None) -> list[Row]:
+    """Scenes, or texts about one person. Such a text becomes a row with only person A."""
+    columns = (column_name(text_column),) if text_column else _TEXT_COLUMNS
+    return distinct(
+        (entry.place, row if row.version.labels else _about_one(entry, row))
+        for entry, row in entries_and_rows(path, columns)
+    )
+
+
+def _about_one(entry: Entry, row: Row) -> Row:
+    label = first_of(entry, LABEL_COLUMNS)
+    if not label:
+        raise InputError(
+            f"{entry.place}: no label. A scene needs human_gold_a and _b or generation_emotion_a and _b, "
+            "and a text about one person needs a column named 'emotion'."
+        )
+    agent = Agent(role=first_of(entry, _ROLE_COLUMNS) or SPEAKER, gold=column_name(label))
+    return row.model_copy(
+        update={
+            "id": first_of(entry, ID_COLUMNS) or row.id,
+            # Copies of a text count as one scene, so that they never sit on both sides of a split.
+            "scene_id": digest(row.version.sentence.casefold()),
+            "version": row.version.model_copy(update={"agents": (agent, Agent())}),
+        }
+    )
+
+
+def roles_of(row: Row) -> list[str]:
+    roles = row.version.roles
+    if len(roles) < len(labels_of(row)):
+        raise InputError(f"{row.id}: a role is missing. Fill in agent_a_role and agent_b_role.")
+    return roles
+
+
+def people_in(rows: Iterable[Row]) -> list[Person]:
+    people = []
+    for row in rows:
+        labels = labels_of(row)
+        for side, role, label in zip("ab", roles_of(row), labels, strict=False):
+            id = f"{row.id}/{side}" if len(labels) > 1 else row.id
+            people.append(Person(row.version.sentence, role, label, id, row.id, row.scene_id, row.split))
+    return people
+
+
+def by_split(people: Sequence[Person], held_out: float, seed: int) -> list[list[Person]]:
+    """Train, validation and test: the rows' own if they have all three, or else drawn by scene."""
+    if {person.split for person in people} == set(SPLITS):
+        return [[person for person in people if person.split == split] for split in SPLITS]
+    scenes = sorted({person.scene_id for person in people}, key=lambda id: digest(seed, "split", id))
+    size = max(round(held_out * len(scenes)), 1)
+    place = {id: max(2 - index // size, 0) for index, id in enumerate(scenes)}
+    return [[person for person in people if place[person.scene_id] == part] for part in range(len(SPLITS))]

@@ -1,0 +1,1 @@
+"""Probes of whether a model understands the scenes or only matches their labels."""

@@ -1,0 +1,154 @@
+"""How a model's answers change with the telling and the form of the question (after ToMStories)."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import RootModel
+
+from chiaroscuro.evaluation.asking import Respondent
+from chiaroscuro.evaluation.benchmark.questions import Question, answer_all, open_ended, questions
+from chiaroscuro.evaluation.probes.embedding import Embed
+from chiaroscuro.evaluation.probes.result import Part, Probed, tested, too_few
+from chiaroscuro.evaluation.report.sections import Bars, Section, Table
+from chiaroscuro.evaluation.rows import labels_of
+from chiaroscuro.evaluation.significance import Effect, effect
+from chiaroscuro.pipeline.calls.request import object_schema
+from chiaroscuro.prompts.loader import user
+from chiaroscuro.taxonomy.records import Record, Row
+
+Choices = Sequence[str | None]
+
+
+class Answered(NamedTuple):
+    row: Row
+    choices: Choices
+
+    @property
+    def accuracy(self) -> float:
+        return 100 * float(np.mean([a == b for a, b in zip(labels_of(self.row), self.choices, strict=True)]))
+
+
+class Gap(Record):
+    rows: int
+    accuracy: dict[str, float]
+    # The second's accuracy less the first's.
+    gap: Effect
+
+
+def probe(
+    respondent: Respondent,
+    asked: Sequence[Question],
+    variants: Sequence[Row],
+    emotions: Sequence[str],
+    embed: Embed | None,
+) -> Probed:
+    """`asked` holds the originals. Without `embed`, no open-ended question is asked."""
+    project, by_id = respondent.project, {row.id: row for row in variants}
+    retold = [(one, by_id[id]) for one in asked if (id := f"{one.row.id}-explicit") in by_id]
+    # An explicit variant keeps its original's letters, so that only the telling differs.
+    explicit = questions(
+        [row.model_copy(update={"options": one.options}) for one, row in retold],
+        project,
+        emotions,
+    )
+    # What is said has the other valence, so here every emotion is on offer.
+    conflicted = questions(
+        [row for row in variants if row.variant == "conflicted"], project, emotions, all_emotions=True
+    )
+    together = [*asked, *explicit, *conflicted]
+    answered = {
+        one.row.id: Answered(one.row, answer.choices)
+        for one, answer in zip(together, answer_all(respondent, together), strict=True)
+    }
+    told = _gap(("implicit", "explicit"), [(answered[one.row.id], answered[row.id]) for one, row in retold])
+    parts = {
+        "explicit": _gap_part("Implicit against explicit", told),
+        "conflicted": _speech_or_behaviour([answered[one.row.id] for one in conflicted]),
+    }
+    if embed:
+        pairs = [(answered[one.row.id], one) for one in _open_answers(respondent, asked, embed)]
+        parts["open_ended"] = _gap_part(
+            "Multiple choice against open-ended", _gap(("multiple choice", "open-ended"), pairs)
+        )
+    if told is None:
+        return Probed("No explicit variant passed the checks, so there is no gap to report.", parts)
+    implicit, stated = told.accuracy.values()
+    return Probed(
+        f"{respondent.name} is right on {implicit:.0f}% of implicit and {stated:.0f}% of explicit tellings "
+        f"of {told.gap.scenes:,} scenes ({tested(told.gap)}).",
+        parts,
+    )
+
+
+def _open_answers(respondent: Respondent, asked: Sequence[Question], embed: Embed) -> list[Answered]:
+    async def one(question: Question) -> list[str]:
+        keys = ["agent_a", "agent_b"][: len(question.options)]
+        schema = object_schema("feelings", **{key: {"type": "string"} for key in keys})
+        reply = await respondent.record(
+            RootModel[dict[str, str]], schema, [user(question.text)], question.row.id, "open"
+        )
+        return [reply.root.get(key, "") for key in keys]
+
+    replies = respondent.each("Asking openly", open_ended(asked, respondent.project), one)
+    texts = {text for reply in replies for text in reply or ()}
+    texts |= {name for question in asked for options in question.options for name in options.values()}
+    vectors = dict(zip(sorted(texts), embed(sorted(texts)), strict=True))
+
+    def nearest(text: str, names: Sequence[str]) -> str | None:
+        return max(names, key=lambda name: float(vectors[name] @ vectors[text])) if text.strip() else None
+
+    return [
+        Answered(
+            one.row, [nearest(text, [*own.values()]) for text, own in zip(reply or ("", ""), one.options, strict=False)]
+        )
+        for one, reply in zip(asked, replies, strict=True)
+    ]
+
+
+def _gap(names: tuple[str, str], pairs: Sequence[tuple[Answered, Answered]]) -> Gap | None:
+    if not pairs:
+        return None
+    accuracy = np.mean([(first.accuracy, second.accuracy) for first, second in pairs], axis=0).tolist()
+    gap = effect((first.row.scene_id, second.accuracy - first.accuracy) for first, second in pairs)
+    return Gap(rows=len(pairs), accuracy=dict(zip(names, accuracy, strict=True)), gap=gap)
+
+
+def _gap_part(title: str, found: Gap | None) -> Part:
+    if found is None:
+        return too_few(title, "a variant that passed the checks")
+    accuracy = found.accuracy
+    return Part(
+        found,
+        Section(
+            title=title,
+            text=f"On the same {found.rows:,} rows, the gap is {found.gap.mean:+.1f} points ({tested(found.gap)}).",
+            table=Table(header=["", "Accuracy"], rows=list(accuracy.items())),
+            plot=Bars(labels=list(accuracy), series={"accuracy": list(accuracy.values())}, axis="accuracy"),
+        ),
+    )
+
+
+def _speech_or_behaviour(answered: Sequence[Answered]) -> Part:
+    title = "Speech against behaviour"
+    followed = [
+        (row.scene_id, "behaviour" if choice == label else "speech" if choice == spoken else "neither")
+        for row, choices in answered
+        for label, spoken, choice in zip(labels_of(row), row.spoken, choices, strict=False)
+        if spoken
+    ]
+    if not followed:
+        return too_few(title, "a conflicted variant that passed the checks")
+    counts = {"behaviour": 0, "speech": 0, "neither": 0} | Counter(what for _, what in followed)
+    lean = effect((scene, (what == "behaviour") - (what == "speech")) for scene, what in followed)
+    leaning = f"leans to {'behaviour' if (lean.mean or 0) > 0 else 'speech'}" if lean.found else "shows no clear lean"
+    return Part(
+        {"followed": counts, "lean": lean},
+        Section(
+            title=title,
+            text=f"Where a person's words and acts disagree, the model {leaning} ({tested(lean)}).",
+            table=Table(header=["Followed", "People"], rows=list(counts.items())),
+            plot=Bars(labels=list(counts), series={"people": list(counts.values())}, axis="people"),
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Fine-tune encoders on a release, and test how they transfer."""

@@ -1,0 +1,37 @@
+"""The extra configs that hold the explicit and conflicted variants of a release's rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.probes.retelling import KINDS, as_variant, variant_faults, with_sentence
+from chiaroscuro.pipeline.console import notify
+from chiaroscuro.pipeline.files.flat import read_rows
+from chiaroscuro.taxonomy.records import Row
+from chiaroscuro.validators.rules import Rules
+
+
+def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, list[Row]]:
+    """Each variant takes its row's split and labels. The file may have been edited, so all are checked again."""
+    originals = {f"{row.id}-{kind}": (row, kind) for row in rows for kind in KINDS}
+    configs, left_out = dict[str, list[Row]](), Counter[str]()
+    for given in sorted(read_rows(path), key=lambda row: row.id):
+        if given.id not in originals:
+            left_out["of a row that is not released, or doubled"] += 1
+            continue
+        row, kind = originals.pop(given.id)
+        version, origin = with_sentence(row.version, given.version.sentence), given.provenance
+        if (given.version.labels, given.version.roles) != (row.version.labels, row.version.roles):
+            left_out["written for other labels or people"] += 1
+        elif any(variant_faults(version, row, kind, rules)) or not {*given.spoken} <= {None, *rules.taxonomy.emotions}:
+            left_out["failing a check"] += 1
+        else:
+            variant = as_variant(row, version, kind, given.spoken, origin.generator, origin.prompt_hash)
+            configs.setdefault(kind, []).append(variant)
+    reasons = "; ".join(f"{count:,} {reason}" for reason, count in left_out.items())
+    if not configs:
+        raise InputError(f"{path}: no variant fits this release ({reasons}). Run `probe variants` on its scenes.")
+    if left_out:
+        notify(f"Variants left out: {reasons}.")
+    return {kind: configs[kind] for kind in KINDS if kind in configs}
