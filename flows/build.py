@@ -25,7 +25,12 @@ def build(steps: Steps, project: Project) -> Summary:
         writer = Writer(project)
         steps.run("select", lambda: select(project))
         with steps.cluster(project.config.dask.scheduler) as cluster:
-            run = steps.run("generate", lambda: generate(project, writer, cluster))
+            # On a cluster the shards are the tasks. A task around them would have to be sent along with each.
+            run = (
+                generate(project, writer, cluster)
+                if cluster
+                else steps.run("generate", lambda: generate(project, writer, None))
+            )
         try:
             steps.run("export", lambda: export(project, project.folder / DEFAULT_EXPORT))
         except OSError as error:
