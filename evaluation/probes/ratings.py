@@ -58,12 +58,10 @@ class Ratings:
         return [str(name) for name, count in zip(*np.unique(scenes, return_counts=True), strict=True) if count >= least]
 
     def per_scene(self, emotion: str) -> Matrix:
-        """On 0–1, with one line for each scene, since its versions and raters are not independent."""
-        own = self.emotions == emotion
-        scenes, place = np.unique([row.scene_id for row in self.rows if row.emotion == emotion], return_inverse=True)
-        totals = np.zeros((len(scenes), self.unit.shape[1]))
-        np.add.at(totals, place, self.unit[own])
-        return totals / np.bincount(place)[:, None]
+        """On 0–1, the first rating of each scene: the others are not independent, and a mean would spread less."""
+        _, first = np.unique([row.scene_id for row in self.rows if row.emotion == emotion], return_index=True)
+        own: Matrix = self.unit[self.emotions == emotion][first]
+        return own
 
 
 def to_unit(values: Matrix | Sequence[float], dimensions: DimensionSet) -> Matrix:
