@@ -116,7 +116,7 @@ def _clauses(schema, rng, broken):
 
 
 def _variant(brief, rng, broken):
-    a, b = field(brief, "Person 1"), field(brief, "Person 2")
+    a, b = field(brief, "Person 1"), field(brief, "Person 2") if "Person 2" in brief else "a clerk"
     ending = " with joy and pride and anger and fear" if broken else ""
     said = ", and says that it is fine" if "conflicted" in brief else " and smiles"
     return {"sentence": f"When {_cause(rng, 'physical')}, {a} takes {_thing(rng)}{said}, while {b} frowns{ending}."}
@@ -173,3 +173,20 @@ def synthetic_rows(number, rng, pair=None, names=None, a_is_positive=None, posit
             row[f"evidence_{side}"] = evidence[index]
         rows.append(row | {"cause_effect_relation": "The one event settles both outcomes."})
     return rows
+
+
+def knowing(rows, knows=lambda model: True):
+    """A script under which the models that `knows` names answer these rows' questions rightly."""
+    by_sentence = {json.dumps(row["sentence"], ensure_ascii=False): row for row in rows}
+
+    def script(request):
+        question = request["messages"][-1]["content"]
+        if "<letter>" not in question or not knows(request["model"]):
+            return None
+        if row := by_sentence.get(re.search(r"(?m)^Text: (.*)", question)[1]):
+            blocks = zip("AB", question.split("The options:")[1:], strict=True)
+            wanted = ((side, block, row[f"generation_emotion_{side.lower()}"]) for side, block in blocks)
+            return "\n".join(f"AGENT {side}: {block[block.index(f') {label}') - 1]}" for side, block, label in wanted)
+        return None
+
+    return script
