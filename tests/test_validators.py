@@ -9,6 +9,7 @@ from chiaroscuro import Agent, Version, validate
 from chiaroscuro.data import EXAMPLE_SCENES
 from chiaroscuro.taxonomy.names import load_names
 from chiaroscuro.validators.mend import mend
+from chiaroscuro.validators.text import tokenize, words
 
 from support import run
 
@@ -157,3 +158,9 @@ def test_the_example_scenes_pass_strict_and_say_who_wrote_them():
     reports = run("validate", EXAMPLE_SCENES, "--json").lines
     assert len({re.sub("-[pn]$", "", report["id"]) for report in reports}) == 100
     assert EXAMPLE_SCENES.read_text().count("model-written") == 200
+
+
+@given(st.text(alphabet="aT1s t'_-.,"))
+def test_plain_and_accented_text_are_split_alike(text):
+    assert tokenize(text) == tokenize(f"{text} é")[:-1]
+    assert words(text) == words(f"{text} é")[:-1]

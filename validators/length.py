@@ -8,7 +8,7 @@ from chiaroscuro.validators.rules import Profile, Rules
 from chiaroscuro.validators.text import words
 
 MAX_CHARACTERS = 300
-_BREAK = re.compile(r"(\w*)(?:[.!?]+\s+(?=[\"“]?[A-Z])|\s*\n\s*(?=\S))")
+_BREAK = re.compile(r"(?<!\w)(\w*+)(?:[.!?]+\s+(?=[\"“]?[A-Z])|\s*\n\s*(?=\S))")
 _ABBREVIATIONS = {"mr", "mrs", "ms", "mx", "dr", "prof", "st", "mt", "jr", "sr", "vs", "no", "inc", "co", "sgt", "rev"}
 
 

@@ -11,6 +11,9 @@ INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _LETTER = rf"(?:[^\W_]|[\u0300-\u036f{INVISIBLE}])"
 # Hyphens, underscores and apostrophes part words, except in "'s" and "can't".
 _TOKEN = re.compile(rf"(?<=\w)'[sS]\b|{_LETTER}+(?:'[tT]\b)?|[^\w\s'\-\u2010\u2011]")
+# The same for plain ASCII, which is nearly all text and matches much faster.
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:'[tT]\b)?|(?<=\w)'[sS]\b")
+_ASCII_TOKEN = re.compile(rf"{_ASCII_WORD.pattern}|[^\w\s'-]")
 _DROP_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
 
 
@@ -28,7 +31,7 @@ class Token(NamedTuple):
 @lru_cache(maxsize=512)
 def tokenize(text: str) -> tuple[Token, ...]:
     if text.isascii():
-        return tuple([Token(m[0].lower(), m[0], *m.span()) for m in _TOKEN.finditer(text)])
+        return tuple([Token(m[0].lower(), m[0], *m.span()) for m in _ASCII_TOKEN.finditer(text)])
     return tuple(
         Token(unicodedata.normalize("NFKC", m[0].translate(_DROP_INVISIBLE)).lower() or m[0], m[0], *m.span())
         for m in _TOKEN.finditer(text.translate(STRAIGHT_QUOTES))
@@ -38,6 +41,8 @@ def tokenize(text: str) -> tuple[Token, ...]:
 @lru_cache(maxsize=512)
 def words(text: str) -> tuple[str, ...]:
     """The lower-case words of a text, without punctuation."""
+    if text.isascii():
+        return tuple(_ASCII_WORD.findall(text.lower()))
     return tuple([token.word for token in tokenize(text) if token.word[-1].isalnum()])
 
 
