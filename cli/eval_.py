@@ -39,10 +39,8 @@ def eval_(
     from chiaroscuro.evaluation.benchmark.questions import questions
     from chiaroscuro.evaluation.benchmark.scoring import leaderboard
     from chiaroscuro.evaluation.rows import chosen, labelled_scenes
-    from chiaroscuro.pipeline.project import Project
 
-    flags = {"base_url": base_url, "concurrency": concurrency, "max_cost": max_cost, "max_calls": max_calls}
-    project = Project.open(folder, create=True, seed=seed, **flags)
+    project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
     everything = labelled_scenes(file, project.taxonomy)
     rows = chosen(everything, split, limit, project.config.seed or 0)
     # Lettered over the whole file, so that a wider run replays the calls of a narrower one.

@@ -1,6 +1,7 @@
 """The `chiaroscuro` command."""
 
 import errno
+import io
 import os
 import sqlite3
 import sys
@@ -73,6 +74,9 @@ def _root(
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name or a table's rule must not end the command in a terminal that is not UTF-8.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except SystemExit as exit:

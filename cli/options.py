@@ -2,9 +2,12 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
+
+if TYPE_CHECKING:
+    from chiaroscuro.pipeline.project import Project
 
 
 class PromptStyle(StrEnum):
@@ -40,6 +43,21 @@ Style = Annotated[PromptStyle | None, _model_option(help="auto, free, or guided 
 Concurrency = Annotated[int | None, _model_option(help="Requests in flight.", metavar="N")]
 MaxCost = Annotated[float | None, _model_option(help="The most that this run may spend.", metavar="USD")]
 MaxCalls = Annotated[int | None, _model_option(help="The most calls that this run may make.", metavar="N")]
+
+
+def project_for_calls(
+    folder: Path,
+    seed: int | None,
+    base_url: str | None,
+    concurrency: int | None,
+    max_cost: float | None,
+    max_calls: int | None,
+) -> "Project":
+    """A command that tests a model needs a project for its ledger, so one is made if there is none."""
+    from chiaroscuro.pipeline.project import Project
+
+    caps = {"max_cost": max_cost, "max_calls": max_calls}
+    return Project.open(folder, create=True, seed=seed, base_url=base_url, concurrency=concurrency, **caps)
 
 
 def source_flags(sources: list[str] | None) -> list[str] | None:

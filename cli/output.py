@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_jsonable_python
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
+from chiaroscuro.evaluation.report.sections import Cell, Section, Table
 from chiaroscuro.pipeline.console import printable
 
 if TYPE_CHECKING:
     from chiaroscuro.evaluation.asking import Respondent
-    from chiaroscuro.evaluation.report.sections import Section
 
 out = Console(markup=False, highlight=False, emoji=False)
 
@@ -29,24 +29,22 @@ def emit(result: Any) -> None:
     print(json.dumps(to_jsonable_python(result, inf_nan_mode="null")))
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    rows = list(rows)
+def table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    content, grid = Table(header=header, rows=list(rows)), Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
-        is_text = not index or any(str(row[index] or "")[:1].isalpha() for row in rows)
-        grid.add_column(Text(printable(name)), justify="left" if is_text else "right", overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(printable("–" if cell is None else str(cell))) for cell in row))
+        grid.add_column(Text(printable(name)), justify="left" if content.is_text(index) else "right", overflow="fold")
+    for row in content.texts():
+        grid.add_row(*(Text(printable(cell)) for cell in row))
     # Cells must not be cut to fit the 80 columns that a pipe pretends to have.
     (out if out.is_terminal else Console(width=200)).print(grid)
 
 
-def print_section(section: "Section") -> None:
+def print_section(section: Section) -> None:
     say(f"\n{section.title}", "bold")
     if section.text:
         say(section.text)
     if section.table:
-        table(section.table.header, section.table.texts())
+        table(section.table.header, section.table.rows)
 
 
 def listing(counts: Mapping[str, int], most: int | None = None) -> str:

@@ -107,11 +107,11 @@ def test_wrong_ids_and_labels_are_reported(tmp_path):
 
 
 def test_annotators_are_scored_against_gold(tmp_path):
-    rows = [
-        row | {f"{column}{side}": row[f"generation_emotion_{side}"] for column in ("human_gold_", "annotator_1_") for side in "ab"}
-        | {f"annotator_2_{side}": other[f"emotion_{side}"] for side in "ab"}
-        for row, other in zip(ROWS, predictions(0.5), strict=True)
-    ]  # fmt: skip
+    rows = [dict(row) for row in ROWS]
+    for row, other in zip(rows, predictions(0.5), strict=True):
+        for side in "ab":
+            row[f"human_gold_{side}"] = row[f"annotator_1_{side}"] = row[f"generation_emotion_{side}"]
+            row[f"annotator_2_{side}"] = other[f"emotion_{side}"]
     gold, mine = write_jsonl(tmp_path / "gold.jsonl", rows), write_jsonl(tmp_path / "mine.jsonl", predictions(0.5))
     result = run("score", gold, mine, "--json").json
     assert result["annotators"] == {"annotator 1": 100, "annotator 2": result["macro_f1"]}

@@ -48,8 +48,7 @@ def appraisal(
         raise InputError("Name either a FILE of texts for a model to rate, or a file of ratings with --ratings.")
     rows, acted = read_texts(file, text_column), load_persona(persona, personas)
     other = read_ratings(compare, named) if compare else None
-    flags = {"base_url": base_url, "concurrency": concurrency, "max_cost": max_cost, "max_calls": max_calls}
-    project = Project.open(folder or o.HERE, create=True, seed=seed, **flags)
+    project = o.project_for_calls(folder or o.HERE, seed, base_url, concurrency, max_cost, max_calls)
     rater, *_ = respondents(project, [model] if model else [])
     people = people_in(chosen(rows, split, limit, project.config.seed or 0))
     given = rate(rater, people, other.dimensions if other else named or load_dimensions("core"), acted)

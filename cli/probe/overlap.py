@@ -34,11 +34,9 @@ def overlap(
     from chiaroscuro.evaluation.probes.overlap import accuracy, analyse, indicators
     from chiaroscuro.evaluation.rows import chosen
     from chiaroscuro.pipeline.console import notify
-    from chiaroscuro.pipeline.project import Project
 
     everything, embed = read_texts(file, text_column), load_encoder(encoder, "`probe overlap`")
-    flags = {"base_url": base_url, "concurrency": concurrency, "max_cost": max_cost, "max_calls": max_calls}
-    project = Project.open(folder, create=True, seed=seed, **flags)
+    project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
     rows, emotions = (
         chosen(everything, split, limit, project.config.seed or 0),
         emotions_of(everything, project.taxonomy),

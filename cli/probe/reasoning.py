@@ -31,13 +31,11 @@ def reasoning(
     from chiaroscuro.evaluation.asking import respondents
     from chiaroscuro.evaluation.benchmark.questions import emotions_of
     from chiaroscuro.evaluation.people import people_in, read_texts
-    from chiaroscuro.evaluation.probes.chains import VIEWS, Chains
+    from chiaroscuro.evaluation.probes.chains import VIEWS, Chains, write_chains
     from chiaroscuro.evaluation.probes.dimensions import load_dimensions
     from chiaroscuro.evaluation.probes.ratings import read_ratings
     from chiaroscuro.evaluation.probes.reasoning import analyse
     from chiaroscuro.evaluation.rows import chosen
-    from chiaroscuro.pipeline.files.writing import write_table
-    from chiaroscuro.pipeline.project import Project
 
     rows = everything = read_texts(file, text_column)
     named, peoples = load_dimensions(dimensions) if dimensions else None, {}
@@ -49,32 +47,14 @@ def reasoning(
                 raise InputError(
                     f"{path}: none of its ids is in {file}. Use the text's id, or ID/a and ID/b for a scene."
                 )
-    flags = {"base_url": base_url, "concurrency": concurrency, "max_cost": max_cost, "max_calls": max_calls}
-    project = Project.open(folder, create=True, seed=seed, **flags)
+    project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
     respondent, *_ = respondents(project, [model] if model else [])
     named, seed = named or load_dimensions("carebench"), project.config.seed or 0
-    asker, people = (
-        Chains(respondent, named, emotions_of(everything, project.taxonomy)),
-        people_in(chosen(rows, split, limit, seed)),
-    )
-    chains = asker.run(people)
-    probed = analyse(
-        chains, asker.swap(chains, seed), named, peoples, asker.sample(people, samples) if observers else {}
-    )
+    people = people_in(chosen(rows, split, limit, seed))
+    asker = Chains(respondent, named, emotions_of(everything, project.taxonomy))
+    chains, sampled = asker.run(people), asker.sample(people, samples) if observers else {}
+    probed = analyse(chains, asker.swap(chains, seed), named, peoples, sampled)
     out = c.default_path(folder, ".jsonl", "reasoning", respondent.name)
-    columns = ("id", "view", "label", "reasoning", "ratings", "emotion")
-    records = (
-        (person.id, view, person.emotion, steps, dict(zip(named.names, values, strict=True)), emotion)
-        for person, view, steps, values, emotion in chains
-    )
-    write_table(out, columns, (dict(zip(columns, record, strict=True)) for record in records))
-    left_out = {"texts that people did not rate": len(everything) - len(rows)}
-    c.report(
-        f"Reasoning by {respondent.name}",
-        probed,
-        html or out.with_suffix(".html"),
-        json,
-        [respondent],
-        [out],
-        **left_out,
-    )
+    write_chains(out, chains, named)
+    page, left_out = html or out.with_suffix(".html"), {"texts that people did not rate": len(everything) - len(rows)}
+    c.report(f"Reasoning by {respondent.name}", probed, page, json, [respondent], [out], **left_out)

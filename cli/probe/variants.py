@@ -37,11 +37,9 @@ def variants(
     from chiaroscuro.evaluation.probes.variants import probe
     from chiaroscuro.evaluation.rows import chosen
     from chiaroscuro.pipeline.console import notify
-    from chiaroscuro.pipeline.project import Project
 
     everything = read_texts(file, text_column)
-    flags = {"base_url": base_url, "concurrency": concurrency, "max_cost": max_cost, "max_calls": max_calls}
-    project = Project.open(folder, create=True, seed=seed, **flags)
+    project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
     rows = chosen(everything, split, limit, project.config.seed or 0)
     reader, *_ = respondents(project, [model] if model else [])
     author = reader.beside(writer) if writer else reader

@@ -36,8 +36,8 @@ def predict(
 
     for name, file, found in zip(names, files, answers(), strict=True):
         records = (
-            dict(zip(COLUMNS, (one.row.id, *choices, name, "all" if all_emotions else "valence", reply), strict=True))
-            for one, (choices, reply) in zip(asked, found, strict=True)
+            dict(zip(COLUMNS, (row.id, *choices, name, "all" if all_emotions else "valence", reply), strict=True))
+            for row, choices, reply in found
         )
         write_table(file, COLUMNS, records)
     return files
@@ -53,4 +53,4 @@ def _classify(name: str, asked: Sequence[Question], taxonomy: Taxonomy) -> list[
     offered = [list(options.values()) for question in asked for options in question.options]
     scores = Encoder.trained(name, list(taxonomy.emotions)).scores(people_in(question.row for question in asked))
     best: list[str | None] = [max(own, key=found.__getitem__) for own, found in zip(offered, scores, strict=True)]
-    return [Answer(best[index : index + 2], "") for index in range(0, len(best), 2)]
+    return [Answer(question.row, best[2 * index : 2 * index + 2]) for index, question in enumerate(asked)]

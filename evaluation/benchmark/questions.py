@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from chiaroscuro.evaluation.asking import Respondent, quoted
@@ -24,8 +25,13 @@ class Question(NamedTuple):
 
 
 class Answer(NamedTuple):
-    choices: list[str | None]
-    reply: str
+    row: Row
+    choices: Sequence[str | None]
+    reply: str = ""
+
+    @property
+    def accuracy(self) -> float:
+        return 100 * fmean(label == choice for label, choice in zip(labels_of(self.row), self.choices, strict=True))
 
 
 def emotions_of(rows: Sequence[Row], taxonomy: Taxonomy) -> list[str]:
@@ -60,7 +66,7 @@ def answer_all(respondent: Respondent, asked: Sequence[Question]) -> list[Answer
         reply = await respondent.reply([user(question.text)], question.row.id, "eval", local_tokens=_ANSWER_TOKENS)
         # An endpoint's error message is no answer, whatever letters it holds.
         text = reply.text if reply.finish in ("stop", "truncated") else ""
-        return Answer(read_choices(text, question.options), reply.text)
+        return Answer(question.row, read_choices(text, question.options), reply.text)
 
     return [found for found in respondent.each("Answering", asked, answer) if found]
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, RootModel
@@ -15,6 +16,7 @@ from chiaroscuro.evaluation.probes.ratings import RatingsReply, values_of
 from chiaroscuro.pipeline.calls.request import BadReply, object_schema
 from chiaroscuro.pipeline.embedded.weights import is_embedded
 from chiaroscuro.pipeline.files.entries import column_name
+from chiaroscuro.pipeline.files.writing import write_table
 from chiaroscuro.pipeline.seeds import rng
 from chiaroscuro.prompts.loader import Message, system, user, variables
 
@@ -142,3 +144,13 @@ class Chains:
             ),
         )
         return [system(self._prompt.render(part, dimensions=self._dimensions, emotions=self._emotions)), user(case)]
+
+
+def write_chains(path: Path, chains: Sequence[Chain], dimensions: DimensionSet) -> None:
+    records = (
+        chain._asdict()
+        | {"id": chain.person.id, "label": chain.person.emotion}
+        | {"ratings": dict(zip(dimensions.names, chain.ratings, strict=True))}
+        for chain in chains
+    )
+    write_table(path, ("id", "view", "label", "reasoning", "ratings", "emotion"), records)

@@ -12,7 +12,6 @@ from chiaroscuro.evaluation.asking import Respondent
 from chiaroscuro.evaluation.benchmark.questions import Question, answer_all
 from chiaroscuro.evaluation.probes.embedding import Embed
 from chiaroscuro.evaluation.probes.result import Part, Probed, too_few
-from chiaroscuro.evaluation.probes.variants import Answered
 from chiaroscuro.evaluation.report.sections import Bars, Section, Table, p_value
 from chiaroscuro.evaluation.significance import ALPHA, correlation
 from chiaroscuro.pipeline.calls.request import object_schema
@@ -48,8 +47,7 @@ def indicators(respondent: Respondent, emotions: Sequence[str], samples: int) ->
 
 
 def accuracy(respondent: Respondent, asked: Sequence[Question]) -> float:
-    answers = zip(asked, answer_all(respondent, asked), strict=True)
-    return float(np.mean([Answered(question.row, answer.choices).accuracy for question, answer in answers]))
+    return float(np.mean([answer.accuracy for answer in answer_all(respondent, asked)]))
 
 
 def analyse(generator: str, listed: Mapping[str, Indicators], accuracies: Mapping[str, float], embed: Embed) -> Probed:

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from pydantic import RootModel
 
 from chiaroscuro.evaluation.asking import Respondent
-from chiaroscuro.evaluation.benchmark.questions import Question, answer_all, open_ended, questions
+from chiaroscuro.evaluation.benchmark.questions import Answer, Question, answer_all, open_ended, questions
 from chiaroscuro.evaluation.probes.embedding import Embed
 from chiaroscuro.evaluation.probes.result import Part, Probed, tested, too_few
 from chiaroscuro.evaluation.report.sections import Bars, Section, Table
@@ -17,17 +16,6 @@ from chiaroscuro.evaluation.significance import Effect, effect
 from chiaroscuro.pipeline.calls.request import object_schema
 from chiaroscuro.prompts.loader import user
 from chiaroscuro.taxonomy.records import Record, Row
-
-Choices = Sequence[str | None]
-
-
-class Answered(NamedTuple):
-    row: Row
-    choices: Choices
-
-    @property
-    def accuracy(self) -> float:
-        return 100 * float(np.mean([a == b for a, b in zip(labels_of(self.row), self.choices, strict=True)]))
 
 
 class Gap(Record):
@@ -57,11 +45,7 @@ def probe(
     conflicted = questions(
         [row for row in variants if row.variant == "conflicted"], project, emotions, all_emotions=True
     )
-    together = [*asked, *explicit, *conflicted]
-    answered = {
-        one.row.id: Answered(one.row, answer.choices)
-        for one, answer in zip(together, answer_all(respondent, together), strict=True)
-    }
+    answered = {answer.row.id: answer for answer in answer_all(respondent, [*asked, *explicit, *conflicted])}
     told = _gap(("implicit", "explicit"), [(answered[one.row.id], answered[row.id]) for one, row in retold])
     parts = {
         "explicit": _gap_part("Implicit against explicit", told),
@@ -82,7 +66,7 @@ def probe(
     )
 
 
-def _open_answers(respondent: Respondent, asked: Sequence[Question], embed: Embed) -> list[Answered]:
+def _open_answers(respondent: Respondent, asked: Sequence[Question], embed: Embed) -> list[Answer]:
     async def one(question: Question) -> list[str]:
         keys = ["agent_a", "agent_b"][: len(question.options)]
         schema = object_schema("feelings", **{key: {"type": "string"} for key in keys})
@@ -100,14 +84,14 @@ def _open_answers(respondent: Respondent, asked: Sequence[Question], embed: Embe
         return max(names, key=lambda name: float(vectors[name] @ vectors[text])) if text.strip() else None
 
     return [
-        Answered(
+        Answer(
             one.row, [nearest(text, [*own.values()]) for text, own in zip(reply or ("", ""), one.options, strict=False)]
         )
         for one, reply in zip(asked, replies, strict=True)
     ]
 
 
-def _gap(names: tuple[str, str], pairs: Sequence[tuple[Answered, Answered]]) -> Gap | None:
+def _gap(names: tuple[str, str], pairs: Sequence[tuple[Answer, Answer]]) -> Gap | None:
     if not pairs:
         return None
     accuracy = np.mean([(first.accuracy, second.accuracy) for first, second in pairs], axis=0).tolist()
@@ -130,11 +114,11 @@ def _gap_part(title: str, found: Gap | None) -> Part:
     )
 
 
-def _speech_or_behaviour(answered: Sequence[Answered]) -> Part:
+def _speech_or_behaviour(answered: Sequence[Answer]) -> Part:
     title = "Speech against behaviour"
     followed = [
         (row.scene_id, "behaviour" if choice == label else "speech" if choice == spoken else "neither")
-        for row, choices in answered
+        for row, choices, _ in answered
         for label, spoken, choice in zip(labels_of(row), row.spoken, choices, strict=False)
         if spoken
     ]

@@ -38,6 +38,7 @@ def _bars(axes: Axes, plot: Bars) -> None:
         axes.axvline(plot.reference, color="black", linestyle="--", linewidth=0.8)
     axes.set_yticks(places, [label[:LONGEST_LABEL] for label in plot.labels])
     axes.set_xlabel(plot.axis)
+    axes.locator_params("x", integer=all(float(v).is_integer() for values in plot.series.values() for v in values))
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
     if len(plot.series) > 1:

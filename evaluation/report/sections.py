@@ -16,7 +16,7 @@ class Table(Record):
         return [[_text(cell) for cell in row] for row in self.rows]
 
     def is_text(self, column: int) -> bool:
-        return any(isinstance(cell := row[column], str) and cell[:1].isalpha() for row in self.rows)
+        return not column or any(isinstance(cell := row[column], str) and cell[:1].isalpha() for row in self.rows)
 
     def as_markdown(self) -> str:
         lines = [[*map(plain_markdown, row)] for row in (self.header, *self.texts())]

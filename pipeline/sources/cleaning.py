@@ -3,7 +3,7 @@
 import html
 import re
 
-import ftfy
+import ftfy.fixes
 
 _BLOCK_TAG = re.compile(r"</?(?:p|div|br|hr|li|ul|ol|h[1-6]|blockquote|pre|table|tr)\b[^<>]{0,500}>", re.I)
 _INLINE_TAG = re.compile(
@@ -59,7 +59,7 @@ def clean(text: str) -> str:
         text = ftfy.fix_text(text, unescape_html=False)
     if "\n" not in text:
         text = text.replace("\\r\\n", "\n").replace("\\n", "\n")
-    text = _UNSEEN.sub("", text)
+    text = _UNSEEN.sub("", ftfy.fixes.remove_terminal_escapes(text))
     for hints, pattern, replacement in _MARKDOWN:
         if any(hint in text for hint in hints):
             text = pattern.sub(replacement, text)
