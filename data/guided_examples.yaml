@@ -13,9 +13,11 @@ venues: [
   a costume contest, a craft fair, a knitting contest, a soccer tryout, a basketball tryout, a swimming race,
   a chess tournament, a video game tournament, a robot contest, a car show, a fishing contest, a poetry contest]
 
-# What the event may do, so that it is of the mode that was asked for. Each verb may take an s.
+# Who may bring the event about, and how. These keep it of the mode that was asked for, and make it one that decides
+# something: left free, the model puts cakes in an oven. Each word may take an s.
+event_subjects: [judge, teacher, examiner, referee, coach, director, host, manager, inspector, organizer, jury]
 event_verbs:
-  physical: [hand, pin, tap, lift, load, cut, slice, open, pull, place, hang, hold, drop, weigh, stamp]
+  physical: [hand, pin, tap, lift, hold, weigh, stamp, test, measure]
   non_physical: [announce, read, call, report, reveal, name, declare, post, explain]
 
 # From a post to a venue.

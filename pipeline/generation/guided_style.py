@@ -52,6 +52,7 @@ class Example(Record):
 
 class Examples(Record):
     venues: list[str] = Field(min_length=1)
+    event_subjects: tuple[str, ...] = ()
     event_verbs: dict[Mode, tuple[str, ...]] = {}
     stories: dict[str, str]
     physical: tuple[Example, ...]
@@ -122,7 +123,8 @@ class GuidedStyle:
         faults = list(dict.fromkeys(map(_note, earlier[-1].violations))) if earlier else []
         messages.append(user(self._prompt.render("user", setting=draft.setting, event=kept[0], violations=faults)))
         verbs = "|".join(self._examples.event_verbs.get(mode, ())) or "[a-z]+"
-        patterns = [f"the [a-z]{{3,14}} ({verbs})s? {_LETTER}{{8,90}}"]
+        subjects = "|".join(self._examples.event_subjects) or "[a-z]{3,14}"
+        patterns = [f"the ({subjects})s? ({verbs})s? {_LETTER}{{8,90}}"]
         patterns += [f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}" for role in draft.roles]
         schema = object_schema("clauses", **{keys[index]: _matching(patterns[index]) for index in wanted})
         return Question(messages, schema, 0.2 + 0.12 * len(earlier), CLAUSE_TOKENS)
