@@ -13,13 +13,13 @@ from chiaroscuro.pipeline.sources.selection import PostPicker
 from harness import COMMAND, measure, scratch
 
 
-def write_dump(path: Path, lines: int) -> None:
+def write_dump(path: Path, lines: int, window_log: int) -> None:
     from chiaroscuro.pipeline.files.streams import zstd
 
     from simulated_replies import synthetic_post
 
     others = [synthetic_post(-number) for number in range(1, 500)]
-    with zstd.ZstdFile(path, "w", options={zstd.CompressionParameter.window_log: 31}) as file:
+    with zstd.ZstdFile(path, "w", options={zstd.CompressionParameter.window_log: window_log}) as file:
         for number in range(lines):
             post = others[number % 499] if number % 10 else synthetic_post(number)
             subreddit = "other" if number % 10 else "AmItheAsshole"
@@ -29,17 +29,18 @@ def write_dump(path: Path, lines: int) -> None:
 
 if len(sys.argv) > 1:
     # In a process of its own, because a child's peak memory counts from its parent's.
-    write_dump(Path(sys.argv[1]), int(sys.argv[2]))
+    write_dump(Path(sys.argv[1]), *map(int, sys.argv[2:]))
     sys.exit()
 
 with scratch() as folder:
     seconds = []
-    for lines in (100_000, 1_000_000):
-        dump, project = folder / f"{lines}.zst", folder / str(lines)
-        measure(sys.executable, __file__, dump, lines)
+    # 27 is what `zstd --long` uses, and 31 is what Pushshift does.
+    for lines, window_log in ((100_000, 27), (1_000_000, 27), (1_000_000, 31)):
+        dump, project = folder / "dump.zst", folder / f"{lines}-{window_log}"
+        measure(sys.executable, __file__, dump, lines, window_log)
         run = measure(COMMAND, "ingest", dump, "-p", project, "--subreddit", "AmItheAsshole", "--json")
         seconds.append(run.seconds)
-        print(f"{lines:,} lines, {json.loads(run.output)['kept']:,} kept: {run}")
+        print(f"{lines:,} lines, window {window_log}, {json.loads(run.output)['kept']:,} kept: {run}")
     print(f"Ten times the lines took {seconds[1] / seconds[0]:.1f} times as long.")
     opened, started = Project.open(project), time.monotonic()
     picker = PostPicker(opened.store, opened.taxonomy, 0)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from chiaroscuro.cli.options import Html, Json, MaybeFolder
+from chiaroscuro.cli.options import Html, Json, MaybeFolder, check_outputs
 from chiaroscuro.cli.output import emit, listing, print_section, say
 
 
@@ -22,6 +22,7 @@ def audit(
     from chiaroscuro.evaluation.rows import rows_and_project
     from chiaroscuro.pipeline.status import status
 
+    check_outputs([file], html)
     rows, project = rows_and_project(file, folder)
     result = audit(rows, project, None if file else status(project).work)
     if html:

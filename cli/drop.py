@@ -22,10 +22,10 @@ def drop(
         return emit(result)
     say(
         f"Dropped {len(result.scenes)} scene(s)."
-        + " The post's text, and all written from it, is erased." * len(result.posts)
+        + " The post's text, and all written from it, is erased from the store." * len(result.posts)
     )
     if result.posts:
-        say("Your source files, store backups and sheets still hold what they held.")
+        say("Your source files, store backups, sheets, predictions and probe files still hold what they held.")
     if result.releases:
         say(f"It is in release {', '.join(result.releases)}. Release and publish again to replace that.", "yellow")
     if result.scenes:

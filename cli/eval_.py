@@ -20,7 +20,7 @@ def eval_(
         bool, Option("--all-emotions", help="Offer every emotion, not just those of the right valence.")
     ] = False,
     out: Annotated[
-        Path | None, Option(help="A folder, or a file for one model. predictions/ by default.", metavar="PATH")
+        Path | None, Option(help="A folder, or a file for one model. In predictions/ by default.", metavar="PATH")
     ] = None,
     split: o.Split = None,
     limit: o.Limit = None,
@@ -40,6 +40,7 @@ def eval_(
     from chiaroscuro.evaluation.benchmark.scoring import leaderboard
     from chiaroscuro.evaluation.rows import chosen, labelled_scenes
 
+    o.check_outputs([file], out, html)
     project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
     everything = labelled_scenes(file, project.taxonomy)
     rows = chosen(everything, split, limit, project.config.seed or 0)
@@ -53,7 +54,7 @@ def eval_(
         classifiers or (),
         project.taxonomy,
         all_emotions,
-        out or folder / "predictions",
+        out or folder / "predictions" / o.subset_name(file, split, limit),
     )
     calls, cost = (tested[0].budget.calls, tested[0].budget.cost) if tested else (0, 0.0)
     board = leaderboard(rows, everything, files, project.rules, skip_unparsed)

@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
+
+from chiaroscuro.errors import InputError
 
 if TYPE_CHECKING:
     from chiaroscuro.pipeline.project import Project
@@ -54,10 +57,33 @@ def project_for_calls(
     max_calls: int | None,
 ) -> "Project":
     """A command that tests a model needs a project for its ledger, so one is made if there is none."""
-    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.console import notify
+    from chiaroscuro.pipeline.project import CONFIG_NAME, Project
 
-    caps = {"max_cost": max_cost, "max_calls": max_calls}
-    return Project.open(folder, create=True, seed=seed, base_url=base_url, concurrency=concurrency, **caps)
+    is_new, caps = not (folder / CONFIG_NAME).exists(), {"max_cost": max_cost, "max_calls": max_calls}
+    project = Project.open(folder, create=True, seed=seed, base_url=base_url, concurrency=concurrency, **caps)
+    if is_new:
+        notify(f"Started a project in {folder.resolve()}, whose ledger will keep the replies.")
+    return project
+
+
+def check_outputs(inputs: Iterable[Path | None], *others: Path | None, table: Path | None = None) -> None:
+    """Refuse, before any work is paid for, an output that would destroy an input or has no known format."""
+    from chiaroscuro.pipeline.files.writing import format_of
+    from chiaroscuro.pipeline.project import CONFIG_NAME, STORE_NAME
+
+    read = {path.resolve() for path in inputs if path}
+    for path in filter(None, (*others, table)):
+        if path.resolve() in read or path.name in (CONFIG_NAME, STORE_NAME):
+            raise InputError(f"{path}: this command reads that file, and would overwrite it. Name another to write.")
+    if table:
+        format_of(table)
+
+
+def subset_name(file: Path, split: str | None, limit: int | None) -> str:
+    """For default outputs, so that a run on other rows does not replace them."""
+    name = file.resolve().name if file.is_dir() else file.stem
+    return "-".join(str(part) for part in (name, split, limit) if part)
 
 
 def source_flags(sources: list[str] | None) -> list[str] | None:

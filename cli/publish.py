@@ -27,7 +27,8 @@ def publish(
     public = public or (settings.public and repo in (None, settings.repo))
     repo = repo or settings.repo
     if not repo or not re.fullmatch(r"[\w.-]+/[\w.-]+", repo):
-        raise InputError("Name the dataset with --repo OWNER/NAME, or set release.repo in chiaroscuro.yaml.")
+        cause = f"'{repo}' is not a dataset's name" if repo else "No dataset is named"
+        raise InputError(f"{cause}. Give --repo OWNER/NAME, or set release.repo in chiaroscuro.yaml.")
     result = run_publish(release, repo, public, dry_run, direct)
     if json:
         return emit(result)

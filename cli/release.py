@@ -41,7 +41,12 @@ def release(
     say(f"Emotions: {listing(result.emotions)}.")
     say(f"Splits: {listing(result.splits)}.")
     if result.previous:
-        say(f"Since {result.previous}: {result.added:,} added, {result.removed:,} removed.")
+        say(f"Since {result.previous}: {result.added:,} added, {result.removed:,} removed, {result.changed:,} changed.")
+        if not (result.added or result.removed or result.changed):
+            say(
+                "The scenes and their labels are the same as before, so this version may not be worth publishing.",
+                "yellow",
+            )
     say(f"Left out: {listing(result.left_out).replace('_', ' ')}.")
     if result.wanted_next:
         say(f"To use every labelled scene, the set needs more of: {listing(result.wanted_next)}.")

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 def score(
     gold: Annotated[Path, Argument(metavar="GOLD", help="A release, or a file of labelled rows.")],
-    predictions: Annotated[list[Path], Argument(metavar="PREDICTIONS…", help="Rows of id, emotion_a, emotion_b.")],
+    predictions: Annotated[
+        list[Path],
+        Argument(metavar="PREDICTIONS…", help="Rows of id, emotion_a, emotion_b, or a folder of such files."),
+    ],
     folder: o.MaybeFolder = None,
     split: o.Split = None,
     skip_unparsed: o.SkipUnparsed = False,
@@ -27,6 +30,10 @@ def score(
     from chiaroscuro.pipeline.files.writing import write_text
     from chiaroscuro.pipeline.project import Project
 
+    predictions = [
+        file for path in predictions for file in (sorted(path.glob("*.jsonl")) if path.is_dir() else ()) or [path]
+    ]
+    o.check_outputs([gold, *predictions], html, markdown)
     project = Project.open_or_default(folder)
     rows = labelled_scenes(gold, project.taxonomy)
     board = leaderboard(chosen(rows, split), rows, predictions, project.rules, skip_unparsed)

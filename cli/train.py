@@ -34,6 +34,7 @@ def train(
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.sources.origins import absolute
 
+    o.check_outputs([file], html)
     described = Project.open_or_default(folder).config.train.outside
     sets = {name: layout.model_dump(exclude_unset=True) for name, layout in described.items()}
     for name, _, source in (given.partition("=") for given in outside or ()):

@@ -122,7 +122,7 @@ class Review(Section):
     @classmethod
     def _are_file_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         if not all(re.fullmatch(r"\w[\w .@-]{0,60}", name) for name in names):
-            raise ValueError("a name may hold letters, digits, spaces and . _ @ -")
+            raise ValueError("a name may hold letters, digits, spaces and . _ @ -. Write several as [ana, ben]")
         if len({name.casefold() for name in names} - {"adjudication", "adjudicator"}) < len(names):
             raise ValueError("names must differ from one another, and from 'adjudication' and 'adjudicator'")
         return names
@@ -130,7 +130,7 @@ class Review(Section):
 
 class Release(Section):
     name: str = Field("chiaroscuro", pattern=r"^\w[\w.-]{0,90}$")
-    license: str = Field("cc-by-4.0", pattern=r"^[a-z0-9.-]+$")
+    license: str = "cc-by-4.0"
     authors: Many[str] = ()
     # Markdown for the card, such as credit for imported scenes.
     notes: str = ""
@@ -141,6 +141,13 @@ class Release(Section):
     paired: bool = False
     repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
     public: bool = False
+
+    @field_validator("license")
+    @classmethod
+    def _is_hub_identifier(cls, name: str) -> str:
+        if not re.fullmatch(r"[a-z0-9.-]+", name):
+            raise ValueError("expected the Hub's identifier for a licence, such as cc-by-4.0")
+        return name
 
 
 class Expand(Section):

@@ -1,6 +1,7 @@
 """The dataset card, filled in from the project's own records."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
@@ -20,6 +21,7 @@ from chiaroscuro.release.choosing import Choice
 from chiaroscuro.release.data_files import Layout
 from chiaroscuro.release.history import Changes
 from chiaroscuro.release.manifest import Manifest
+from chiaroscuro.taxonomy.records import Row
 
 _SIZES = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 10**9: "100K<n<1M"}
 
@@ -30,7 +32,13 @@ def citation(settings: Release, version: str) -> str:
 
 
 def write_card(
-    folder: Path, project: Project, choice: Choice, manifest: Manifest, layout: Layout, changes: Changes
+    folder: Path,
+    project: Project,
+    choice: Choice,
+    manifest: Manifest,
+    configs: Mapping[str, Sequence[Row]],
+    layout: Layout,
+    changes: Changes,
 ) -> None:
     rows, settings, taxonomy = choice.rows, project.config.release, project.taxonomy
     report = audit(rows, project)
@@ -60,7 +68,7 @@ def write_card(
         header=yaml.safe_dump(header, sort_keys=False, allow_unicode=True),
         settings=settings,
         manifest=manifest,
-        configs=list(layout),
+        configs=configs,
         example=rows[0].version,
         taxonomy=taxonomy,
         report=report,

@@ -31,6 +31,7 @@ class Choice(NamedTuple):
 def choose(project: Project, version: str) -> Choice:
     store, settings = project.store, project.config.release
     left_out = Counter(store.counts("SELECT state, count(*) FROM scenes WHERE state != 'accepted' GROUP BY state"))
+    left_out["from_sample_narratives"] = left_out.pop("sample", 0)
     eligible = _eligible(project, left_out)
     earlier = history.contents(store, history.before(store, version))
     chosen_version = _one_version_each(project, eligible, earlier)
@@ -91,8 +92,9 @@ def _eligible(project: Project, left_out: Counter[str]) -> dict[str, list[Row]]:
             "or release them as model-labelled with --labels generation."
         )
     if not eligible:
-        reasons = ", ".join(f"{count} {reason}" for reason, count in (+left_out).items()) or "none were built"
-        raise InputError(f"There are no scenes to release ({reasons}). Run `build`, or widen the filters.")
+        reasons = ", ".join(f"{reason.replace('_', ' ')} {count}" for reason, count in (+left_out).items())
+        cause = f"left out: {reasons}" if reasons else "none were built"
+        raise InputError(f"There are no scenes to release ({cause}). Run `build`, or widen the filters.")
     return eligible
 
 

@@ -67,6 +67,7 @@ def make_release(project: Project, out: Path | None, version: str | None, varian
         previous=changes.previous,
         added=len(changes.added),
         removed=len(changes.removed),
+        changed=len(changes.changed),
     )
 
 
@@ -83,7 +84,7 @@ def _write(
     layout = write_parquet(folder, configs, taxonomy, gold, described.canary)
     write_json(folder, rows, taxonomy, gold, described.canary, project.seed)
     write_harness(folder, project, described.canary)
-    write_card(folder, project, choice, described, layout, changes)
+    write_card(folder, project, choice, described, configs, layout, changes)
     metadata = croissant(
         described,
         layout["default"],

@@ -20,3 +20,4 @@ class Released(Record):
     previous: str | None
     added: int
     removed: int
+    changed: int

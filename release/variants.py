@@ -18,7 +18,7 @@ def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, 
     configs, left_out = dict[str, list[Row]](), Counter[str]()
     for given in sorted(read_rows(path), key=lambda row: row.id):
         if given.id not in originals:
-            left_out["of a row that is not released, or doubled"] += 1
+            left_out["for rows outside this release" if given.variant else "rows that are not variants"] += 1
             continue
         row, kind = originals.pop(given.id)
         version, origin = with_sentence(row.version, given.version.sentence), given.provenance
@@ -32,6 +32,6 @@ def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, 
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in left_out.items())
     if not configs:
         raise InputError(f"{path}: no variant fits this release ({reasons}). Run `probe variants` on its scenes.")
-    if left_out:
-        notify(f"Variants left out: {reasons}.")
+    covered = " and ".join(f"{len(configs.get(kind, ())):,} {kind}" for kind in KINDS)
+    notify(f"Variants of the {len(rows):,} scenes: {covered}." + f" Left out: {reasons}." * bool(left_out))
     return {kind: configs[kind] for kind in KINDS if kind in configs}

@@ -95,7 +95,12 @@ def test_wrong_ids_and_labels_are_reported(tmp_path):
     perfect = predictions(1)
     faulty = [perfect[1] | {"emotion_a": "happy"}, *perfect[2:], perfect[2], perfect[0] | {"id": "stranger"}]
     result, (first, second, third) = score(tmp_path, faulty=faulty), (row["id"] for row in ROWS[:3])
-    assert result["problems"] == {"missing": [first], "doubled": [third], "unknown": ["stranger"], "unparsed": [second]}
+    listed = {kind: ids for kind, ids in result["problems"].items() if ids}
+    assert listed == {"missing": [first], "doubled": [third], "unknown": ["stranger"], "unparsed": [second]}
+    swapped = [row | {"emotion_a": row["emotion_b"], "emotion_b": row["emotion_a"]} for row in perfect]
+    assert len(score(tmp_path, swapped=swapped)["problems"]["wrong_valence"]) == 200
+    letters = write_jsonl(tmp_path / "letters.jsonl", [row | {"emotion_a": "A", "emotion_b": "B"} for row in perfect])
+    assert "none of its labels is an emotion's name" in run("score", EXAMPLE_SCENES, letters, expect=2).err
     assert (result["labels"], result["accuracy"]) == (400, 100 * 397 / 400)
     assert score(tmp_path, "--skip-unparsed", faulty=faulty)["labels"] == 399
     assert "1 missing id(s)" in run("score", EXAMPLE_SCENES, tmp_path / "faulty.jsonl").out
@@ -144,6 +149,22 @@ def test_the_harder_setting_offers_every_emotion_and_unparsed_replies_are_wrong(
     assert (again["macro_f1"], again["calls"]) == (100, 0)
 
 
+def test_cut_off_replies_are_asked_for_again_only_under_another_limit(space):
+    space.endpoint.fault_rate, space.endpoint.faults = 0.5, ("truncated",)
+    command = ["eval", EXAMPLE_SCENES, *space.model, "--limit", 20, "--json"]
+    assert [space.run(*command).json["calls"] for _ in range(2)] == [40, 0]
+    space.configure(max_tokens=9000)
+    assert 5 < space.run(*command).json["calls"] < 35
+
+
+def test_no_output_replaces_an_input_and_a_bad_one_costs_no_call(space):
+    gold = write_jsonl(space.folder / "gold.jsonl", ROWS)
+    assert "would overwrite" in space.run("eval", gold, *space.model, "--out", gold, expect=2).err
+    assert "would overwrite" in run("audit", gold, "--html", "gold.jsonl", expect=2).err
+    assert "End it in" in space.run("probe", "appraisal", gold, *space.model, "--out", "r.txt", expect=2).err
+    assert (read_jsonl(gold), space.endpoint.requests) == (ROWS, [])
+
+
 def test_a_release_carries_the_questions_that_eval_asks(space):
     space.run("import", EXAMPLE_SCENES)
     folder = space.folder / "release"
@@ -153,6 +174,14 @@ def test_a_release_carries_the_questions_that_eval_asks(space):
     assert {one["question"] for one in questions} == {r["messages"][0]["content"] for r in space.endpoint.requests}
     rows = {row["id"]: row for row in json.loads((folder / "chiaro_format.json").read_text())}
     assert all(one["options"][0][rows[one["id"]]["correct_a"]] == one["labels"][0] for one in questions)
+    for parquet in ("data/test.parquet", "data"):
+        assert (
+            run(
+                "score", folder / parquet, space.project / "predictions/release-test", "--split", "test", "--json"
+            ).json["labels"]
+            == 20
+        )
+    assert space.run("ingest", space.posts(3).rename(space.project / "posts.jsonl").parent, "--json").json["read"] == 3
     # The copied parser must stand alone.
     subprocess.run([sys.executable, "-I", "-S", folder / "harness/answers.py"], check=True)
     compile((folder / "harness/task.py").read_text(), "task.py", "exec")

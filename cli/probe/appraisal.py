@@ -38,6 +38,7 @@ def appraisal(
     from chiaroscuro.evaluation.rows import chosen
     from chiaroscuro.pipeline.project import Project
 
+    o.check_outputs([file, ratings, compare, personas], html, table=out)
     named = load_dimensions(dimensions) if dimensions else None
     if ratings and not file:
         project, given = Project.open_or_default(folder), read_ratings(ratings, named)
@@ -52,7 +53,9 @@ def appraisal(
     rater, *_ = respondents(project, [model] if model else [])
     people = people_in(chosen(rows, split, limit, project.config.seed or 0))
     given = rate(rater, people, other.dimensions if other else named or load_dimensions("core"), acted)
-    out = out or c.default_path(project.folder, ".csv", "appraisal", rater.name, persona)
+    out = out or c.default_path(
+        project.folder, ".csv", "appraisal", o.subset_name(file, split, limit), rater.name, persona
+    )
     write_ratings(out, given)
     probed = analyse(given, project.taxonomy, other)
     c.report(f"Appraisals by {rater.name}", probed, html or out.with_suffix(".html"), json, [rater], [out])

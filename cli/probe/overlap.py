@@ -35,6 +35,7 @@ def overlap(
     from chiaroscuro.evaluation.rows import chosen
     from chiaroscuro.pipeline.console import notify
 
+    o.check_outputs([file], html)
     everything, embed = read_texts(file, text_column), load_encoder(encoder, "`probe overlap`")
     project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
     rows, emotions = (

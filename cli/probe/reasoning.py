@@ -37,6 +37,7 @@ def reasoning(
     from chiaroscuro.evaluation.probes.reasoning import analyse
     from chiaroscuro.evaluation.rows import chosen
 
+    o.check_outputs([file, ratings, observers], html)
     rows = everything = read_texts(file, text_column)
     named, peoples = load_dimensions(dimensions) if dimensions else None, {}
     for view, path in zip(VIEWS, (ratings, observers), strict=True):
@@ -54,7 +55,7 @@ def reasoning(
     asker = Chains(respondent, named, emotions_of(everything, project.taxonomy))
     chains, sampled = asker.run(people), asker.sample(people, samples) if observers else {}
     probed = analyse(chains, asker.swap(chains, seed), named, peoples, sampled)
-    out = c.default_path(folder, ".jsonl", "reasoning", respondent.name)
+    out = c.default_path(folder, ".jsonl", "reasoning", o.subset_name(file, split, limit), respondent.name)
     write_chains(out, chains, named)
     page, left_out = html or out.with_suffix(".html"), {"texts that people did not rate": len(everything) - len(rows)}
     c.report(f"Reasoning by {respondent.name}", probed, page, json, [respondent], [out], **left_out)

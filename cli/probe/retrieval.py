@@ -17,6 +17,7 @@ def retrieval(
     from chiaroscuro.evaluation.probes.retrieval import probe
     from chiaroscuro.pipeline.project import Project
 
+    o.check_outputs([file], html)
     project, people = Project.open_or_default(folder, seed=seed), people_in(read_texts(file, text_column))
     probed = probe(people, load_encoder(encoder, "`probe retrieval`"), project.rules, abs(project.config.seed or 0))
     c.report(f"Retrieval with {encoder}", probed, html or c.default_path(project.folder, ".html", "retrieval"), json)

@@ -12,9 +12,7 @@ def variants(
     file: c.Texts,
     folder: o.Folder = o.HERE,
     writer: Annotated[str | None, Option(help="Writes the variants. --model by default.", metavar="M")] = None,
-    out: Annotated[
-        Path | None, Option(help="For the variants. probes/variants.jsonl by default.", metavar="FILE")
-    ] = None,
+    out: Annotated[Path | None, Option(help="For the variants. In probes/ by default.", metavar="FILE")] = None,
     encoder: c.Encoder = c.MINILM,
     text_column: c.TextColumn = None,
     split: o.Split = None,
@@ -38,7 +36,8 @@ def variants(
     from chiaroscuro.evaluation.rows import chosen
     from chiaroscuro.pipeline.console import notify
 
-    everything = read_texts(file, text_column)
+    o.check_outputs([file], html, table=out)
+    everything, name = read_texts(file, text_column), o.subset_name(file, split, limit)
     project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
     rows = chosen(everything, split, limit, project.config.seed or 0)
     reader, *_ = respondents(project, [model] if model else [])
@@ -48,8 +47,8 @@ def variants(
     if not embed:
         notify(f"Left out: {missing_extra('probe', feature)}")
     emotions = emotions_of(everything, project.taxonomy)
-    retold, out = retell(author, rows, emotions), out or c.default_path(folder, ".jsonl", "variants")
+    retold, out = retell(author, rows, emotions), out or c.default_path(folder, ".jsonl", "variants", name)
     write_variants(out, retold.variants)
     probed = probe(reader, questions(rows, project, emotions), retold.variants, emotions, embed)
-    page = html or c.default_path(folder, ".html", "variants", reader.name)
+    page = html or c.default_path(folder, ".html", "variants", name, reader.name)
     c.report(f"Variants, read by {reader.name}", probed, page, json, [*{reader, author}], [out], **retold.discarded)

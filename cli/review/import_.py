@@ -36,8 +36,8 @@ def import_(
         say(f"The review's items: {listing(result.items)}.")
     if result.problems:
         raise InputError(
-            f"{len(result.problems):,} row(s) were not taken; the rest were. Correct them and import again."
+            f"{len(result.problems):,} of {result.read:,} rows were not taken. Correct them and import again."
         )
     if not json:
-        waiting = "review export" if result.items.get("waiting") else "build"
+        waiting = "review import FILE…" if result.items.get("waiting") else "build"
         next_command("review export --adjudication" if result.items.get("disputed") else waiting, folder)

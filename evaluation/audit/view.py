@@ -24,7 +24,8 @@ def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
     names = [baseline.name for baseline in audit.baselines]
     return Section(
         title="Shortcut baselines",
-        text=f"Logistic regression, {FOLDS}-fold by scene. Chance is 50 for valence and {chance:.0f} for emotion.",
+        text=f"Logistic regression, {FOLDS}-fold by scene. Chance is 50 for valence and {chance:.0f} for emotion. "
+        "Less means no shortcut: in a balanced set, what is held out is what the other folds lack.",
         table=Table(
             header=["Baseline", "Valence accuracy", "Emotion macro-F1"],
             rows=[[b.name, b.valence_accuracy, b.macro_f1] for b in audit.baselines],

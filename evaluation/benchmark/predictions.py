@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.people import first_of
+from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.entries import Broken, column_name
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Record, Row
+from chiaroscuro.taxonomy.yaml_file import suggestion
 
 _COLUMNS = ("id", "emotion_a", "emotion_b")
 
@@ -21,6 +23,7 @@ class Problems(Record):
     doubled: list[str]
     unknown: list[str]
     unparsed: list[str]
+    wrong_valence: list[str]
 
 
 class Predictions(NamedTuple):
@@ -34,7 +37,7 @@ class Predictions(NamedTuple):
 def read_predictions(path: Path, rows: Sequence[Row], known_ids: Container[str], taxonomy: Taxonomy) -> Predictions:
     """`known_ids` also holds the gold rows that are not being scored, such as those of other splits."""
     labels: dict[str, tuple[str | None, ...]] = {}
-    doubled, models, settings = [], set(), set()
+    doubled, unknown_labels, models, settings = [], list[str](), set(), set()
     for item in reading.read(path, _COLUMNS):
         if isinstance(item, Broken):
             raise InputError(f"{item.place}: {item.cause}. Correct or remove that record.")
@@ -43,7 +46,8 @@ def read_predictions(path: Path, rows: Sequence[Row], known_ids: Container[str],
             raise InputError(f"{item.place}: a prediction needs id, emotion_a and emotion_b. Add them.")
         if id in labels:
             doubled.append(id)
-        given = (column_name(first_of(item, [column]) or "") for column in _COLUMNS[1:])
+        given = [column_name(first_of(item, [column]) or "") for column in _COLUMNS[1:]]
+        unknown_labels += (label for label in given if label and label not in taxonomy.emotions)
         labels.setdefault(id, tuple(label if label in taxonomy.emotions else None for label in given))
         models.add(first_of(item, ["model"]))
         settings.add(first_of(item, ["options"]))
@@ -51,12 +55,26 @@ def read_predictions(path: Path, rows: Sequence[Row], known_ids: Container[str],
         raise InputError(
             f"{path}: none of its {len(labels):,} ids is among the gold rows. Check both files and --split."
         )
+    if unknown_labels and not any(label for pair in labels.values() for label in pair):
+        hint = suggestion(unknown_labels[0], list(taxonomy.emotions))
+        raise InputError(
+            f"{path}: none of its labels is an emotion's name; the first is '{unknown_labels[0][:30]}'. {hint}"
+        )
+    all_emotions, model = settings == {"all"}, models.pop() if len(models) == 1 else None
     problems = Problems(
         missing=[row.id for row in rows if row.id not in labels],
         doubled=list(dict.fromkeys(doubled)),
         unknown=[id for id in labels if id not in known_ids],
         unparsed=[row.id for row in rows if None in labels.get(row.id, ())],
+        wrong_valence=[]
+        if all_emotions
+        else [row.id for row in rows if _crosses(row, labels.get(row.id, ()), taxonomy)],
     )
-    all_emotions, model = settings == {"all"}, models.pop() if len(models) == 1 else None
     name = f"{model} (all emotions)" if model and all_emotions else model or path.stem
     return Predictions(name, labels, all_emotions, problems)
+
+
+def _crosses(row: Row, given: Sequence[str | None], taxonomy: Taxonomy) -> bool:
+    return any(
+        label and label not in taxonomy.options(gold) for gold, label in zip(labels_of(row), given, strict=False)
+    )

@@ -48,6 +48,7 @@ class Score(Record):
     accuracy: float
     both_right: float
     labels: int
+    all_emotions: bool
     chance: float
     emotions: dict[str, EmotionScore]
     # Gold, then prediction.
@@ -152,6 +153,7 @@ def _score(rows: Sequence[Row], system: Predictions, taxonomy: Taxonomy, skip_un
         accuracy=100 * counts[:, 2].sum() / max(confusion.total(), 1),
         both_right=100 * sum(whole) / max(len(whole), 1),
         labels=confusion.total(),
+        all_emotions=system.all_emotions,
         chance=_chance(rows, taxonomy, system.all_emotions),
         emotions={
             name: EmotionScore(

@@ -7,9 +7,7 @@ from chiaroscuro.evaluation.significance import ALPHA, MIN_PAIRS
 
 def verdict(board: Leaderboard) -> str:
     best = board.scores[0]
-    text = (
-        f"{best.name} has macro-F1 {best.macro_f1:.2f} on {board.scenes:,} scenes, where chance is {best.chance:.1f}."
-    )
+    text = f"{best.name} has macro-F1 {best.macro_f1:.2f} on {best.labels:,} labels, where chance is {best.chance:.1f}."
     if board.comparisons and (lead := board.comparisons[0]).p is not None:
         kind = "significant" if lead.p < ALPHA else "not significant"
         text += f" Its lead over {lead.worse} is {kind} ({p_value(lead.p)})."
@@ -31,11 +29,12 @@ def cautions(board: Leaderboard) -> list[str]:
         "unknown": "not among the gold rows, left out",
         "unparsed": f"with a missing or unknown label, {'left out' if board.skip_unparsed else 'counted as wrong'}",
     }
+    meanings["wrong_valence"] = "with an emotion that was not on offer (are A and B swapped?)"
     for score in board.scores:
         for kind, ids in score.problems:
             if ids:
                 listed = ", ".join(ids[:3]) + ", …" * (len(ids) > 3)
-                found.append(f"{score.name}: {len(ids):,} {kind} id(s), {meanings[kind]}: {listed}")
+                found.append(f"{score.name}: {len(ids):,} {kind.replace('_', ' ')} id(s), {meanings[kind]}: {listed}")
     return found
 
 
@@ -45,16 +44,17 @@ def ranking(board: Leaderboard) -> list[Section]:
         [s.name, s.macro_f1, s.interval and "{:.1f}–{:.1f}".format(*s.interval), s.accuracy, s.both_right, s.labels]
         for s in scores
     ]
-    chances = sorted({round(score.chance, 2) for score in scores}, reverse=True)
     beside = board.annotators | {f"shortcut: {name}": f1 for name, f1 in board.baselines.items()}
-    beside |= dict(zip(("chance", "chance (all emotions)"), chances, strict=False))
+    beside |= {"chance" + " (all emotions)" * score.all_emotions: score.chance for score in scores}
     bars = {score.name: score.macro_f1 for score in scores} | beside
     intervals = {score.name: score.interval for score in scores}
     found = [
         Section(
             title="Scores",
             text="Both people pooled, on 0–100."
-            + " Gold came from the annotators' own labels, which flatters them." * bool(board.annotators),
+            + " Gold came from the annotators' own labels, which flatters them." * bool(board.annotators)
+            + " Annotators and shortcuts were told the valence, so theirs is an easier task."
+            * any(s.all_emotions for s in scores),
             table=Table(
                 header=["System", "Macro-F1", "95% interval", "Accuracy", "Both right", "Labels"],
                 rows=[*rows, *([name, f1, None, None, None, None] for name, f1 in beside.items())],

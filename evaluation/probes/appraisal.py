@@ -58,7 +58,9 @@ def analyse(ratings: Ratings, taxonomy: Taxonomy, other: Ratings | None = None) 
         parts["drift"] = contrasts.drift(ratings, other)
     count = f"{len(ratings.rows):,} ratings"
     if prediction is None:
-        return Probed(f"{count} are too few to tell whether they carry the emotion.", parts)
+        return Probed(
+            f"These {count} cannot tell whether ratings carry the emotion: too few emotions have enough scenes.", parts
+        )
     accuracy = f"{prediction.accuracy:.0f}% right, against {prediction.chance:.0f}% by chance"
     if prediction.p >= ALPHA:
         return Probed(f"These {count} predict the emotion no better than guessing ({accuracy}).", parts)

@@ -42,7 +42,7 @@ class Client:
         self.workers = 1 if all(is_embedded(model.model) for model in models) else config.concurrency
 
     async def ask(self, request: Request) -> Reply:
-        if stored := ledger.find(self._store, request.key):
+        if stored := ledger.replay(self._store, request):
             return stored
         self.halt.check()
         async with self.budget.hold(request, self.halt):

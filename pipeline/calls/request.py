@@ -38,8 +38,16 @@ class Request:
 
     @cached_property
     def key(self) -> str:
-        shape = (generator_name(self.model.model), self.messages, self.schema, self.temperature, self.model.extra_body)
-        return digest(*shape, self.subject, self.stage, self.place, length=32)
+        """The endpoint is not part of it: a server that moves must not be paid again."""
+        model = (self.model.model, generator_name(self.model.model), self.model.extra_body)
+        return digest(
+            *model, self.messages, self.schema, self.temperature, self.subject, self.stage, self.place, length=32
+        )
+
+    @property
+    def key_if_cut_off(self) -> str:
+        """A reply that hit the token limit stands only for that limit."""
+        return f"{self.key}/{self.token_limit}"
 
     @cached_property
     def prompt_bytes(self) -> int:

@@ -1,5 +1,6 @@
 """Records from Parquet and XLSX."""
 
+import json
 import warnings
 import zipfile
 from collections.abc import Container, Iterator
@@ -18,11 +19,26 @@ def parquet(file: IO[bytes], name: str) -> Iterator[Item]:
     import pyarrow.parquet
 
     try:
-        batches = pyarrow.parquet.ParquetFile(file).iter_batches(batch_size=500)
+        table = pyarrow.parquet.ParquetFile(file)
+        classes, batches = _class_names(table.schema_arrow.metadata), table.iter_batches(batch_size=500)
         for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
-            yield entry(f"{name}, row {number}", row)
+            named = {column: names.get(row[column]) for column, names in classes.items() if column in row}
+            yield entry(f"{name}, row {number}", row | named)
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{name}: a damaged or incomplete Parquet file. Download it again.") from error
+
+
+def _class_names(metadata: dict[bytes, bytes] | None) -> dict[str, dict[int, str]]:
+    """`datasets` stores a class label as a number, and its names beside the schema."""
+    try:
+        features = json.loads((metadata or {})[b"huggingface"])["info"]["features"]
+        return {
+            column: dict(enumerate(feature["names"]))
+            for column, feature in features.items()
+            if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
+        }
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return {}
 
 
 def workbook(file: IO[bytes], name: str, known: Container[str]) -> Iterator[Item]:

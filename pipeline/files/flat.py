@@ -56,15 +56,13 @@ def located_rows(path: Path, text_columns: Sequence[str] = ("sentence",)) -> Ite
 
 def entries_and_rows(path: Path, text_columns: Sequence[str]) -> Iterator[tuple[Entry, Row]]:
     """Each row of a file or release folder. Scenes cost too much to skip, so a bad row is an error."""
-    if path.is_dir():
-        if not (path / RELEASE_JSON).exists():
-            raise InputError(f"{path}: a folder, but no release. Name a file of scenes, or a project with -p.")
-        path = path / RELEASE_JSON
-    number = 0
-    for number, item in enumerate(reading.read(path, _KNOWN | set(text_columns)), 1):
+    number, known = 0, _KNOWN | set(text_columns)
+    for number, item in enumerate((item for file in _files(path) for item in reading.read(file, known)), 1):
         if isinstance(item, Broken):
             raise InputError(f"{item.place}: {item.cause}. Correct or remove that record.")
         sentence = next((text for column in text_columns if (text := _text(item, column))), None)
+        if sentence is None and (blank := [column for column in text_columns if column in item.fields]):
+            raise InputError(f"{item.place}: '{blank[0]}' is empty. Fill it in, or remove that record.")
         if sentence is None:
             found = ", ".join(list(item.fields)[:12])
             raise InputError(
@@ -75,6 +73,17 @@ def entries_and_rows(path: Path, text_columns: Sequence[str]) -> Iterator[tuple[
         yield item, _row(item, sentence, number)
     if not number:
         raise InputError(f"{path}: no rows in this file. Name a file of scenes.")
+
+
+def _files(path: Path) -> list[Path]:
+    """A folder is a release, or one of its configs."""
+    if not path.is_dir():
+        return [path]
+    if files := [*path.glob(RELEASE_JSON)] or sorted(path.glob("*.parquet")):
+        return files
+    raise InputError(
+        f"{path}: a folder, but no release. Name a file of scenes, such as a project's exports/scenes.jsonl."
+    )
 
 
 def _text(entry: Entry, column: str) -> str | None:

@@ -39,11 +39,15 @@ def write_text(path: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8", newline="\n")
 
 
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"{path}: cannot tell the format from this name. End it in one of {', '.join(FORMATS)}.")
+    return path.suffix.lower()
+
+
 def write_table(path: Path, columns: Sequence[str], rows: Table) -> int:
     """Write in the format that the file's ending names, and return the number of rows."""
-    suffix, count = path.suffix.lower(), 0
-    if suffix not in FORMATS:
-        raise InputError(f"{path}: cannot tell the format from this name. End it in one of {', '.join(FORMATS)}.")
+    suffix, count = format_of(path), 0
 
     def counted() -> Iterator[dict[str, Any]]:
         nonlocal count

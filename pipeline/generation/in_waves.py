@@ -62,7 +62,7 @@ async def _next_wave(project: Project, writer: Writer, coordinator: Coordinator)
     wave, unfinished = list[Request](), []
 
     async def ask(request: Request) -> Reply:
-        if reply := ledger.find(project.store, request.key):
+        if reply := ledger.replay(project.store, request):
             return reply
         wave.append(request)
         raise _NotYet

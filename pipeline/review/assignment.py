@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.console import notify
 from chiaroscuro.pipeline.plan.dealing import deal, next_values
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.seeds import digest, rng
@@ -31,6 +32,8 @@ def assign(project: Project) -> None:
     """Bring new scenes into review. Items that are there keep their people and their order."""
     store = project.store
     names, per_item = team(project)
+    if gone := [name for name in store.get("annotators", ()) if name not in names]:
+        notify(f"The annotators are now {', '.join(names)}. What {', '.join(gone)} left unanswered goes to them.")
     with store.transaction():
         store.set("annotators", names)
         store.set("per_item", per_item)

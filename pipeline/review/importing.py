@@ -20,7 +20,7 @@ from chiaroscuro.pipeline.store.review import ADJUDICATOR, Answer, Item
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import suggestion
 
-_NO = {"", "no", "n", "false", "0", "-"}
+_NO = {"", "no", "n", "false", "0", "-", "n/a", "na", "none", "keep", "ok"}
 _YES = {"yes", "y", "true", "1", "x", "skip", "drop"}
 
 
@@ -61,6 +61,13 @@ def import_files(
                     outcome = "problem"
                     problems.append(str(problem))
                 counts[outcome] += 1
+                if (
+                    outcome in ("new", "changed")
+                    and isinstance(row, Returned)
+                    and row.skipped
+                    and all(row.cells.values())
+                ):
+                    warnings.append(f"{row.place}: marked to skip or drop, so its labels were not taken.")
                 if outcome == "half_filled":
                     warnings.append(f"{row.place}: only one of the two people has a label, so the row was not taken.")
     items = review.counts(project.store)
@@ -120,7 +127,7 @@ def _take(
             remedy = suggestion(label, person.options)
             faults.append(f"{row.place}, column {column}: '{text[:40]}' is not an option for {person.role}. {remedy}")
     if faults:
-        raise _Problem(" ".join(faults))
+        raise _Problem("\n".join(faults))
     answer = Answer(
         person=row.person or "", labels=None if row.skipped else (labels[0], labels[1]), note=row.note, source=source
     )

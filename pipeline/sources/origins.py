@@ -8,8 +8,10 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.entries import Item, entry
+from chiaroscuro.pipeline.project import CONFIG_NAME
 
 _NOT_POSTS = re.compile(r"(?i)(readme|licen[cs]e|thumbs\.db|desktop\.ini|dataset_infos?\.json|~\$.*)(\.\w+)?")
+_PROJECT_FILES = re.compile(r"chiaroscuro\.yaml|store\.sqlite.*|exports|review|releases|predictions|probes|models")
 
 
 def subreddit_of(source: str) -> str | None:
@@ -39,13 +41,20 @@ def files_of(source: str) -> list[Path]:
 
 
 def _inside(folder: Path) -> list[Path]:
+    projects = [config.parent for config in folder.rglob(CONFIG_NAME)]
     return [
         path
         for path in sorted(folder.rglob("*"))
         if path.is_file()
         and not _NOT_POSTS.fullmatch(path.name)
         and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+        and not _is_our_own(path, projects)
     ]
+
+
+def _is_our_own(path: Path, projects: list[Path]) -> bool:
+    inside = (path.relative_to(project).parts[0] for project in projects if path.is_relative_to(project))
+    return any(_PROJECT_FILES.fullmatch(name) for name in inside)
 
 
 def hub_dataset(source: str) -> Iterator[Item]:

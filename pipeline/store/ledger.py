@@ -29,12 +29,17 @@ class Usage(Record):
 
 def call_of(request: Request, reply: Reply) -> Call:
     model = generator_name(request.model.model)
-    return Call(key=request.key, subject=request.subject, stage=request.stage, model=model, reply=reply)
+    key = request.key_if_cut_off if reply.finish == "truncated" else request.key
+    return Call(key=key, subject=request.subject, stage=request.stage, model=model, reply=reply)
 
 
 def find(store: Store, key: str) -> Reply | None:
     row = store.execute(f"SELECT {_REPLY} FROM calls WHERE key = ?", (key,)).fetchone()
     return Reply(**row) if row else None
+
+
+def replay(store: Store, request: Request) -> Reply | None:
+    return find(store, request.key) or find(store, request.key_if_cut_off)
 
 
 def record(store: Store, call: Call) -> None:
