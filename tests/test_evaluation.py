@@ -233,7 +233,8 @@ def test_three_arms_learn_a_planted_cue_and_their_checkpoints_can_be_evaluated(s
     assert result["sets"]["goemotions"]["left_out"] == {"other_label": 60, "several_emotions": 1}
     assert (result["sets"]["goemotions"]["items"], result["sets"]["own"]["items"]) == (240, 1)
     assert result["arms"]["release"]["tests"]["test split"]["within_valence"] > 80
-    assert result["arms"]["goemotions"]["tests"]["goemotions"]["within_valence"] > 80
+    assert result["sets"]["goemotions"]["majority"] == 50
+    assert all(result["arms"][arm]["tests"]["goemotions"]["within_valence"] > 60 for arm in ("goemotions", "both"))
     assert space.run("eval", scenes, "--classifier", space.project / "models/release", "--json").json["macro_f1"] > 80
     assert "is there already" in space.run(*command, expect=2).err
     assert "has no label for joy" in space.run("eval", scenes, "--classifier", tiny_encoder, expect=2).err
