@@ -80,23 +80,31 @@ def scale(folder: Path) -> None:
 def faults(folder: Path) -> None:
     moments, project = random.Random(0), ingested(folder, 3300)
     with endpoint("--latency-ms", 200, "--invalid-rate", 0.2) as url:
-        stored, bought_again = set[int](), 0
+        stored, again = list[int](), set[int]()
         for kill in range(21):
             seen = len(stats(url)["seeds"])
             with subprocess.Popen(
                 build(project, url, 3000, "--direct"), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
             ) as process:
                 if kill < 20:
-                    time.sleep(moments.uniform(0.3, 4))
+                    # Every fifth kill falls in the start-up, and the others among the calls.
+                    while kill % 5 and len(stats(url)["seeds"]) == seen:
+                        time.sleep(0.2)
+                    time.sleep(moments.uniform(0, 2))
                     assert process.poll() is None
                     process.kill()
             time.sleep(0.3)
-            bought_again += len(stored.intersection(stats(url)["seeds"][seen:]))
+            again |= set(stored).intersection(stats(url)["seeds"][seen:])
             keys = sqlite3.connect(project / "store.sqlite").execute("SELECT key FROM calls")
-            stored = {int(key[:7], 16) for (key,) in keys}
+            stored = [int(key[:7], 16) for (key,) in keys]
+        # A request is known by its seed, and now and then two different requests share one.
+        bought_again = sum(stored.count(seed) == 1 for seed in again)
         repeated = stats(url)["answered"] - stats(url)["distinct"]
     check_quotas(project, 3000)
-    print(f"20 kills: quotas exact, {bought_again} stored replies bought again, {repeated} calls in flight repeated")
+    print(
+        f"20 kills: quotas exact, {bought_again} stored replies bought again ({len(again) - bought_again} shared seeds), "
+        f"{repeated} calls in flight repeated"
+    )
     with endpoint("--latency-ms", 200, "--fault-rate", 0.2) as url:
         run = measure(*build(project := ingested(folder, 800), url, 500, "--direct"))
         twice = stats(url)["answered"] - stats(url)["distinct"]

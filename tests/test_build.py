@@ -92,6 +92,18 @@ def test_a_slot_that_keeps_failing_trades_its_type_and_the_totals_hold(space):
     assert_balanced(space.rows(), 24)
 
 
+def test_a_run_of_bad_luck_in_the_last_slot_does_not_cost_the_totals(space):
+    drafts = []
+
+    def last_slot_fails_four_times(request):
+        drafts.extend([request] * (stage(request) == "draft"))
+        return "no" if stage(request) == "draft" and 12 <= len(drafts) < 16 else None
+
+    space.endpoint.script = last_slot_fails_four_times
+    assert space.build(12, "--concurrency", 1).json["discards"] == 4
+    assert_balanced(space.rows(), 12)
+
+
 def test_a_type_that_never_works_is_reported_as_a_shortfall(space):
     space.endpoint.script = lambda r: "no" if field(brief(r), "Scenario type") == "zero_sum" else None
     summary = space.build(12, posts=100).json

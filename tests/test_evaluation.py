@@ -216,9 +216,7 @@ def test_three_arms_learn_a_planted_cue_and_their_checkpoints_can_be_evaluated(s
     ]
     scenes = write_jsonl(space.folder / "scenes.jsonl", rows)
     numbers = {"joy": 17, "pride": 21, "anger": 2, "fear": 14, "neutral": 27}
-    lines = [
-        f"a longer comment, number {n}, about {name}\t{id}\tid{n}\n" for n in range(60) for name, id in numbers.items()
-    ]
+    lines = [f"{name} {n}\t{id}\tid{n}\n" for n in range(60) for name, id in numbers.items()]
     (space.folder / "go.tsv").write_text("".join([*lines, "both joy and fear at once\t17,14\tx\n"]))
     write_csv(space.folder / "own.csv", [{"Story": "joy", "Feeling": "Happy"}, {"Story": "?", "Feeling": "guilt"}])
     own = {"source": "../own.csv", "text": "Story", "label": "Feeling", "mapping": {"happy": "joy"}}
@@ -234,7 +232,8 @@ def test_three_arms_learn_a_planted_cue_and_their_checkpoints_can_be_evaluated(s
     assert (result["sets"]["goemotions"]["items"], result["sets"]["own"]["items"]) == (240, 1)
     assert result["arms"]["release"]["tests"]["test split"]["within_valence"] > 80
     assert result["sets"]["goemotions"]["majority"] == 50
-    assert all(result["arms"][arm]["tests"]["goemotions"]["within_valence"] > 60 for arm in ("goemotions", "both"))
+    assert result["arms"]["goemotions"]["validation_by_epoch"][-1] > 90
+    assert result["arms"]["both"]["tests"]["test split"]["within_valence"] > 60
     assert space.run("eval", scenes, "--classifier", space.project / "models/release", "--json").json["macro_f1"] > 80
     assert "is there already" in space.run(*command, expect=2).err
     assert "has no label for joy" in space.run("eval", scenes, "--classifier", tiny_encoder, expect=2).err

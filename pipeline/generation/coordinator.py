@@ -99,7 +99,10 @@ class Coordinator:
         return not self.accepted and self.discards >= HOPELESS
 
     def _change_type(self, slot: Slot, failed: set[str]) -> None:
-        """Trade types with a slot that has not begun, which keeps the totals. Failing that, take the rarest type."""
+        """Trade types with a slot that has not begun, which keeps the totals.
+
+        Failing that, a slot's last try takes the rarest type: until then its failures may be mere bad luck.
+        """
         store, taxonomy = self._store, self._project.taxonomy
         weights = type_weights(taxonomy, self._project.config)
         untried = [name for name in taxonomy.types_for(slot.pair) if name in weights and name not in failed]
@@ -113,6 +116,8 @@ class Coordinator:
                     new_type = other.scenario_type
                     break
             else:
+                if self._failures[slot.id] < self._project.config.max_attempts - 1:
+                    return
                 totals = Counter(one.scenario_type for one in scenes.factors(store))
                 totals.update(one.scenario_type for one in attempts.open_slots(store))
                 new_type = min(untried, key=lambda name: (totals[name] + 0.5) / weights[name])

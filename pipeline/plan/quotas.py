@@ -38,6 +38,10 @@ class Quota:
         self.most = {name: math.ceil(share * total) for name, share in shares.items()}
         self.left_over = total - sum(self.least.values())
 
+    def holds(self, counts: Counter[str]) -> bool:
+        taken = sum(counts[name] > least for name, least in self.least.items())
+        return taken <= self.left_over and all(counts[name] <= most for name, most in self.most.items())
+
     def has_room(self, name: str, counts: Counter[str]) -> bool:
         if counts[name] < self.least[name]:
             return True
@@ -47,6 +51,13 @@ class Quota:
 
 def largest_balanced(have: Mapping[Pair, int], by_valence: tuple[Shares, Shares], total: int) -> Counter[Pair]:
     """The most scenes of each pair that fit in a balanced set of `total`. The rest are spares."""
+    counts, quotas = (
+        Counter(e for pair in Counter(have).elements() for e in pair),
+        [Quota(s, total) for s in by_valence],
+    )
+    known = all(positive in by_valence[0] and negative in by_valence[1] for positive, negative in have)
+    if known and all(quota.holds(counts) for quota in quotas):
+        return Counter(have)  # The usual case, which spares `status` a slow import.
     import networkx
 
     source, sink = ("end", "positive"), ("end", "negative")
