@@ -101,10 +101,7 @@ def faults(folder: Path) -> None:
         bought_again = sum(stored.count(seed) == 1 for seed in again)
         repeated = stats(url)["answered"] - stats(url)["distinct"]
     check_quotas(project, 3000)
-    print(
-        f"20 kills: quotas exact, {bought_again} stored replies bought again ({len(again) - bought_again} shared seeds), "
-        f"{repeated} calls in flight repeated"
-    )
+    print(f"20 kills: quotas exact, {bought_again} stored replies bought again, {repeated} calls in flight repeated")
     with endpoint("--latency-ms", 200, "--fault-rate", 0.2) as url:
         run = measure(*build(project := ingested(folder, 800), url, 500, "--direct"))
         twice = stats(url)["answered"] - stats(url)["distinct"]

@@ -201,6 +201,7 @@ def tiny_encoder(tmp_path):
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ana", "bo", *POSITIVE, *NEGATIVE]
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes |= {"initializer_range": 0.1, "hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
     transformers.set_seed(0)
     transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes)).save_pretrained(tmp_path / "bert")
     transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)}).save_pretrained(tmp_path / "bert")
@@ -220,7 +221,7 @@ def test_three_arms_learn_a_planted_cue_and_their_checkpoints_can_be_evaluated(s
     (space.folder / "go.tsv").write_text("".join([*lines, "both joy and fear at once\t17,14\tx\n"]))
     write_csv(space.folder / "own.csv", [{"Story": "joy", "Feeling": "Happy"}, {"Story": "?", "Feeling": "guilt"}])
     own = {"source": "../own.csv", "text": "Story", "label": "Feeling", "mapping": {"happy": "joy"}}
-    space.configure(train={"outside": {"own": own}, "learning_rate": 0.003, "epochs": 12})
+    space.configure(train={"outside": {"own": own}, "learning_rate": 0.005, "epochs": 20})
     command = ["train", scenes, "--encoder", tiny_encoder, "--goemotions", "go.tsv", "--outside", "goemotions=go.tsv"]
     result = space.run(*command, "--json").json
     assert {name: arm["examples"] for name, arm in result["arms"].items()} == {
@@ -233,7 +234,7 @@ def test_three_arms_learn_a_planted_cue_and_their_checkpoints_can_be_evaluated(s
     assert result["arms"]["release"]["tests"]["test split"]["within_valence"] > 80
     assert result["sets"]["goemotions"]["majority"] == 50
     assert result["arms"]["goemotions"]["validation_by_epoch"][-1] > 90
-    assert result["arms"]["both"]["tests"]["test split"]["within_valence"] > 60
+    assert result["arms"]["both"]["tests"]["test split"]["within_valence"] > 80
     assert space.run("eval", scenes, "--classifier", space.project / "models/release", "--json").json["macro_f1"] > 80
     assert "is there already" in space.run(*command, expect=2).err
     assert "has no label for joy" in space.run("eval", scenes, "--classifier", tiny_encoder, expect=2).err
