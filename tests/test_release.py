@@ -2,12 +2,13 @@ import json
 import os
 import random
 import shutil
+import subprocess
+import sys
 from collections import Counter
 from itertools import product
 from pathlib import Path
 
 import datasets
-import mlcroissant
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,6 +41,12 @@ def contents(folder):
 
 def load(folder, config="default"):
     return datasets.load_dataset(str(folder), config, cache_dir=f"{folder}-cache")
+
+
+def croissant_records(folder, split):
+    """In a process of its own: mlcroissant's log handler closes pytest's stream when Prefect sets up logging."""
+    code = "import sys, mlcroissant; print(len(list(mlcroissant.Dataset(sys.argv[1]).records(sys.argv[2]))))"
+    return int(subprocess.check_output([sys.executable, "-c", code, folder / "croissant.json", split]))
 
 
 def is_balanced(kinds):
@@ -114,7 +121,7 @@ def test_a_reviewed_project_releases_balanced_gold_that_loads_and_validates(spac
         == next(r for r in rows if r["id"] == first["id"])["human_gold_a"]
     )
     assert sum(map(len, load(folder, "paired").values())) == 2 * len(rows)
-    assert len(list(mlcroissant.Dataset(folder / "croissant.json").records("test"))) == len(loaded["test"])
+    assert croissant_records(folder, "test") == len(loaded["test"])
     everything = b"".join(contents(folder).values())
     assert not [
         secret
