@@ -37,10 +37,6 @@ class PostPicker:
         self._taken: set[int] = set()
         self._queues: dict[tuple[Pair, int], Iterator[int]] = {}
 
-    @property
-    def left(self) -> int:
-        return len(self._posts) - len(self._taken)
-
     def take(self, pair: Pair) -> Post | None:
         for matches in (2, 1, 0):
             queue = self._queues.setdefault((pair, matches), self._matching(frozenset(pair), matches))
