@@ -31,12 +31,7 @@ def status(folder: Folder = HERE, json: Json = False) -> None:
         table(
             ["Stage", "Model", "Calls", "Tokens in", "Cached", "Tokens out", "Cost"],
             (
-                [
-                    u.stage,
-                    u.model,
-                    *(f"{n:,}" for n in (u.calls, u.prompt_tokens, u.cached_tokens, u.completion_tokens)),
-                    dollars(u.cost),
-                ]
+                [u.stage, u.model, u.calls, u.prompt_tokens, u.cached_tokens, u.completion_tokens, dollars(u.cost)]
                 for u in state.usage
             ),
         )

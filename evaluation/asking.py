@@ -1,6 +1,5 @@
 """Put many questions to a model, through the same client, ledger and caps as a build."""
 
-import json
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
@@ -12,14 +11,14 @@ from chiaroscuro.pipeline.calls.client import Client
 from chiaroscuro.pipeline.calls.request import BadReply, Reply, Request, Schema, parse_json
 from chiaroscuro.pipeline.config import Config, Model
 from chiaroscuro.pipeline.console import progress
-from chiaroscuro.pipeline.embedded.weights import generator_name, is_embedded
+from chiaroscuro.pipeline.embedded.weights import generator_name
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.prompts.loader import Message, Prompt, Variables
 
 T = TypeVar("T")
 R = TypeVar("R")
 Shape = TypeVar("Shape", bound=BaseModel)
-# A local model has a small context. A hosted one keeps its own limit, since it may reason first.
+# A local model has a small context.
 LOCAL_TOKENS = 600
 
 
@@ -67,8 +66,8 @@ class Respondent:
         local_tokens: int = LOCAL_TOKENS,
     ) -> Reply:
         """`subject` is the row's id, so that a takedown erases these replies too."""
-        limit = local_tokens if is_embedded(self.model.model) else None
-        return await self._client.ask(Request(self.model, messages, subject, stage, place, temperature, schema, limit))
+        request = Request(self.model, messages, subject, stage, place, temperature, schema, local_tokens)
+        return await self._client.ask(request)
 
     async def record(
         self,
@@ -101,8 +100,3 @@ def _named(config: Config, name: str) -> Model:
         if name in described
         else config.overridden({"model": name}).all_generators()[0]
     )
-
-
-def quoted(text: str) -> str:
-    """Text from a file on one line, so that it cannot pass for another part of a prompt."""
-    return json.dumps(text, ensure_ascii=False)

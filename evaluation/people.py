@@ -77,9 +77,13 @@ def people_in(rows: Iterable[Row]) -> list[Person]:
     return people
 
 
+def has_all_splits(people: Sequence[Person]) -> bool:
+    return {person.split for person in people} == set(SPLITS)
+
+
 def by_split(people: Sequence[Person], held_out: float, seed: int) -> list[list[Person]]:
     """Train, validation and test: the rows' own if they have all three, or else drawn by scene."""
-    if {person.split for person in people} == set(SPLITS):
+    if has_all_splits(people):
         return [[person for person in people if person.split == split] for split in SPLITS]
     scenes = sorted({person.scene_id for person in people}, key=lambda id: digest(seed, "split", id))
     size = max(round(held_out * len(scenes)), 1)

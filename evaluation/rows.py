@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.flat import located_rows
@@ -14,10 +13,10 @@ from chiaroscuro.taxonomy.records import Row
 from chiaroscuro.taxonomy.yaml_file import suggestion
 
 
-def rows_and_project(file: Path | None, folder: Path | None, **flags: Any) -> tuple[Iterator[Row], Project]:
+def rows_and_project(file: Path | None, folder: Path | None) -> tuple[Iterator[Row], Project]:
     if file:
-        return (row for _, row in located_rows(file)), Project.open_or_default(folder, **flags)
-    project = Project.open(folder or Path(), **flags)
+        return (row for _, row in located_rows(file)), Project.open_or_default(folder)
+    project = Project.open(folder or Path())
     return scenes.rows(project.store), project
 
 

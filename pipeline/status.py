@@ -68,7 +68,7 @@ def status(project: Project) -> Status:
         scenes=len(kept),
         spares=len(accepted) - len(kept),
         with_gold=store.value("SELECT count(gold_positive) FROM scenes WHERE state = 'accepted'"),
-        set_aside=store.counts("SELECT state, count(*) FROM scenes WHERE state != 'accepted' GROUP BY state"),
+        set_aside=scenes.set_aside(store),
         emotions={name: emotions[name] for name in taxonomy.emotions},
         pairs={"/".join(pair): pairs[pair] for pair in taxonomy.pairs()},
         scenario_types={name: types[name] for name in taxonomy.scenario_types},

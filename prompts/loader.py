@@ -1,6 +1,7 @@
 """Load prompt files, and check them before any call is paid for."""
 
 import hashlib
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,6 +71,11 @@ def _check_folder(folder: Path) -> None:
     for path in folder.glob("*.y*ml"):
         if path.name not in known:
             raise InputError(f"{path}: no prompt has this name. {suggestion(path.name, known)}")
+
+
+def quoted(text: str) -> str:
+    """As a JSON string, outside text cannot close its own quotes or start a line of the prompt."""
+    return json.dumps(text, ensure_ascii=False)
 
 
 def system(text: str) -> Message:

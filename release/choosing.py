@@ -30,7 +30,7 @@ class Choice(NamedTuple):
 
 def choose(project: Project, version: str) -> Choice:
     store, settings = project.store, project.config.release
-    left_out = Counter(store.counts("SELECT state, count(*) FROM scenes WHERE state != 'accepted' GROUP BY state"))
+    left_out = Counter(scenes.set_aside(store))
     left_out["from_sample_narratives"] = left_out.pop("sample", 0)
     eligible = _eligible(project, left_out)
     earlier = history.contents(store, history.before(store, version))
@@ -50,10 +50,8 @@ def choose(project: Project, version: str) -> Choice:
     by_kind: dict[Kind, list[Row]] = defaultdict(list)
     for row in sorted(chosen_version.values(), key=lambda row: digest(project.seed, "release", row.scene_id)):
         by_kind[_kind(cases[row.id], row.scene_id in earlier)].append(row)
-    have, shares = (
-        {kind: len(rows) for kind, rows in by_kind.items()},
-        emotion_shares(project.taxonomy, project.config.weights),
-    )
+    have = {kind: len(rows) for kind, rows in by_kind.items()}
+    shares = emotion_shares(project.taxonomy, project.config.weights)
     taken = select(have, shares, settings.size)
     if not taken.total():
         most = select(have, shares, None).total()

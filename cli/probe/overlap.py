@@ -38,10 +38,8 @@ def overlap(
     o.check_outputs([file], html)
     everything, embed = read_texts(file, text_column), load_encoder(encoder, "`probe overlap`")
     project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
-    rows, emotions = (
-        chosen(everything, split, limit, project.config.seed or 0),
-        emotions_of(everything, project.taxonomy),
-    )
+    rows = chosen(everything, split, limit, project.config.seed or 0)
+    emotions = emotions_of(everything, project.taxonomy)
     author, *_ = respondents(project, [generator] if generator else [])
     tested = {one.name: one for one in (author, *map(author.beside, models or ()))}
     recorded = {row.provenance.generator for row in rows} - {None}

@@ -8,7 +8,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.people import first_of
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.files import reading
-from chiaroscuro.pipeline.files.entries import Broken, column_name
+from chiaroscuro.pipeline.files.entries import column_name
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.taxonomy.yaml_file import suggestion
@@ -38,9 +38,7 @@ def read_predictions(path: Path, rows: Sequence[Row], known_ids: Container[str],
     """`known_ids` also holds the gold rows that are not being scored, such as those of other splits."""
     labels: dict[str, tuple[str | None, ...]] = {}
     doubled, unknown_labels, models, settings = [], list[str](), set(), set()
-    for item in reading.read(path, _COLUMNS):
-        if isinstance(item, Broken):
-            raise InputError(f"{item.place}: {item.cause}. Correct or remove that record.")
+    for item in reading.read_whole(path, _COLUMNS):
         id = first_of(item, ["id"])
         if not id or item.fields.keys().isdisjoint(_COLUMNS[1:]):
             raise InputError(f"{item.place}: a prediction needs id, emotion_a and emotion_b. Add them.")

@@ -5,13 +5,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from chiaroscuro.evaluation.asking import Respondent, quoted
+from chiaroscuro.evaluation.asking import Respondent
 from chiaroscuro.evaluation.benchmark.answers import read_choices
 from chiaroscuro.evaluation.letters import Options, lettered
 from chiaroscuro.evaluation.people import roles_of
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.prompts.loader import Prompt, user, variables
+from chiaroscuro.prompts.loader import Prompt, quoted, user, variables
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Row
 

@@ -83,10 +83,11 @@ def leaderboard(
     systems = [read_predictions(file, rows, known_ids, taxonomy) for file in files]
     names = Counter(system.name for system in systems)
     systems = [s._replace(name=str(file)) if names[s.name] > 1 else s for s, file in zip(systems, files, strict=True)]
-    ranked = sorted(
-        ((_score(rows, s, taxonomy, skip_unparsed), _counts(rows, s.labels, taxonomy, skip_unparsed)) for s in systems),
-        key=lambda scored: -scored[0].macro_f1,
-    )
+    ranked = []
+    for system in systems:
+        counts = _counts(rows, system.labels, taxonomy, skip_unparsed)
+        ranked.append((_score(rows, system, counts, taxonomy, skip_unparsed), counts))
+    ranked.sort(key=lambda scored: -scored[0].macro_f1)
     scenes, pairs = len(ranked[0][1]), list(combinations(ranked, 2))
     ps = holm([_paired_p(a, b) for (_, a), (_, b) in pairs]) if scenes >= MIN_PAIRS else [None] * len(pairs)
     return Leaderboard(
@@ -130,8 +131,7 @@ def _counts(rows: Sequence[Row], labels: Labels, taxonomy: Taxonomy, skip_unpars
     return counts
 
 
-def _score(rows: Sequence[Row], system: Predictions, taxonomy: Taxonomy, skip_unparsed: bool) -> Score:
-    counts = _counts(rows, system.labels, taxonomy, skip_unparsed)
+def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: Taxonomy, skip_unparsed: bool) -> Score:
     judged = [_judged(row, system.labels, skip_unparsed) for row in rows]
     confusion = Counter((gold, predicted or NO_ANSWER) for pairs in judged for gold, predicted in pairs)
     whole = [all(gold == predicted for gold, predicted in pairs) for pairs in judged if len(pairs) == 2]

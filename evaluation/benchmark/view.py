@@ -28,8 +28,8 @@ def cautions(board: Leaderboard) -> list[str]:
         "doubled": "predicted more than once, where the first counts",
         "unknown": "not among the gold rows, left out",
         "unparsed": f"with a missing or unknown label, {'left out' if board.skip_unparsed else 'counted as wrong'}",
+        "wrong_valence": "with an emotion that was not on offer (are A and B swapped?)",
     }
-    meanings["wrong_valence"] = "with an emotion that was not on offer (are A and B swapped?)"
     for score in board.scores:
         for kind, ids in score.problems:
             if ids:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from chiaroscuro.evaluation.asking import Respondent, quoted
+from chiaroscuro.evaluation.asking import Respondent
 from chiaroscuro.evaluation.people import Person
 from chiaroscuro.evaluation.probes import contrasts, structure
 from chiaroscuro.evaluation.probes.dimensions import DimensionSet
@@ -12,7 +12,7 @@ from chiaroscuro.evaluation.probes.ratings import Rated, Ratings, RatingsReply, 
 from chiaroscuro.evaluation.probes.result import Probed
 from chiaroscuro.evaluation.significance import ALPHA
 from chiaroscuro.pipeline.calls.request import object_schema
-from chiaroscuro.prompts.loader import system, user, variables
+from chiaroscuro.prompts.loader import quoted, system, user, variables
 from chiaroscuro.taxonomy.emotions import Taxonomy
 
 

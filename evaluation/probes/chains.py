@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, RootModel
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.asking import Respondent, quoted
+from chiaroscuro.evaluation.asking import Respondent
 from chiaroscuro.evaluation.people import Person
 from chiaroscuro.evaluation.probes.dimensions import DimensionSet
 from chiaroscuro.evaluation.probes.ratings import RatingsReply, values_of
@@ -18,7 +18,7 @@ from chiaroscuro.pipeline.embedded.weights import is_embedded
 from chiaroscuro.pipeline.files.entries import column_name
 from chiaroscuro.pipeline.files.writing import write_table
 from chiaroscuro.pipeline.seeds import rng
-from chiaroscuro.prompts.loader import Message, system, user, variables
+from chiaroscuro.prompts.loader import Message, quoted, system, user, variables
 
 View = Literal["person", "observer"]
 VIEWS: tuple[View, View] = ("person", "observer")
@@ -79,11 +79,9 @@ class Chains:
 
     def swap(self, chains: Sequence[Chain], seed: int) -> list[Swap]:
         """The steps take turns. The donor is the scene's other person, or else someone with another emotion."""
-        own, by_row, steps = (
-            [chain for chain in chains if chain.view == "person"],
-            defaultdict(list),
-            [*self._dimensions.steps],
-        )
+        own = [chain for chain in chains if chain.view == "person"]
+        by_row = defaultdict(list)
+        steps = [*self._dimensions.steps]
         for chain in own:
             by_row[chain.person.row_id].append(chain)
         plans = []

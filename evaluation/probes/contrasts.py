@@ -77,7 +77,7 @@ def contradictions(ratings: Ratings, taxonomy: Taxonomy) -> Part:
 
 def drift(ratings: Ratings, other: Ratings) -> Part:
     title, names = "Drift from the other run", ratings.dimensions.names
-    emotions = [emotion for emotion in ratings.emotions_with(MIN_SCENES) if emotion in other.emotions_with(MIN_SCENES)]
+    emotions = sorted(set(ratings.emotions_with(MIN_SCENES)) & set(other.emotions_with(MIN_SCENES)))
     if not emotions:
         return too_few(title, f"an emotion with {MIN_SCENES} scenes in both runs")
     pairs = [(ratings.per_scene(emotion), other.per_scene(emotion)) for emotion in emotions]

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 from numpy.typing import NDArray
 
-from chiaroscuro.errors import InputError, missing_extra
+from chiaroscuro.errors import InputError, brief_cause, missing_extra
 
 # Texts to vectors of length 1.
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
@@ -27,6 +27,6 @@ def load_encoder(name: str, feature: str) -> Embed:
     try:
         model = SentenceTransformer(name)
     except Exception as error:  # The library lets the Hub's, its parsers' and its own errors through.
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = brief_cause(error)
         raise InputError(f"{name}: could not load this encoder ({cause}). Check its name or folder.") from error
     return lambda texts: np.asarray(model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False))

@@ -75,17 +75,15 @@ def analyse(generator: str, listed: Mapping[str, Indicators], accuracies: Mappin
     )
     # The generator overlaps fully with itself, which says nothing.
     others, title = [name for name in names if name != generator], "Overlap against accuracy"
+    parts = {"models": Part(figures, section)}
     if len(others) < MIN_MODELS:
-        parts = {
-            "models": Part(figures, section),
-            "correlation": too_few(title, f"{MIN_MODELS} models besides the generator"),
-        }
+        parts["correlation"] = too_few(title, f"{MIN_MODELS} models besides the generator")
         return Probed(
             f"{len(others)} other model(s) are too few to tell whether this set favours its generator's kind.", parts
         )
     r, p = correlation([overlap[name] for name in others], [accuracies[name] for name in others])
     text = f"Pearson's r is {r:.2f} over {len(others)} models ({p_value(p)})."
-    parts = {"models": Part(figures, section), "correlation": Part({"r": r, "p": p}, Section(title=title, text=text))}
+    parts["correlation"] = Part({"r": r, "p": p}, Section(title=title, text=text))
     if r > 0 and p < ALPHA:
         return Probed(
             f"Models that overlap more with {generator} score higher (r = {r:.2f}), so this set may favour them.", parts

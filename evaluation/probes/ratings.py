@@ -15,7 +15,7 @@ from chiaroscuro.evaluation.people import ID_COLUMNS, LABEL_COLUMNS, first_of
 from chiaroscuro.evaluation.probes.dimensions import RESERVED, DimensionSet, packaged_sets
 from chiaroscuro.pipeline.calls.request import BadReply
 from chiaroscuro.pipeline.files import reading
-from chiaroscuro.pipeline.files.entries import Broken, Entry, as_text, column_name
+from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
 from chiaroscuro.pipeline.files.writing import unguarded, write_table
 
 Matrix = NDArray[np.float64]
@@ -86,9 +86,7 @@ def write_ratings(path: Path, ratings: Ratings) -> None:
 def read_ratings(path: Path, dimensions: DimensionSet | None) -> Ratings:
     """Without `dimensions`, the file's columns must be those of a packaged set."""
     rows, incomplete = [], 0
-    for number, item in enumerate(reading.read(path, {*LABEL_COLUMNS, *ID_COLUMNS}), 1):
-        if isinstance(item, Broken):
-            raise InputError(f"{item.place}: {item.cause}. Correct or remove that record.")
+    for number, item in enumerate(reading.read_whole(path, {*LABEL_COLUMNS, *ID_COLUMNS}), 1):
         dimensions = dimensions or _matching_set(item)
         if number == 1 and (lacking := [name for name in dimensions.names if name not in item.fields]):
             raise InputError(f"{item.place}: no column '{lacking[0]}'. Name this file's dimensions with --dimensions.")

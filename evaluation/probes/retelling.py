@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from chiaroscuro.evaluation.asking import Respondent, quoted
+from chiaroscuro.evaluation.asking import Respondent
 from chiaroscuro.evaluation.people import roles_of
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.calls.request import BadReply, object_schema, parse_json
 from chiaroscuro.pipeline.files import flat
 from chiaroscuro.pipeline.files.writing import write_table
 from chiaroscuro.pipeline.seeds import rng
-from chiaroscuro.prompts.loader import assistant, system, user, variables
+from chiaroscuro.prompts.loader import assistant, quoted, system, user, variables
 from chiaroscuro.taxonomy.records import Row, Version
 from chiaroscuro.validators.mend import mend
 from chiaroscuro.validators.rules import Rules

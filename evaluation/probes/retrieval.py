@@ -57,12 +57,13 @@ def probe(people: Sequence[Person], embed: Embed, rules: Rules, seed: int) -> Pr
 
     best = max(fitted, key=validated)
     explicit = np.array([bool(rules.affect.find(person.text, [person.role or ""])) for person in test])
+    similarities = {"untrained": queries @ test_vectors.T, "probe": fitted[best](test_vectors)}
     results: dict[str, dict[str, Scores]] = {}
     for pool, kept in (("all", explicit | True), ("implicit", ~explicit), ("explicit", explicit)):
         own = [person for person, keep in zip(test, kept, strict=True) if keep]
         results[pool] = {
             name: _scores(similarity[:, kept], emotions, own, explicit[kept])
-            for name, similarity in (("untrained", queries @ test_vectors.T), ("probe", fitted[best](test_vectors)))
+            for name, similarity in similarities.items()
         }
     sizes = {"all": len(test), "implicit": int((~explicit).sum()), "explicit": int(explicit.sum())}
     before, after = results["all"].values()

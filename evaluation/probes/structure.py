@@ -108,10 +108,8 @@ def distances(ratings: Ratings) -> Part:
     with warnings.catch_warnings(action="ignore"):
         # A dimension that never varies has no p-value.
         ps = holm(np.nan_to_num(stats.kruskal(*groups, axis=0).pvalue, nan=1).tolist())
-    differing, ranked = (
-        [name for name, p in zip(names, ps, strict=True) if p < ALPHA],
-        sorted(pairs, key=pairs.__getitem__),
-    )
+    differing = [name for name, p in zip(names, ps, strict=True) if p < ALPHA]
+    ranked = sorted(pairs, key=pairs.__getitem__)
     return Part(
         {"pairs": pairs, "differing_dimensions": differing},
         Section(
@@ -135,10 +133,8 @@ def predict(ratings: Ratings) -> Prediction | None:
     kept = np.isin(ratings.emotions, emotions)
     features, labels = scale(ratings.unit[kept]), ratings.emotions[kept]
     scenes = np.array([row.scene_id for row in ratings.rows])[kept]
-    model, folds = (
-        OneVsRestClassifier(LogisticRegression()),
-        StratifiedGroupKFold(MIN_SCENES, shuffle=True, random_state=0),
-    )
+    model = OneVsRestClassifier(LogisticRegression())
+    folds = StratifiedGroupKFold(MIN_SCENES, shuffle=True, random_state=0)
     with threadpool_limits(1):
         guesses = cross_val_predict(model, features, labels, groups=scenes, cv=folds)
         weights = np.abs([one.coef_[0] for one in model.fit(features, labels).estimators_]).mean(axis=0)
@@ -174,10 +170,8 @@ def prediction_part(found: Prediction | None) -> Part:
 
 
 def stated_against_used(ratings: Ratings, prediction: Prediction | None) -> Part:
-    title, stated = (
-        "The dimension said to matter, and the one that does",
-        Counter(r.stated for r in ratings.rows if r.stated),
-    )
+    title = "The dimension said to matter, and the one that does"
+    stated = Counter(r.stated for r in ratings.rows if r.stated)
     if not stated:
         return Part(None, Section(title=title, text="These raters were not asked which dimension matters most."))
     if prediction is None:

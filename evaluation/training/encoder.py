@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from chiaroscuro.errors import InputError, Stopped, missing_extra
+from chiaroscuro.errors import InputError, Stopped, brief_cause, missing_extra
 from chiaroscuro.evaluation.people import Person
 from chiaroscuro.pipeline.config import Train
 from chiaroscuro.pipeline.console import progress
@@ -30,7 +30,7 @@ class Encoder:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
             model = transformers.AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32, **head)
         except Exception as error:  # transformers lets the Hub's, its parsers' and its own errors through.
-            cause = str(error).strip().partition("\n")[0][:200]
+            cause = brief_cause(error)
             raise InputError(f"{name}: could not load this model ({cause}). Check its name or folder.") from error
         self._device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         self._model = model.to(self._device)

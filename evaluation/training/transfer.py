@@ -8,7 +8,7 @@ from pathlib import Path
 from scipy import stats
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.people import Person, by_split, people_in
+from chiaroscuro.evaluation.people import Person, by_split, has_all_splits, people_in
 from chiaroscuro.evaluation.report.sections import Bars, Section, Table
 from chiaroscuro.evaluation.rows import labelled_scenes
 from chiaroscuro.evaluation.training.arms import Arm, joined, matched_slice
@@ -58,7 +58,7 @@ def train(file: Path, project: Project, out: Path) -> Transfer:
     training, validation, test = by_split(people, 0.1, settings.seed)
     if not training:
         raise InputError(f"{file}: too few scenes to train, validate and test on. Name a larger set.")
-    if any(person.split != "test" for person in test) or any(person.split == "test" for person in training):
+    if not has_all_splits(people):
         notify(f"{file} lacks a train, val or test split, so its scenes were split 80/10/10 at random.")
     # Everything is read before any training, so that a wrong path costs no time.
     outside = {name: read_outside(name, layout, project) for name, layout in settings.outside.items()}

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from chiaroscuro.pipeline.config import Model
-from chiaroscuro.pipeline.embedded.weights import generator_name
+from chiaroscuro.pipeline.embedded.weights import generator_name, is_embedded
 from chiaroscuro.pipeline.seeds import digest
 from chiaroscuro.prompts.loader import Message
 from chiaroscuro.taxonomy.records import Record
@@ -30,11 +30,12 @@ class Request:
     place: str = ""
     temperature: float = 0.0
     schema: Schema | None = None
-    max_tokens: int | None = None
+    # A tight limit for an embedded model. A hosted one keeps its own, since it may spend tokens on reasoning first.
+    local_tokens: int | None = None
 
     @property
     def token_limit(self) -> int:
-        return self.max_tokens or self.model.max_tokens
+        return self.local_tokens if self.local_tokens and is_embedded(self.model.model) else self.model.max_tokens
 
     @cached_property
     def key(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files import reading
-from chiaroscuro.pipeline.files.entries import Broken, Entry, as_text, column_name
+from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
 from chiaroscuro.pipeline.files.writing import unguarded
 from chiaroscuro.taxonomy.records import MODES, Agent, Mode, Provenance, Row, Version
 
@@ -57,9 +57,7 @@ def located_rows(path: Path, text_columns: Sequence[str] = ("sentence",)) -> Ite
 def entries_and_rows(path: Path, text_columns: Sequence[str]) -> Iterator[tuple[Entry, Row]]:
     """Each row of a file or release folder. Scenes cost too much to skip, so a bad row is an error."""
     number, known = 0, _KNOWN | set(text_columns)
-    for number, item in enumerate((item for file in _files(path) for item in reading.read(file, known)), 1):
-        if isinstance(item, Broken):
-            raise InputError(f"{item.place}: {item.cause}. Correct or remove that record.")
+    for number, item in enumerate((item for file in _files(path) for item in reading.read_whole(file, known)), 1):
         sentence = next((text for column in text_columns if (text := _text(item, column))), None)
         if sentence is None and (blank := [column for column in text_columns if column in item.fields]):
             raise InputError(f"{item.place}: '{blank[0]}' is empty. Fill it in, or remove that record.")

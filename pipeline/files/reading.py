@@ -51,6 +51,14 @@ def read(
             yield last
 
 
+def read_whole(path: Path, known: Container[str]) -> Iterator[Entry]:
+    """For files whose records cost too much to skip: a broken one is an error."""
+    for item in read(path, known):
+        if isinstance(item, Broken):
+            raise InputError(f"{item.place}: {item.cause}. Correct or remove that record.")
+        yield item
+
+
 def _binary(stream: io.BufferedReader, head: bytes, name: str, known: Container[str]) -> Iterator[Item]:
     with tempfile.TemporaryFile() as copy:
         seekable: IO[bytes] = stream if stream.seekable() else copy

@@ -1,6 +1,5 @@
 """The prompt style for strong models: they get the rules, and write the whole sentence."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from chiaroscuro.pipeline.generation.records import Attempt, Draft, Step
 from chiaroscuro.pipeline.generation.style import Question, by_valence, in_slot_order
 from chiaroscuro.pipeline.plan.slot import Slot
 from chiaroscuro.pipeline.seeds import digest
-from chiaroscuro.prompts.loader import Prompt, assistant, system, user, variables
+from chiaroscuro.prompts.loader import Prompt, assistant, quoted, system, user, variables
 from chiaroscuro.taxonomy.records import VALENCES, Agent, Mode, Pair, Version, Violation
 from chiaroscuro.validators.rules import Rules
 
@@ -70,8 +69,7 @@ class FreeStyle:
         self.hash = digest(self._draft.hash, self._render.hash, self._draft_system, self._render_system)
 
     def draft(self, attempt: Attempt) -> Question:
-        # As a JSON string, the post cannot close its own quotes or start a line of the brief.
-        post = json.dumps(attempt.post.excerpt(), ensure_ascii=False)
+        post = quoted(attempt.post.excerpt())
         brief = self._draft.render("user", post=post, **self._brief(attempt.slot, attempt.slot.names))
         return Question([self._draft_system, user(brief)], self._draft_schema, DRAFT_TEMPERATURE)
 

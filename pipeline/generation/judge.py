@@ -1,13 +1,12 @@
 """A second model reads a version blind, as an annotator would."""
 
-import json
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from chiaroscuro.pipeline.calls.request import Ask, BadReply, Request, object_schema, parse_json
 from chiaroscuro.pipeline.config import Judge
-from chiaroscuro.prompts.loader import Prompt, system, user, variables
+from chiaroscuro.prompts.loader import Prompt, quoted, system, user, variables
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import MODES, Version, Violation
 
@@ -37,7 +36,7 @@ class BlindJudge:
 
     async def doubts(self, version: Version, ask: Ask, subject: str, place: str) -> list[Violation]:
         a, b = version.agents
-        sentence = json.dumps(version.sentence, ensure_ascii=False)
+        sentence = quoted(version.sentence)
         messages = [self._system, user(self._prompt.render("user", sentence=sentence, role_1=a.role, role_2=b.role))]
         try:
             verdict = parse_json(

@@ -14,7 +14,7 @@ class Question(NamedTuple):
     messages: list[Message]
     schema: Schema
     temperature: float
-    max_tokens: int | None = None
+    local_tokens: int | None = None
 
 
 class Style(Protocol):

@@ -110,9 +110,8 @@ class Writer:
 
     def _request(self, attempt: Attempt, question: Question, stage: str, place: str) -> Request:
         model = self._generators[attempt.slot.generator]
-        # A style's own limit suits a local model. A hosted one may spend tokens on reasoning first.
-        limit = question.max_tokens if is_embedded(model.model) else None
-        return Request(model, question.messages, attempt.id, stage, place, question.temperature, question.schema, limit)
+        messages, schema, temperature, local_tokens = question
+        return Request(model, messages, attempt.id, stage, place, temperature, schema, local_tokens)
 
 
 def _can_be_repaired(step: Step) -> bool:

@@ -51,10 +51,8 @@ class Quota:
 
 def largest_balanced(have: Mapping[Pair, int], by_valence: tuple[Shares, Shares], total: int) -> Counter[Pair]:
     """The most scenes of each pair that fit in a balanced set of `total`. The rest are spares."""
-    counts, quotas = (
-        Counter(e for pair in Counter(have).elements() for e in pair),
-        [Quota(s, total) for s in by_valence],
-    )
+    counts = Counter(e for pair in Counter(have).elements() for e in pair)
+    quotas = [Quota(s, total) for s in by_valence]
     known = all(positive in by_valence[0] and negative in by_valence[1] for positive, negative in have)
     if known and all(quota.holds(counts) for quota in quotas):
         return Counter(have)  # The usual case, which spares `status` a slow import.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from chiaroscuro.errors import InputError
+from chiaroscuro.errors import InputError, brief_cause
 from chiaroscuro.pipeline.files.entries import Item, entry
 from chiaroscuro.pipeline.project import CONFIG_NAME
 
@@ -76,5 +76,5 @@ def hub_dataset(source: str) -> Iterator[Item]:
                 named = {key: kind.int2str(row[key]) for key, kind in labels.items() if row[key] not in (None, -1)}
                 yield entry(f"{source}, {split} row {number}", row | named)
     except Exception as error:  # datasets lets its transport's and its parsers' errors through.
-        cause = str(error).partition("\n")[0][:200]
+        cause = brief_cause(error)
         raise InputError(f"{source}: could not load this dataset ({cause}). Check its name, and HF_TOKEN.") from error

@@ -54,6 +54,10 @@ def set_state(store: Store, scene_id: str, state: str, reason: str | None = None
     store.execute("UPDATE scenes SET state = ?, reason = ? WHERE id = ?", (state, reason, scene_id))
 
 
+def set_aside(store: Store) -> dict[str, int]:
+    return store.counts("SELECT state, count(*) FROM scenes WHERE state != 'accepted' GROUP BY state")
+
+
 def resolve(store: Store, id: str) -> str | None:
     """The scene that a scene's or a version's id names."""
     found: str | None = store.value("SELECT scene_id FROM versions WHERE id = ? OR scene_id = ?", id, id)
