@@ -95,8 +95,10 @@ def test_splits_are_stable_as_a_set_grows(steps, seed):
 
 def test_a_reviewed_project_releases_balanced_gold_that_loads_and_validates(space):
     rng = random.Random(0)
-    space.configure(review={"annotators": ["Wilhelmina", "Bartholomew"]})
-    space.build(70)
+    # Extra scenes for relabelling would be spares too, and could not be told from the ones that the release left out.
+    space.configure(review={"annotators": ["Wilhelmina", "Bartholomew"]}, max_extra_share=0)
+    # One at a time, so that the scenes' order, and with it the relabelling, is the same in every run.
+    space.build(70, "--concurrency", 1)
     assert "--labels generation" in release(space, expect=2).err
     annotate(
         space,
@@ -129,7 +131,7 @@ def test_a_reviewed_project_releases_balanced_gold_that_loads_and_validates(spac
         if secret in everything
     ]
     assert "Cohen's κ" in (folder / "README.md").read_text()
-    assert space.build(result["size_with_all"]).json["spares"] < result["left_out"]["over_quota"]
+    assert 0 == space.build(result["size_with_all"]).json["spares"] < result["left_out"]["over_quota"]
 
 
 def test_the_same_store_seed_and_version_give_the_same_bytes(space):
