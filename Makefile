@@ -10,7 +10,7 @@ run: install
 	$(BIN)/chiaroscuro build -p demo --scenes 5
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2
 
 lint: install
 	$(BIN)/ruff check .

@@ -6,9 +6,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.sources.selection import PostPicker
 
 from harness import COMMAND, measure, scratch
 

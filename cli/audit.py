@@ -20,7 +20,7 @@ def audit(
     from chiaroscuro.evaluation.audit.audit import audit
     from chiaroscuro.evaluation.report.sections import p_value
     from chiaroscuro.evaluation.rows import rows_and_project
-    from chiaroscuro.pipeline.status import status
+    from chiaroscuro.pipeline.operations.status import status
 
     check_outputs([file], html)
     rows, project = rows_and_project(file, folder)

@@ -19,12 +19,6 @@ def build(
     scenes: Annotated[int | None, Option(help="The size of the balanced set wanted.", metavar="N")] = None,
     sources: o.Sources = None,
     seed: o.Seed = None,
-    model: o.ModelName = None,
-    base_url: o.BaseUrl = None,
-    style: o.Style = None,
-    concurrency: o.Concurrency = None,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
     judge: Annotated[str | None, Option(help="A model that reads blind.", metavar="M", rich_help_panel=_JUDGE)] = None,
     judge_base_url: Annotated[str | None, Option(help="Its endpoint.", metavar="URL", rich_help_panel=_JUDGE)] = None,
     judge_repairs: Annotated[
@@ -43,6 +37,8 @@ def build(
     ] = None,
     direct: o.Direct = False,
     json: o.Json = False,
+    *,
+    calling: o.Writing,
 ) -> None:
     """Bring the project to N balanced scenes. Run it again to resume, refill or extend."""
     from chiaroscuro.flows.build import BuildStopped
@@ -52,12 +48,7 @@ def build(
         "scenes": scenes,
         "sources": o.source_flags(sources),
         "seed": seed,
-        "model": model,
-        "base_url": base_url,
-        "style": style and style.value,
-        "concurrency": concurrency,
-        "max_cost": max_cost,
-        "max_calls": max_calls,
+        **calling.flags,
         "judge": {"model": judge, "base_url": judge_base_url, "action": "repair" if judge_repairs else None},
         "batch": {"api": batch or None, "requests": _absolute(batch_out), "results": _absolute(batch_in)},
         "dask": {"scheduler": dask},
@@ -76,7 +67,7 @@ def _absolute(path: Path | None) -> str | None:
 
 
 def _estimate(folder: Path, flags: dict[str, Any], json: bool) -> None:
-    from chiaroscuro.pipeline.generation.estimate import estimate
+    from chiaroscuro.pipeline.operations.estimate import estimate
     from chiaroscuro.pipeline.project import Project
 
     result = estimate(Project.open(folder, create=True, **flags))
@@ -99,7 +90,7 @@ def _estimate(folder: Path, flags: dict[str, Any], json: bool) -> None:
 
 
 def _report(summary: "Summary", folder: Path, json: bool) -> None:
-    from chiaroscuro.pipeline.export import DEFAULT_EXPORT
+    from chiaroscuro.pipeline.operations.export import DEFAULT_EXPORT
 
     if json:
         return emit(summary)

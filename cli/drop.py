@@ -14,18 +14,21 @@ def drop(
     json: Json = False,
 ) -> None:
     """Take a scene out of the set, or erase a post with its text and its scenes."""
+    from chiaroscuro.pipeline.operations.takedown import drop
     from chiaroscuro.pipeline.project import Project
-    from chiaroscuro.pipeline.takedown import drop
 
     result = drop(Project.open(folder), id, reason, post)
     if json:
         return emit(result)
     say(
         f"Dropped {len(result.scenes)} scene(s)."
-        + " The post's text, and all written from it, is erased from the store." * len(result.posts)
+        + " The post's text, and all written from it, is erased from the store and its upgrade backups."
+        * len(result.posts)
     )
+    for path in result.files:
+        say(f"It may still be in {path}")
     if result.posts:
-        say("Your source files, store backups, sheets, predictions and probe files still hold what they held.")
+        say("Your source files, workbooks, copies elsewhere and batches at a provider still hold what they held.")
     if result.releases:
         say(f"It is in release {', '.join(result.releases)}. Release and publish again to replace that.", "yellow")
     if result.scenes:

@@ -11,7 +11,6 @@ from chiaroscuro.cli.score import show_leaderboard
 def eval_(
     file: Annotated[Path, Argument(metavar="FILE", help="A release, or a file of labelled rows.")],
     folder: o.Folder = o.HERE,
-    models: o.ModelNames = None,
     classifiers: Annotated[
         list[str] | None,
         Option("--classifier", help="A Hub classifier with GoEmotions labels, or a `train` checkpoint.", metavar="M"),
@@ -26,12 +25,10 @@ def eval_(
     limit: o.Limit = None,
     skip_unparsed: o.SkipUnparsed = False,
     seed: o.Seed = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = None,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
     html: o.Html = None,
     json: o.Json = False,
+    *,
+    calling: o.Comparing,
 ) -> None:
     """Ask models for both people's emotions, write their predictions, and score them."""
     from chiaroscuro.evaluation.asking import respondents
@@ -41,13 +38,13 @@ def eval_(
     from chiaroscuro.evaluation.rows import chosen, labelled_scenes
 
     o.check_outputs([file], out, html)
-    project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
+    project = o.project_for_calls(folder, seed, calling)
     everything = labelled_scenes(file, project.taxonomy)
     rows = chosen(everything, split, limit, project.config.seed or 0)
     # Lettered over the whole file, so that a wider run replays the calls of a narrower one.
     asked = questions(everything, project, list(project.taxonomy.emotions), all_emotions)
     wanted = {row.id for row in rows}
-    tested = respondents(project, models or ()) if models or not classifiers else []
+    tested = respondents(project, calling.models or ()) if calling.models or not classifiers else []
     files = predict(
         [question for question in asked if question.row.id in wanted],
         tested,

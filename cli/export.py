@@ -15,7 +15,7 @@ def export(
     json: Json = False,
 ) -> None:
     """Write a flat row for each accepted version."""
-    from chiaroscuro.pipeline.export import DEFAULT_EXPORT, export
+    from chiaroscuro.pipeline.operations.export import DEFAULT_EXPORT, export
     from chiaroscuro.pipeline.project import Project
 
     out = out or folder / DEFAULT_EXPORT

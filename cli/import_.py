@@ -13,7 +13,7 @@ def import_(
     json: Json = False,
 ) -> None:
     """Bring existing scenes into a project with their ids, labels and splits."""
-    from chiaroscuro.pipeline.importing import import_scenes
+    from chiaroscuro.pipeline.operations.importing import import_scenes
     from chiaroscuro.pipeline.project import Project
 
     result = import_scenes(Project.open(folder, create=True), file)

@@ -20,7 +20,9 @@ def ingest(
     from chiaroscuro.pipeline.sources import ingest
 
     flags = {"body_column": body_column, "title_column": title_column, "subreddits": subreddit, "encoding": encoding}
-    result = ingest.ingest(Project.open(folder, create=True, ingest=flags), sources)
+    project = Project.open(folder, create=True, ingest=flags)
+    result = ingest.ingest(project, sources)
+    ingest.leave_samples_behind(project)
     if json:
         return emit(result)
     say(str(result))

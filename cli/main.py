@@ -3,7 +3,6 @@
 import errno
 import io
 import os
-import sqlite3
 import sys
 from importlib.metadata import version
 from typing import Annotated, NoReturn
@@ -29,10 +28,12 @@ from chiaroscuro.cli import (
     train,
     validate,
 )
+from chiaroscuro.cli.options import with_model_options
 from chiaroscuro.cli.probe import app as probe
 from chiaroscuro.cli.review import app as review
 from chiaroscuro.errors import InputError, Stopped
-from chiaroscuro.pipeline.console import notify
+from chiaroscuro.pipeline.store.database import store_errors
+from chiaroscuro.pipeline.support.console import notify
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -52,7 +53,7 @@ for panel, commands in {
     "Measure models": (eval_.eval_, score.score, train.train),
 }.items():
     for command in commands:
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(with_model_options(command))
 
 
 app.add_typer(review, name="review", rich_help_panel="Review and release")
@@ -78,7 +79,8 @@ def main() -> None:
         # A name or a table's rule must not end the command in a terminal that is not UTF-8.
         sys.stdout.reconfigure(errors="replace")
     try:
-        app()
+        with store_errors():
+            app()
     except SystemExit as exit:
         if exit.code == 130:
             _fail("Stopped: Interrupted. The work so far is kept; run the same command to go on.", 3)
@@ -87,8 +89,6 @@ def main() -> None:
         _fail(f"Error: {error}", 2)
     except Stopped as error:
         _fail(f"Stopped: {error}", 3)
-    except sqlite3.OperationalError as error:
-        _fail(f"Stopped: could not use the store ({error}). Check the disk's space and permissions, then retry.", 3)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             _fail("Stopped: the disk is full. Free some space, then run the same command.", 3)

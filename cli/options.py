@@ -1,7 +1,11 @@
 """Options that several commands share."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
 from enum import StrEnum
+from functools import wraps
+from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -37,31 +41,70 @@ SkipUnparsed = Annotated[bool, Option("--skip-unparsed", help="Leave out answers
 ModelName = Annotated[
     str | None, _model_option("--model", help="A model's name, a .gguf file, or embedded (the default).", metavar="M")
 ]
-ModelNames = Annotated[
-    list[str] | None,
-    _model_option("--model", help="A model to test; embedded by default. May be repeated.", metavar="M"),
-]
-BaseUrl = Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", metavar="URL")]
-Style = Annotated[PromptStyle | None, _model_option(help="auto, free, or guided for small models.", metavar="STYLE")]
-Concurrency = Annotated[int | None, _model_option(help="Requests in flight.", metavar="N")]
-MaxCost = Annotated[float | None, _model_option(help="The most that this run may spend.", metavar="USD")]
-MaxCalls = Annotated[int | None, _model_option(help="The most calls that this run may make.", metavar="N")]
 
 
-def project_for_calls(
-    folder: Path,
-    seed: int | None,
-    base_url: str | None,
-    concurrency: int | None,
-    max_cost: float | None,
-    max_calls: int | None,
-) -> "Project":
+@dataclass(frozen=True)
+class Calling:
+    """The options of every command that calls a model. A command takes them as its parameter `calling`."""
+
+    base_url: Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", metavar="URL")]
+    concurrency: Annotated[int | None, _model_option(help="Requests in flight.", metavar="N")]
+    max_cost: Annotated[float | None, _model_option(help="The most that this run may spend.", metavar="USD")]
+    max_calls: Annotated[int | None, _model_option(help="The most calls that this run may make.", metavar="N")]
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(Calling)}
+
+
+@dataclass(frozen=True)
+class Writing(Calling):
+    model: ModelName
+    style: Annotated[PromptStyle | None, _model_option(help="auto, free, or guided for small models.", metavar="STYLE")]
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        return super().flags | {"model": self.model, "style": self.style and self.style.value}
+
+
+@dataclass(frozen=True)
+class Testing(Calling):
+    model: ModelName
+
+
+@dataclass(frozen=True)
+class Comparing(Calling):
+    models: Annotated[
+        list[str] | None,
+        _model_option("--model", help="A model to test; embedded by default. May be repeated.", metavar="M"),
+    ]
+
+
+def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of the parameter `calling` as options of the command."""
+    parameters = dict(inspect.signature(command).parameters)
+    if "calling" not in parameters:
+        return command
+    group = parameters.pop("calling").annotation
+    options = [Parameter(f.name, Parameter.KEYWORD_ONLY, default=None, annotation=f.type) for f in fields(group)]
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        calling = group(**{option.name: given.pop(option.name) for option in options})
+        command(**given, calling=calling)
+
+    gathered.__signature__ = inspect.Signature([*parameters.values(), *options])  # type: ignore[attr-defined]
+    gathered.__annotations__ = {one.name: one.annotation for one in (*parameters.values(), *options)}
+    return gathered
+
+
+def project_for_calls(folder: Path, seed: int | None, calling: Calling) -> "Project":
     """A command that tests a model needs a project for its ledger, so one is made if there is none."""
-    from chiaroscuro.pipeline.console import notify
     from chiaroscuro.pipeline.project import CONFIG_NAME, Project
+    from chiaroscuro.pipeline.support.console import notify
 
-    is_new, caps = not (folder / CONFIG_NAME).exists(), {"max_cost": max_cost, "max_calls": max_calls}
-    project = Project.open(folder, create=True, seed=seed, base_url=base_url, concurrency=concurrency, **caps)
+    is_new = not (folder / CONFIG_NAME).exists()
+    project = Project.open(folder, create=True, seed=seed, **calling.flags)
     if is_new:
         notify(f"Started a project in {folder.resolve()}, whose ledger will keep the replies.")
     return project

@@ -13,7 +13,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from chiaroscuro.evaluation.report.sections import Cell, Section, Table
-from chiaroscuro.pipeline.console import printable
+from chiaroscuro.pipeline.support.console import printable
 
 if TYPE_CHECKING:
     from chiaroscuro.evaluation.asking import Respondent

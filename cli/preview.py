@@ -11,21 +11,18 @@ def preview(
     scenes: Annotated[int, Option(min=1, max=100, help="How many to write.", metavar="N")] = 3,
     sources: o.Sources = None,
     seed: o.Seed = None,
-    model: o.ModelName = None,
-    base_url: o.BaseUrl = None,
-    style: o.Style = None,
-    max_cost: o.MaxCost = None,
     json: o.Json = False,
+    *,
+    calling: o.Writing,
 ) -> None:
     """Write a few scenes to look at before spending. They use up no post and count toward no quota."""
     from chiaroscuro.cli.scene_view import print_version
     from chiaroscuro.pipeline.files.flat import flatten
     from chiaroscuro.pipeline.generation.coordinator import rows_of
-    from chiaroscuro.pipeline.generation.preview import preview
+    from chiaroscuro.pipeline.operations.preview import preview
     from chiaroscuro.pipeline.project import Project
 
-    flags = {"seed": seed, "model": model, "base_url": base_url, "style": style and style.value, "max_cost": max_cost}
-    project = Project.open(folder, create=True, sources=o.source_flags(sources), **flags)
+    project = Project.open(folder, create=True, sources=o.source_flags(sources), seed=seed, **calling.flags)
     results = preview(project, scenes)
     if json:
         rows = [flatten(row) for attempt, outcome in results for row in rows_of(attempt, outcome)]

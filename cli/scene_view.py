@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from chiaroscuro.cli.output import out, say
-from chiaroscuro.pipeline.console import printable
+from chiaroscuro.pipeline.support.console import printable
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Version
 

@@ -45,7 +45,7 @@ def score(
 def show_leaderboard(board: "Leaderboard", gold: Path, html: Path | None, json: bool, **extra: object) -> None:
     from chiaroscuro.evaluation.benchmark import view
     from chiaroscuro.evaluation.report.sections import Section
-    from chiaroscuro.pipeline.console import notify
+    from chiaroscuro.pipeline.support.console import notify
 
     summary, cautions = [*view.ranking(board), *view.breakdown(board)], view.cautions(board)
     details = [section for one in board.scores for section in view.details(one)]

@@ -6,15 +6,15 @@ from chiaroscuro.cli.options import HERE, Folder, Json
 from chiaroscuro.cli.output import dollars, emit, say
 
 if TYPE_CHECKING:
-    from chiaroscuro.pipeline.generation.records import Attempt, Outcome
+    from chiaroscuro.pipeline.records import Attempt, Outcome
     from chiaroscuro.taxonomy.emotions import Taxonomy
 
 
 def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json: Json = False) -> None:
     """Tell the story of a scene, a version or a discarded attempt, from its post to its last repair."""
     from chiaroscuro.cli.scene_view import print_version
+    from chiaroscuro.pipeline.operations.story import story_of
     from chiaroscuro.pipeline.project import Project
-    from chiaroscuro.pipeline.story import story_of
 
     project = Project.open(folder)
     story = story_of(project.store, id)

@@ -4,13 +4,13 @@ from chiaroscuro.cli.options import HERE, Folder, Json
 from chiaroscuro.cli.output import dollars, emit, listing, next_command, say, table
 
 if TYPE_CHECKING:
-    from chiaroscuro.pipeline.status import Status
+    from chiaroscuro.pipeline.operations.status import Status
 
 
 def status(folder: Folder = HERE, json: Json = False) -> None:
     """Show the balance, the yield and what has been spent."""
+    from chiaroscuro.pipeline.operations.status import status
     from chiaroscuro.pipeline.project import Project
-    from chiaroscuro.pipeline.status import status
 
     state = status(Project.open(folder))
     if json:

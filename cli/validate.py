@@ -1,6 +1,7 @@
 import json as jsonlib
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,7 +11,7 @@ from typer import Argument, Exit, Option
 
 from chiaroscuro.cli.options import Json, MaybeFolder
 from chiaroscuro.cli.output import listing, out, say
-from chiaroscuro.pipeline.console import printable
+from chiaroscuro.pipeline.support.console import printable
 
 if TYPE_CHECKING:
     from chiaroscuro.pipeline.project import Project
@@ -40,11 +41,15 @@ def validate(
     from chiaroscuro.pipeline.project import Project
 
     own = [str(Path(reference).absolute()) if ".py:" in reference else reference for reference in validator or ()]
-    flags = {"leakage": {"nrc_gate": nrc_gate or None}, "validators": own or None}
-    project = Project.open_or_default(folder if file else folder or Path(), **flags)
+    project = configured = Project.open_or_default(folder if file else folder or Path())
+    if own or nrc_gate:
+        flags = {"leakage": {"nrc_gate": nrc_gate or None}, "validators": [*project.config.validators, *own]}
+        project = replace(project, config=project.config.overridden(flags))
+    # Only the project's own rules decide what counts in it. A flag holds for one look.
+    saves = not file and profile == Profile.strict and project is configured
     rows = failed = 0
     kinds, skipped = Counter[str](), Counter[str]()
-    for place, row, report in _reports(file, project, profile):
+    for place, row, report in _reports(file, project, profile, saves):
         rows, failed = rows + 1, failed + bool(report.violations)
         kinds.update(violation.validator for violation in report.violations)
         skipped.update(report.skipped)
@@ -59,20 +64,27 @@ def validate(
         say(f"{failed:,} of {rows:,} rows have violations" + (f": {listing(kinds)}." if failed else "."), "bold")
         if skipped:
             say(f"Skipped for want of their fields (rows): {listing(skipped)}.")
-        if failed and not file and profile == Profile.strict:
-            say("Built scenes that fail no longer count, and the next `build` refills them. Imported ones stay.")
+        if failed and saves:
+            say(
+                "Built scenes that fail no longer count, and the next `build` refills them. Imported scenes stay, "
+                "and so do scenes with gold that break only a packaged rule."
+            )
+        elif failed and not file:
+            say("No scene was set aside: only the rules in chiaroscuro.yaml do that, with `validate` and no flags.")
     if failed:
         raise Exit(1)
 
 
-def _reports(file: Path | None, project: "Project", profile: Profile) -> Iterator[tuple[str, "Row", "Report"]]:
+def _reports(
+    file: Path | None, project: "Project", profile: Profile, saves: bool
+) -> Iterator[tuple[str, "Row", "Report"]]:
     from chiaroscuro.pipeline.files.flat import located_rows
-    from chiaroscuro.pipeline.recheck import recheck
+    from chiaroscuro.pipeline.operations.recheck import recheck
     from chiaroscuro.pipeline.store import scenes
     from chiaroscuro.validators.suite import validate
 
     if not file and profile == Profile.strict:
-        return ((row.id, row, report) for row, report in recheck(project))
+        return ((row.id, row, report) for row, report in recheck(project, saves))
     rows = located_rows(file) if file else (("", row) for row in scenes.rows(project.store))
     name: Literal["paper", "strict"] = "paper" if profile == Profile.paper else "strict"
     return ((f"{at} ({row.id})" if at else row.id, row, validate(row.version, project.rules, name)) for at, row in rows)

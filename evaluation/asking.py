@@ -8,11 +8,11 @@ from pydantic import BaseModel
 
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import Client
-from chiaroscuro.pipeline.calls.request import BadReply, Reply, Request, Schema, parse_json
-from chiaroscuro.pipeline.config import Config, Model
-from chiaroscuro.pipeline.console import progress
-from chiaroscuro.pipeline.embedded.weights import generator_name
+from chiaroscuro.pipeline.calls.request import BadReply, Request, Schema, parse_json
+from chiaroscuro.pipeline.config import Model
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Reply
+from chiaroscuro.pipeline.support.console import progress
 from chiaroscuro.prompts.loader import Message, Prompt, Variables
 
 T = TypeVar("T")
@@ -28,11 +28,11 @@ class Respondent:
     def __init__(self, project: Project, model: Model, budget: Budget) -> None:
         budget.require_prices([model])
         self.project, self.model, self.budget = project, model, budget
-        self.name = generator_name(model.model)
+        self.name = model.public_name
         self.unusable = Counter[str]()
 
     def beside(self, name: str) -> "Respondent":
-        return Respondent(self.project, _named(self.project.config, name), self.budget)
+        return Respondent(self.project, self.project.config.model_named(name), self.budget)
 
     def prompt(self, name: str, **parts: Variables) -> Prompt:
         return Prompt(name, self.project.path(self.project.config.files.prompts), **parts)
@@ -87,16 +87,6 @@ class Respondent:
 def respondents(project: Project, names: Sequence[str] = ()) -> list[Respondent]:
     """The named models, or else the project's generators."""
     config = project.config
-    models: Sequence[Model] = [_named(config, name) for name in names] or config.all_generators()
+    models: Sequence[Model] = [config.model_named(name) for name in names] or config.all_generators()
     budget = Budget(config.max_cost, config.max_calls)
     return [Respondent(project, model, budget) for model in models]
-
-
-def _named(config: Config, name: str) -> Model:
-    """A model that the config describes keeps its endpoint and price."""
-    described: dict[str, Model] = {m.model: m for m in (*config.generators, *filter(None, [config.judge]))}
-    return (
-        config.on_endpoint(described[name])
-        if name in described
-        else config.overridden({"model": name}).all_generators()[0]
-    )

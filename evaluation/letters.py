@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.plan.dealing import deal, next_values
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.records import Row
 
 # Letter to emotion.

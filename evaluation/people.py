@@ -8,7 +8,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.rows import distinct, labels_of
 from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
 from chiaroscuro.pipeline.files.flat import SPLITS, entries_and_rows
-from chiaroscuro.pipeline.seeds import digest
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Agent, Row
 
 ID_COLUMNS = ("id", "text_id")

@@ -6,8 +6,8 @@ from pathlib import Path
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.flat import located_rows
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.seeds import digest
 from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Row
 from chiaroscuro.taxonomy.yaml_file import suggestion

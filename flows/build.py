@@ -2,12 +2,12 @@
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.evaluation.report.sections import Section, Table
-from chiaroscuro.flows.steps import Steps
-from chiaroscuro.pipeline.export import DEFAULT_EXPORT, export
-from chiaroscuro.pipeline.generation.build import Run, generate, select
+from chiaroscuro.flows.runner import Runner
 from chiaroscuro.pipeline.generation.writer import Writer
+from chiaroscuro.pipeline.operations.building import Run, generate, plan_build
+from chiaroscuro.pipeline.operations.export import DEFAULT_EXPORT, export
+from chiaroscuro.pipeline.operations.status import Status, status
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.status import Status, status
 
 
 class Summary(Run, Status):
@@ -20,24 +20,24 @@ class BuildStopped(Stopped):
         self.summary = summary
 
 
-def build(steps: Steps, project: Project) -> Summary:
+def build(runner: Runner, project: Project) -> Summary:
     with project.writing():
         writer = Writer(project)
-        steps.run("select", lambda: select(project))
-        with steps.cluster(project.config.dask.scheduler) as cluster:
+        runner.run("select", lambda: plan_build(project))
+        with runner.cluster(project.config.dask.scheduler) as cluster:
             # On a cluster the shards are the tasks. A task around them would have to be sent along with each.
             run = (
                 generate(project, writer, cluster)
                 if cluster
-                else steps.run("generate", lambda: generate(project, writer, None))
+                else runner.run("generate", lambda: generate(project, writer, None))
             )
         try:
-            steps.run("export", lambda: export(project, project.folder / DEFAULT_EXPORT))
+            runner.run("export", lambda: export(project, project.folder / DEFAULT_EXPORT))
         except OSError as error:
             problem = f"Could not write {DEFAULT_EXPORT} ({error.strerror}). Free some space and run the same command."
             run = run.model_copy(update={"stopped": run.stopped or problem})
     summary = Summary(**dict(run), **dict(status(project)))
-    steps.report("chiaroscuro-summary", lambda: as_markdown(summary))
+    runner.report("chiaroscuro-summary", lambda: as_markdown(summary))
     if summary.stopped:
         raise BuildStopped(summary)
     return summary

@@ -11,10 +11,10 @@ from prefect.runtime import deployment, flow_run
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.flows import build, expand, releasing
-from chiaroscuro.flows.steps import Steps
-from chiaroscuro.pipeline.console import notify
+from chiaroscuro.flows.runner import Runner
 from chiaroscuro.pipeline.generation.shard import Shard, ShardResult, write_shard
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.release.hub import Published
 from chiaroscuro.release.result import Released
 
@@ -27,7 +27,7 @@ def shard_task(shard: Shard) -> ShardResult:
     return write_shard(shard)
 
 
-class PrefectSteps(Steps):
+class PrefectRunner(Runner):
     def run(self, name: str, step: Callable[[], T]) -> T:
         # The ledger already remembers every call, and far more finely than a task cache could.
         return task(name=name, cache_policy=NO_CACHE, persist_result=False)(step)()
@@ -43,7 +43,7 @@ class PrefectSteps(Steps):
 
 @flow(name="chiaroscuro-build", persist_result=False)
 def build_flow(project: str, options: Options = None) -> build.Summary:
-    return build.build(PrefectSteps(), Project.open(project, create=True, **options or {}))
+    return build.build(PrefectRunner(), Project.open(project, create=True, **options or {}))
 
 
 @flow(name="chiaroscuro-release", persist_result=False)
@@ -54,12 +54,12 @@ def release_flow(
     variants: str | None = None,
     options: Options = None,
 ) -> Released:
-    return releasing.release(PrefectSteps(), Project.open(project, **options or {}), out, version, variants)
+    return releasing.release(PrefectRunner(), Project.open(project, **options or {}), out, version, variants)
 
 
 @flow(name="chiaroscuro-publish", persist_result=False)
 def publish_flow(folder: str, repo: str, public: bool = False, dry_run: bool = False) -> Published:
-    return releasing.publish(PrefectSteps(), folder, repo, public, dry_run)
+    return releasing.publish(PrefectRunner(), folder, repo, public, dry_run)
 
 
 @flow(name="chiaroscuro-expand", persist_result=False)
@@ -70,7 +70,7 @@ def expand_flow(project: str, options: Options = None) -> expand.Expansion | Non
         if flow_run.scheduled_start_time.timestamp() < opened.store.get("expanded_at", 0):
             return None
         opened.store.set("expanded_at", time.time())
-        return expand.expand(PrefectSteps(), opened)
+        return expand.expand(PrefectRunner(), opened)
     except (InputError, Stopped) as error:
         if deployment.id:  # No command is there to print it.
             notify(f"Stopped: {error}")

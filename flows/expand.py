@@ -5,12 +5,12 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.flows import build, releasing
-from chiaroscuro.flows.steps import Steps
-from chiaroscuro.pipeline.console import notify
+from chiaroscuro.flows.runner import Runner
+from chiaroscuro.pipeline.operations.status import status
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.review.exporting import export_review
-from chiaroscuro.pipeline.status import status
-from chiaroscuro.release import history
+from chiaroscuro.pipeline.store import releases, scenes
+from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.release.hub import Published
 from chiaroscuro.release.result import DEFAULT_FOLDER, Released
 from chiaroscuro.taxonomy.records import Record
@@ -32,46 +32,45 @@ def final_target(project: Project) -> int:
     raise InputError("How far should the set grow? Give --target N, or set expand.target in chiaroscuro.yaml.")
 
 
-def expand(steps: Steps, project: Project) -> Expansion:
+def expand(runner: Runner, project: Project) -> Expansion:
     with project.writing():
         now = status(project)
         # A step starts from what is there, so runs that stop short do not pile their steps up.
         size = max(min(final_target(project), now.scenes + project.config.expand.step), project.store.get("target", 0))
         try:
-            summary = build.build(steps, replace(project, config=project.config.overridden({"scenes": size})))
+            summary = build.build(runner, replace(project, config=project.config.overridden({"scenes": size})))
         except build.BuildStopped as stop:
             summary = stop.summary
-        files = steps.run("review", lambda: export_review(project))
+        files = runner.run("review", lambda: export_review(project))
         notify(f"{summary.scenes:,} of {summary.target:,} scenes, {summary.new_scenes:,} of them new.")
-        released = _release_if_due(steps, project)
-        published = _publish_if_due(steps, project)
+        released = _release_if_due(runner, project)
+        published = _publish_if_due(runner, project)
     if summary.stopped:
         raise Stopped(summary.stopped)
     return Expansion(build=summary, review_files=list(files), released=released, published=published)
 
 
-def _release_if_due(steps: Steps, project: Project) -> Released | None:
+def _release_if_due(runner: Runner, project: Project) -> Released | None:
     store, every = project.store, project.config.expand.release_every
-    column = "gold_positive" if project.config.release.labels == "gold" else "positive"
-    labelled = store.value(f"SELECT count({column}) FROM scenes")
+    labelled = scenes.ever_labelled(store, gold=project.config.release.labels == "gold")
     if not every or labelled - store.get("labelled_at_release", 0) < every:
         return None
-    released = releasing.release(steps, project, None, None, None)
+    released = releasing.release(runner, project, None, None, None)
     store.set("labelled_at_release", labelled)
     notify(f"Released version {released.version} with {released.scenes:,} scenes in {released.folder}.")
     return released
 
 
-def _publish_if_due(steps: Steps, project: Project) -> Published | None:
+def _publish_if_due(runner: Runner, project: Project) -> Published | None:
     """Also when an earlier run released and then failed to publish."""
     store, settings = project.store, project.config.release
-    latest = history.versions(store)[-1:]
+    latest = releases.versions(store)[-1:]
     if not (project.config.expand.publish and settings.repo and latest) or store.get("published") == latest[0]:
         return None
     folder = project.folder / DEFAULT_FOLDER / latest[0]
     if not folder.is_dir():
         return None  # It was made by hand, somewhere else.
-    published = releasing.publish(steps, str(folder), settings.repo, settings.public, dry_run=False)
+    published = releasing.publish(runner, str(folder), settings.repo, settings.public, dry_run=False)
     store.set("published", latest[0])
     notify(f"Published version {published.tag} at {published.url}.")
     return published

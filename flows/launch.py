@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from chiaroscuro.flows.server import prefect_server
-from chiaroscuro.flows.steps import Steps
+from chiaroscuro.flows.runner import Runner
+from chiaroscuro.flows.server import prefect_server, quiet_prefect
 from chiaroscuro.pipeline.project import Project
 
 if TYPE_CHECKING:
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 def run_build(folder: Path, options: dict[str, Any], direct: bool) -> "Summary":
     from chiaroscuro.flows.build import build
-    from chiaroscuro.pipeline.generation.build import check_before_start
+    from chiaroscuro.pipeline.operations.building import check_before_start
 
     project = Project.open(folder, create=True, **options)
     if direct:
-        return build(Steps(), project)
+        return build(Runner(), project)
     check_before_start(project)
-    with prefect_server():
+    with quiet_prefect(), prefect_server():
         from chiaroscuro.flows.deployments import build_flow
 
         return build_flow(str(folder), options)
@@ -35,8 +35,8 @@ def run_release(
 
     project = Project.open(folder, **options)
     if direct:
-        return release(Steps(), project, out, version, variants)
-    with prefect_server():
+        return release(Runner(), project, out, version, variants)
+    with quiet_prefect(), prefect_server():
         from chiaroscuro.flows.deployments import release_flow
 
         return release_flow(str(folder), out, version, variants, options)
@@ -48,7 +48,7 @@ def run_publish(folder: Path, repo: str, public: bool, dry_run: bool, direct: bo
     if direct or dry_run:
         return publish(folder, repo, public, dry_run)
     check(folder, repo, public, dry_run)
-    with prefect_server():
+    with quiet_prefect(), prefect_server():
         from chiaroscuro.flows.deployments import publish_flow
 
         return publish_flow(str(folder), repo, public)
@@ -60,8 +60,8 @@ def run_expand(folder: Path, options: dict[str, Any], direct: bool) -> "Expansio
     project = Project.open(folder, **options)
     final_target(project)
     if direct:
-        return expand(Steps(), project)
-    with prefect_server():
+        return expand(Runner(), project)
+    with quiet_prefect(), prefect_server():
         from chiaroscuro.flows.deployments import expand_flow
 
         return expand_flow(str(folder), options)

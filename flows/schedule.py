@@ -11,10 +11,10 @@ from chiaroscuro.flows.deployments import expand_flow
 from chiaroscuro.flows.expand import final_target
 from chiaroscuro.flows.server import prefect_server
 from chiaroscuro.pipeline.calls.budget import Budget
-from chiaroscuro.pipeline.console import notify
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.seeds import digest
+from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.pipeline.support.seeds import digest
 
 
 def serve(folder: Path, options: dict[str, Any], cron: str | None, every: int | None, timezone: str | None) -> None:

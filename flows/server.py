@@ -13,10 +13,29 @@ from contextlib import contextmanager
 from typing import Any
 
 from chiaroscuro.errors import Stopped
-from chiaroscuro.pipeline.console import notify
-from chiaroscuro.pipeline.tether import announce, child_server, receive_orders
+from chiaroscuro.pipeline.support.child_server import announce, child_server, receive_orders
+from chiaroscuro.pipeline.support.console import notify
 
 FLUSH_SECONDS = 5
+_QUIET = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_LOGGING_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
+}
+
+
+@contextmanager
+def quiet_prefect() -> Iterator[None]:
+    """Prefect reads these when it is first imported, and so do its child processes. What the user has set wins."""
+    added = {name: value for name, value in _QUIET.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            del os.environ[name]
 
 
 @contextmanager

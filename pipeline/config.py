@@ -12,13 +12,17 @@ from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import explain
 
 CONFIG_VERSION = 1
+PREPARED = {
+    "embedded": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "embedded:tiny": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
 
 T = TypeVar("T")
 Many = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 
 
-class Section(Record):
+class Settings(Record):
     model_config = ConfigDict(allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -29,7 +33,7 @@ class Section(Record):
         return {key: value for key, value in values.items() if value is not None or key not in cls.model_fields}
 
 
-class Price(Section):
+class Price(Settings):
     """US dollars for a million tokens."""
 
     input: float = Field(ge=0)
@@ -37,7 +41,7 @@ class Price(Section):
     cached_input: float | None = Field(None, ge=0)
 
 
-class Model(Section):
+class Model(Settings):
     model: str = Field("embedded", min_length=1)
     base_url: str | None = None
     api_key_env: str = "OPENAI_API_KEY"
@@ -47,6 +51,20 @@ class Model(Section):
     price: Price | None = None
     requests_per_minute: float | None = Field(None, gt=0)
     tokens_per_minute: float | None = Field(None, gt=0)
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.model == "embedded" or self.model.startswith("embedded:") or self.model.lower().endswith(".gguf")
+
+    @property
+    def public_name(self) -> str:
+        """What scenes and the ledger record: never a path on the user's machine."""
+        name = self.model
+        return PREPARED.get(name) or (Path(name.removeprefix("embedded:")).name if self.is_embedded else name)
+
+    @property
+    def is_guided(self) -> bool:
+        return self.style == "guided" or (self.style == "auto" and self.is_embedded)
 
     def shared_by(self, workers: int) -> Self:
         limits = ("requests_per_minute", "tokens_per_minute")
@@ -78,12 +96,12 @@ class Judge(Model):
     action: Literal["flag", "repair"] = "flag"
 
 
-class Weights(Section):
+class Weights(Settings):
     emotions: dict[str, Weight] = {}
     scenario_types: dict[str, Weight] = {}
 
 
-class Files(Section):
+class Files(Settings):
     """The project's own versions of the packaged data, relative to the project's folder."""
 
     taxonomy: Path | None = None
@@ -94,13 +112,13 @@ class Files(Section):
     prompts: Path | None = None
 
 
-class Leakage(Section):
+class Leakage(Settings):
     add: Many[str] = ()
     allow: Many[str] = ()
     nrc_gate: bool = False
 
 
-class Ingest(Section):
+class Ingest(Settings):
     body_column: str | None = Field(None, coerce_numbers_to_str=True)
     title_column: str | None = Field(None, coerce_numbers_to_str=True)
     encoding: str | None = None
@@ -111,7 +129,7 @@ class Ingest(Section):
     exclude_terms: Many[str] = ()
 
 
-class Review(Section):
+class Review(Settings):
     annotators: Many[str] = ()
     per_item: int | None = Field(None, ge=1)
     both_versions: bool = False
@@ -128,7 +146,7 @@ class Review(Section):
         return names
 
 
-class Release(Section):
+class Release(Settings):
     name: str = Field("chiaroscuro", pattern=r"^\w[\w.-]{0,90}$")
     license: str = "cc-by-4.0"
     authors: Many[str] = ()
@@ -150,7 +168,7 @@ class Release(Section):
         return name
 
 
-class Expand(Section):
+class Expand(Settings):
     step: int = Field(100, ge=1)
     target: int | None = Field(None, ge=1, le=1_000_000)
     # Release when this many more scenes have labels. None never releases.
@@ -158,7 +176,7 @@ class Expand(Section):
     publish: bool = False
 
 
-class Batch(Section):
+class Batch(Settings):
     api: bool = False
     poll_seconds: float = Field(30, gt=0)
     # For offline runners: where to write the next wave, and where to read the last one's results.
@@ -170,12 +188,12 @@ class Batch(Section):
         return bool(self.api or self.requests or self.results)
 
 
-class Dask(Section):
+class Dask(Settings):
     scheduler: str | None = None
     shard_size: int = Field(32, ge=1)
 
 
-class OutsideSet(Section):
+class OutsideSet(Settings):
     """Where another labelled set is, and how to read it. Of several column names, the first that is there counts."""
 
     source: str | None = None
@@ -193,7 +211,7 @@ class OutsideSet(Section):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class Train(Section):
+class Train(Settings):
     encoder: str = "FacebookAI/roberta-large"
     arms: Many[Literal["release", "goemotions", "both"]] = Field(("release", "goemotions", "both"), min_length=1)
     epochs: int = Field(5, ge=1)
@@ -252,22 +270,42 @@ class Config(Model):
     def all_generators(self) -> list[Generator]:
         if self.base_url and not self.generators and not self.judge and "model" not in self.model_fields_set:
             raise InputError(f"An endpoint is set ({self.base_url}) but no model. Name its model with --model.")
-        own = Generator.model_validate(self.model_dump(include=set(Model.model_fields)))
-        return [self.on_endpoint(generator) for generator in self.generators] or [own]
+        return [self.resolved(one) for one in self.generators or [Generator(model=self.model)]]
 
-    def on_endpoint(self, model: M) -> M:
-        """A model with no endpoint of its own uses the project's."""
-        if model.base_url or "api_key_env" in model.model_fields_set:
-            return model
-        return model.model_copy(update={"base_url": self.base_url, "api_key_env": self.api_key_env})
+    def model_named(self, name: str) -> Model:
+        """A model that the config describes keeps its endpoint and price."""
+        if self.judge and self.judge.model == name and all(one.model != name for one in self.generators):
+            return self.resolved(self.judge)
+        return self.overridden({"model": name}).all_generators()[0]
+
+    def resolved(self, model: M) -> M:
+        """What a generator or the judge does not set, it takes from the top level wherever that can be meant for it."""
+        own = model.model_fields_set
+        shared = {"style", "max_tokens"}
+        if not model.base_url and "api_key_env" not in own:
+            shared |= {"base_url", "api_key_env", "requests_per_minute", "tokens_per_minute"}
+        if not self.generators and isinstance(model, Generator):
+            shared = set(Model.model_fields)
+        elif model.model == self.model or (isinstance(model, Generator) and self._describes_its_only_generator):
+            shared.add("price")
+        return model.model_copy(update={key: getattr(self, key) for key in shared - own})
+
+    @property
+    def _describes_its_only_generator(self) -> bool:
+        return len(self.generators) == 1 and "model" not in self.model_fields_set
 
     def overridden(self, flags: dict[str, Any]) -> Self:
         """These settings with flags on top. A flag that is None was not given."""
         values = self.model_dump(exclude_unset=True)
-        if flags.get("model") not in (None, self.model):
-            values.pop("price", None)
-        if flags.get("model"):
-            values.pop("generators", None)
+        if name := flags.get("model"):
+            values["generators"] = [one for one in values.get("generators", ()) if one.get("model") == name]
+            # A price belongs to the model that is named beside it, if one is.
+            if values.get("model", name) != name or (self._describes_its_only_generator and not values["generators"]):
+                values.pop("price", None)
+        # A flag is more particular than any line of the file.
+        forced = {"style": flags.get("style"), "base_url": name and flags.get("base_url")}
+        if values.get("generators"):
+            values["generators"] = [one | {k: v for k, v in forced.items() if v} for one in values["generators"]]
         for key, value in flags.items():
             if isinstance(value, dict):
                 given = {k: v for k, v in value.items() if v is not None}

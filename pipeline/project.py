@@ -5,7 +5,7 @@ import importlib.util
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.config import Config
-from chiaroscuro.pipeline.store.database import Store, open_store
+from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.store.opening import open_store
 from chiaroscuro.taxonomy.emotions import Taxonomy, load_taxonomy
 from chiaroscuro.taxonomy.lexicon import LEXICON_FILE, PEOPLE_FILE, Lexicon, People
 from chiaroscuro.taxonomy.names import load_names
@@ -115,3 +116,8 @@ class Project:
                 "Write it as file.py:function or package.module:function."
             ) from error
         return validator
+
+
+@cache
+def packaged_rules() -> Rules:
+    return Project(Path(), Config()).rules

@@ -14,9 +14,9 @@ from chiaroscuro.evaluation.report.plots import as_svg
 from chiaroscuro.evaluation.report.sections import Table, plain_markdown
 from chiaroscuro.pipeline.config import Release
 from chiaroscuro.pipeline.files.writing import write_text
+from chiaroscuro.pipeline.operations.status import status
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.status import status
-from chiaroscuro.pipeline.store import posts
+from chiaroscuro.pipeline.store import scenes, standing
 from chiaroscuro.release.choosing import Choice
 from chiaroscuro.release.data_files import Layout
 from chiaroscuro.release.history import Changes
@@ -57,7 +57,7 @@ def write_card(
             for config, files in layout.items()
         ],
     }
-    imported = set(project.store.column("SELECT id FROM scenes WHERE imported")) & {row.scene_id for row in rows}
+    imported = scenes.imported_ids(project.store) & {row.scene_id for row in rows}
     generators = Counter((row.provenance.generator or "not recorded", row.provenance.prompt_hash) for row in rows)
     findings, baselines = view.findings_table(report), view.baselines_section(report, taxonomy)
     environment = Environment(
@@ -79,7 +79,7 @@ def write_card(
         ).as_markdown(),
         imported=len(imported),
         from_chiaro=sum(id.startswith("chiaro_") for id in imported),
-        from_samples=posts.uses_samples(project.store),
+        from_samples=not project.store.get(standing.OWN_SOURCES),
         judged=Counter(row.judge for row in rows),
         work=status(project).work,
         agreement=agreement(rows, taxonomy) if any(len(row.annotations) > 1 for row in rows) else None,

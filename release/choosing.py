@@ -11,10 +11,10 @@ from chiaroscuro.evaluation.audit.repetition import duplicate_groups
 from chiaroscuro.pipeline.plan.dealing import deal, next_values
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, largest_balanced
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.seeds import digest, rng
-from chiaroscuro.pipeline.store import review, scenes
+from chiaroscuro.pipeline.store import releases, scenes
+from chiaroscuro.pipeline.support.seeds import digest, rng
 from chiaroscuro.release import history, splits
-from chiaroscuro.release.selection import Kind, select
+from chiaroscuro.release.balancing import Kind, balanced_counts
 from chiaroscuro.taxonomy.records import MODES, Row
 
 
@@ -33,7 +33,7 @@ def choose(project: Project, version: str) -> Choice:
     left_out = Counter(scenes.set_aside(store))
     left_out["from_sample_narratives"] = left_out.pop("sample", 0)
     eligible = _eligible(project, left_out)
-    earlier = history.contents(store, history.before(store, version))
+    earlier = releases.members(store, history.before(store, version))
     chosen_version = _one_version_each(project, eligible, earlier)
     old = [row for row in scenes.rows_with_a_split(store) if row.version.sentence]
     known = {row.scene_id: row.split for row in sorted(old, key=lambda row: row.scene_id not in earlier) if row.split}
@@ -52,9 +52,9 @@ def choose(project: Project, version: str) -> Choice:
         by_kind[_kind(cases[row.id], row.scene_id in earlier)].append(row)
     have = {kind: len(rows) for kind, rows in by_kind.items()}
     shares = emotion_shares(project.taxonomy, project.config.weights)
-    taken = select(have, shares, settings.size)
+    taken = balanced_counts(have, shares, settings.size)
     if not taken.total():
-        most = select(have, shares, None).total()
+        most = balanced_counts(have, shares, None).total()
         raise InputError(
             f"No balanced set has {settings.size or 'any'} scenes; the largest has {most}. "
             "Build and review more, or lower --size."
@@ -80,6 +80,8 @@ def _eligible(project: Project, left_out: Counter[str]) -> dict[str, list[Row]]:
             left_out["other_generator"] += 1
         elif settings.prompt_hashes and origin.prompt_hash not in settings.prompt_hashes:
             left_out["other_prompt"] += 1
+        elif not all(_emotions_in(row) <= project.taxonomy.emotions.keys() for row in rows):
+            left_out["emotion_not_in_taxonomy"] += 1
         elif not any(row.version.gold if settings.labels == "gold" else row.version.asked for row in rows):
             left_out[f"no_{settings.labels}_labels"] += 1
         else:
@@ -96,6 +98,12 @@ def _eligible(project: Project, left_out: Counter[str]) -> dict[str, list[Row]]:
     return eligible
 
 
+def _emotions_in(row: Row) -> set[str]:
+    return {
+        name for labels in (row.version.asked, row.version.gold, *row.annotations.values()) for name in labels or ()
+    }
+
+
 def _without_gold(row: Row) -> Row:
     """A model-labelled release has one set of labels, so that nobody scores against another by mistake."""
     agents = tuple(agent.model_copy(update={"gold": None}) for agent in row.version.agents)
@@ -103,14 +111,14 @@ def _without_gold(row: Row) -> Row:
 
 
 def _one_version_each(
-    project: Project, eligible: Mapping[str, list[Row]], earlier: Mapping[str, history.Earlier]
+    project: Project, eligible: Mapping[str, list[Row]], earlier: Mapping[str, releases.Member]
 ) -> dict[str, Row]:
     """The version that has gold. Without gold, the one released before, or else either, with the modes even."""
     chosen, free = {}, []
+    with_gold = scenes.gold_versions(project.store) if project.config.release.labels == "gold" else {}
     for scene_id, rows in eligible.items():
         labelled = [row for row in rows if row.version.labels]
-        fixed = project.store.value(review.GOLD_VERSION, scene_id) if project.config.release.labels == "gold" else None
-        fixed = fixed or (earlier[scene_id].version_id if scene_id in earlier else None)
+        fixed = with_gold.get(scene_id) or (earlier[scene_id].version_id if scene_id in earlier else None)
         chosen[scene_id] = next((row for row in labelled if row.id == fixed), labelled[0])
         if not fixed and {row.version.mode for row in labelled} >= set(MODES):
             free.append(scene_id)

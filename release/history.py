@@ -2,29 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.rows import labels_of
+from chiaroscuro.pipeline.store import releases, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record, Row
-
-
-class Earlier(NamedTuple):
-    version_id: str
-    labels: str
 
 
 class Changes(Record):
     previous: str | None
     added: list[str]
     removed: list[str]
-    # The labels or the chosen version differ.
+    # The labels, the text or the chosen version differ.
     changed: list[str]
-
-
-def versions(store: Store) -> list[str]:
-    return store.column("SELECT version FROM releases ORDER BY number")
 
 
 def version_to_make(store: Store, wanted: str | None) -> str:
@@ -32,7 +23,7 @@ def version_to_make(store: Store, wanted: str | None) -> str:
         raise InputError(
             f"'{wanted}' cannot be a version. Use letters and digits with . _ or - between, such as 1.2.0."
         )
-    taken = versions(store)
+    taken = releases.versions(store)
     if wanted or not taken:
         return wanted or "1.0.0"
     version = taken[-1]
@@ -48,19 +39,13 @@ def version_to_make(store: Store, wanted: str | None) -> str:
 
 def before(store: Store, version: str) -> list[str]:
     """Making a version again sees the same past as the first time."""
-    taken = versions(store)
+    taken = releases.versions(store)
     return taken[: taken.index(version)] if version in taken else taken
-
-
-def contents(store: Store, releases: Sequence[str]) -> dict[str, Earlier]:
-    """Each scene of these releases, as it was in the last that had it."""
-    query = "SELECT scene_id, version_id, labels FROM released WHERE release = ?"
-    return {id: Earlier(*rest) for release in releases for id, *rest in store.execute(query, (release,))}
 
 
 def changes(store: Store, version: str, rows: Sequence[Row]) -> Changes:
     last = before(store, version)[-1:]
-    old, new = contents(store, last), {row.scene_id: _as_released(row) for row in rows}
+    old, new = releases.members(store, last), _members(store, rows)
     return Changes(
         previous=last[0] if last else None,
         added=sorted(new.keys() - old.keys()),
@@ -70,18 +55,17 @@ def changes(store: Store, version: str, rows: Sequence[Row]) -> Changes:
 
 
 def record(store: Store, version: str, manifest_hash: str, rows: Sequence[Row]) -> None:
-    recorded = store.value("SELECT manifest FROM releases WHERE version = ?", version)
+    recorded = releases.manifest_hash(store, version)
     if recorded not in (None, manifest_hash):
         raise InputError(
             f"Version {version} was released with other content. Leave --version out to make the next one."
         )
     if recorded is None:
-        store.execute("INSERT INTO releases (version, manifest) VALUES (?, ?)", (version, manifest_hash))
-        store.executemany(
-            "INSERT INTO released VALUES (?, ?, ?, ?)", [(version, r.scene_id, *_as_released(r)) for r in rows]
-        )
-        store.executemany("UPDATE scenes SET split = ? WHERE id = ?", [(row.split, row.scene_id) for row in rows])
+        releases.add(store, version, manifest_hash, _members(store, rows))
 
 
-def _as_released(row: Row) -> Earlier:
-    return Earlier(row.id, "/".join(labels_of(row)))
+def _members(store: Store, rows: Sequence[Row]) -> dict[str, releases.Member]:
+    return {
+        row.scene_id: releases.Member(row.id, "/".join(labels_of(row)), scenes.revision_of(store, row.id), row.split)
+        for row in rows
+    }

@@ -9,7 +9,7 @@ from huggingface_hub.hf_api import RepoFile
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from chiaroscuro.errors import InputError, Stopped
-from chiaroscuro.pipeline.console import console
+from chiaroscuro.pipeline.support.console import console
 from chiaroscuro.release import manifest
 from chiaroscuro.taxonomy.records import Record
 

@@ -10,8 +10,10 @@ from pydantic_core import to_jsonable_python
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.writing import write_text
+from chiaroscuro.pipeline.operations.takedown import UNFINISHED_RELEASE
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.seeds import digest
+from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.release import history, manifest
 from chiaroscuro.release.card import citation, write_card
 from chiaroscuro.release.choosing import Choice, choose
@@ -41,7 +43,7 @@ def make_release(project: Project, out: Path | None, version: str | None, varian
         configs |= variant_configs(variants, choice.rows, project.rules) if variants else {}
         out.absolute().parent.mkdir(parents=True, exist_ok=True)
         # Beside its final place, so that it can be moved there in one step.
-        with tempfile.TemporaryDirectory(prefix=".release-", dir=out.absolute().parent) as scratch:
+        with tempfile.TemporaryDirectory(prefix=UNFINISHED_RELEASE, dir=out.absolute().parent) as scratch:
             folder = Path(scratch) / "release"
             folder.mkdir()
             described = _write(folder, project, choice, configs, version, changes)
@@ -104,7 +106,7 @@ def _write(
 def _describe(project: Project, rows: list[Row], version: str) -> Manifest:
     settings, splits = project.config.release, Counter(row.split for row in rows)
     # From the project's first scene, so that every release of it has the same canary.
-    origin = digest("canary", project.store.value("SELECT id FROM scenes ORDER BY number"), length=32)
+    origin = digest("canary", scenes.first_id(project.store), length=32)
     lexicon = project.rules.lexicon.model_dump()
     return Manifest(
         name=settings.name,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 
 from chiaroscuro.pipeline.plan.dealing import deal, next_values
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.support.seeds import rng
 
 SHARES = {"train": 0.8, "val": 0.1, "test": 0.1}
 Groups = Sequence[Sequence[str]]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.probes.retelling import KINDS, as_variant, variant_faults, with_sentence
-from chiaroscuro.pipeline.console import notify
 from chiaroscuro.pipeline.files.flat import read_rows
+from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.taxonomy.records import Row
 from chiaroscuro.validators.rules import Rules
 

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from chiaroscuro.taxonomy.records import VALENCES, Pair, Record, Valence
+from chiaroscuro.taxonomy.records import VALENCES, Labels, Pair, Record, Valence
 from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
 
 TAXONOMY_FILE = Path(__file__).with_name("taxonomy.yaml")
@@ -43,7 +43,7 @@ class Taxonomy(Record):
         valence = self.valence(emotion)
         return self.names(valence) if valence else list(self.emotions)
 
-    def pair(self, labels: Pair | None) -> Pair | None:
+    def pair(self, labels: Labels | None) -> Pair | None:
         """A's and B's labels as (positive, negative), if they are one of each."""
         if labels is None or {self.valence(label) for label in labels} != set(VALENCES):
             return None

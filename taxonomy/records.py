@@ -6,7 +6,10 @@ from pydantic import BaseModel, ConfigDict
 
 Valence = Literal["positive", "negative"]
 Mode = Literal["physical", "non_physical"]
+# The positive person's emotion or name, then the negative person's.
 Pair = tuple[str, str]
+# Person A's emotion, then person B's.
+Labels = tuple[str, str]
 
 VALENCES: tuple[Valence, Valence] = ("positive", "negative")
 MODES: tuple[Mode, Mode] = ("physical", "non_physical")
@@ -39,17 +42,17 @@ class Version(Record):
         return [agent.role for agent in self.agents if agent.role]
 
     @property
-    def asked(self) -> Pair | None:
+    def asked(self) -> Labels | None:
         a, b = (agent.emotion for agent in self.agents)
         return (a, b) if a and b else None
 
     @property
-    def gold(self) -> Pair | None:
+    def gold(self) -> Labels | None:
         a, b = (agent.gold for agent in self.agents)
         return (a, b) if a and b else None
 
     @property
-    def labels(self) -> Pair | None:
+    def labels(self) -> Labels | None:
         """The best labels there are for A and B: gold, or else the emotions asked for."""
         return self.gold or self.asked
 
@@ -78,7 +81,7 @@ class Row(Record):
     # What the blind judge made of it: agreed, flagged or filtered.
     judge: str | None = None
     # Labels for A and B by annotator number, counted from 1.
-    annotations: dict[int, Pair] = {}
+    annotations: dict[int, Labels] = {}
     # Letter to emotion for A and B, where a release gives them.
     options: tuple[dict[str, str], ...] = ()
     # An explicit or conflicted retelling. In a conflicted one, `spoken` is what A's or B's words suggest.

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from endpoint import Endpoint
+from hub import Hub
 from support import Workspace
 
 settings.register_profile(
@@ -18,6 +19,7 @@ def isolated_environment(tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "PREFECT_API_", "PREFECT_PROFILE", "REDDIT_")) or name == "HF_TOKEN":
             del os.environ[name]
+    os.environ |= {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
     os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
 
 
@@ -31,3 +33,10 @@ def endpoint():
 def space(tmp_path, endpoint, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Workspace(tmp_path, endpoint)
+
+
+@pytest.fixture
+def hub():
+    with Hub() as server:
+        yield server
+        server.shutdown()

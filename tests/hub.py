@@ -3,8 +3,11 @@
 import base64
 import hashlib
 import json
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support import start
 
 
 class Hub(ThreadingHTTPServer):
@@ -102,3 +105,12 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _blob(content):
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+
+def publish(hub, folder, *flags, token="hf_write", expect=0):
+    # A process of its own, because the Hub client reads its endpoint once, when it is imported.
+    settings = {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HUB_DISABLE_XET": "1", "HF_HOME": "hf-home"}
+    process = start("publish", folder, "--repo", "me/scenes", *flags, env=os.environ | settings)
+    out, err = process.communicate()
+    assert (process.returncode, "Traceback" in err) == (expect, False), err
+    return out + err

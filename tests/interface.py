@@ -84,7 +84,6 @@ def routes(space):
 
 def outputs(space):
 
-
     def output(*arguments, expect=0):
         result = space.run(*arguments, "--json", expect=expect)
         return " ".join(word for word in map(str, arguments) if re.fullmatch(r"-*[a-z]+", word)), result.lines

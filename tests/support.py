@@ -18,6 +18,7 @@ from chiaroscuro.cli.main import main
 from simulated_replies import synthetic_post
 
 COMMAND = str(Path(sys.executable).with_name("chiaroscuro"))
+FIXTURES = Path(__file__).with_name("fixtures")
 
 
 @dataclass
@@ -128,3 +129,8 @@ def annotate(space, relabel=lambda labels: labels):
                 given[line["id"]] = relabel(asked[line["sentence"]])
             line["emotion_a"], line["emotion_b"] = given[line["id"]]
         space.run("review", "import", write_csv(file, lines))
+
+
+def written(folder):
+    """Every byte in a folder."""
+    return b"".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())

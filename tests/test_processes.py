@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from chiaroscuro.pipeline.embedded.server import serve
-from chiaroscuro.pipeline.embedded.weights import gguf_path
+from chiaroscuro.pipeline.calls.embedded.server import serve
+from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 
 from balance import assert_balanced
 from support import run, start, wait_until
@@ -79,5 +79,5 @@ def test_status_loads_no_heavy_library(space):
     code = "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
     code += "from chiaroscuro.cli.main import main; main()"
     loaded = subprocess.check_output([sys.executable, "-c", code, "status", "-p", space.project], text=True).split()
-    assert "chiaroscuro.pipeline.status" in loaded
+    assert "chiaroscuro.pipeline.operations.status" in loaded
     assert not {"prefect", "openai", "spacy", "datasets", "sklearn", "scipy", "pandas"} & set(loaded)

@@ -9,17 +9,16 @@ from itertools import product
 from pathlib import Path
 
 import datasets
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from chiaroscuro.data import EXAMPLE_SCENES
 from chiaroscuro.pipeline.plan.quotas import shares
 from chiaroscuro.release import splits
-from chiaroscuro.release.selection import Kind, select
+from chiaroscuro.release.balancing import Kind, balanced_counts
 
 from balance import NEGATIVE, POSITIVE, pair_of, spread
-from hub import Hub
+from hub import publish
 from simulated_replies import synthetic_rows
 from support import annotate, run, start, write_jsonl
 
@@ -71,7 +70,7 @@ def test_selection_is_as_good_as_brute_force(scenes, size):
     best = max(
         (merit(kinds) for kinds in subsets if is_balanced(kinds) and size in (None, len(kinds))), default=(0, 0, 0)
     )
-    chosen = select(have, SMALL, size)
+    chosen = balanced_counts(have, SMALL, size)
     assert chosen <= have
     assert is_balanced(list(chosen.elements()))
     assert merit(list(chosen.elements())) == best
@@ -173,22 +172,6 @@ def test_an_imported_set_is_kept_extended_and_never_changes_split(space):
     only_ours = release(space, "--labels", "generation", "--generator", "simulated").json
     assert only_ours["left_out"]["other_generator"] == 5
     assert "the largest has" in release(space, "--labels", "generation", "--size", 500, expect=2).err
-
-
-@pytest.fixture
-def hub():
-    with Hub() as server:
-        yield server
-        server.shutdown()
-
-
-def publish(hub, folder, *flags, token="hf_write", expect=0):
-    # A process of its own, because the Hub client reads its endpoint once, when it is imported.
-    settings = {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HUB_DISABLE_XET": "1", "HF_HOME": "hf-home"}
-    process = start("publish", folder, "--repo", "me/scenes", *flags, env=os.environ | settings)
-    out, err = process.communicate()
-    assert (process.returncode, "Traceback" in err) == (expect, False), err
-    return out + err
 
 
 def test_two_releases_are_published_and_an_interrupted_one_is_repeated(space, hub):

@@ -1,8 +1,18 @@
+import json
+import os
+import re
+import shutil
 import sqlite3
+import subprocess
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
-from chiaroscuro.pipeline.store.database import MIGRATIONS, open_store
+import chiaroscuro
+from chiaroscuro.pipeline.store.opening import MIGRATIONS, open_store
+
+from support import COMMAND, FIXTURES, start
 
 
 def test_a_store_is_backed_up_before_it_is_migrated(tmp_path):
@@ -34,3 +44,45 @@ def test_a_newer_or_damaged_store_is_refused(space):
     path.unlink()
     sqlite3.connect(path).execute("PRAGMA user_version = 99")
     assert "Upgrade chiaroscuro" in space.run("status", expect=2).err
+
+
+def test_damaged_pages_get_a_message(space):
+    space.build(30)
+    path = space.project / "store.sqlite"
+    sqlite3.connect(path).execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    content = path.read_bytes()
+    space.project = space.folder / "copy"
+    space.configure()
+    (space.project / "store.sqlite").write_bytes(content[:8192] + b"\xff" * (len(content) - 8192))
+    for command in ("status", "audit", "export"):
+        assert "damaged" in space.run(command, expect=2).err
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_read_only_project_can_be_looked_at(space, released):
+    shutil.unpack_archive(FIXTURES / "format_1.zip", space.folder)
+    if not released:
+        start("status", "-p", space.project).communicate()
+    before = {path: path.read_bytes() for path in space.project.glob("store*")}
+    # Root may write anywhere, unless it gives that right up.
+    limited = ["setpriv", "--bounding-set=-dac_override"] * (os.getuid() == 0)
+    for path in (space.project, *before):
+        path.chmod(0o555)
+    try:
+        for command in ("status", "audit"):
+            done = subprocess.run([*limited, COMMAND, command, "-p", space.project, "--json"], capture_output=True)
+            assert (done.returncode, done.stderr, json.loads(done.stdout)["scenes"] >= 28) == (0, b"", True)
+        assert {path: path.read_bytes() for path in space.project.glob("store*")} == before
+    finally:
+        space.project.chmod(0o755)
+
+
+def test_all_sql_is_in_the_store_and_no_class_name_has_two_meanings():
+    package, classes = Path(chiaroscuro.__file__).parent, Counter()
+    for folder, _, names in os.walk(package, followlinks=True):
+        for text in (Path(folder, name).read_text() for name in names if name.endswith(".py")):
+            classes.update(re.findall(r"(?m)^class ([A-Z]\w+)", text))
+            assert folder.endswith("store") or not re.search(r"\b(SELECT|INSERT|DELETE|PRAGMA) |\.execute", text), (
+                folder
+            )
+    assert [name for name, count in classes.items() if count > 1] == []

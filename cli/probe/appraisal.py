@@ -21,13 +21,10 @@ def appraisal(
     split: o.Split = None,
     limit: o.Limit = None,
     seed: o.Seed = None,
-    model: o.ModelName = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = None,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
     html: c.Page = None,
     json: o.Json = False,
+    *,
+    calling: o.Testing,
 ) -> None:
     """Have a model rate each person's situation, and see what the ratings say about the emotion."""
     from chiaroscuro.evaluation.asking import respondents
@@ -49,8 +46,8 @@ def appraisal(
         raise InputError("Name either a FILE of texts for a model to rate, or a file of ratings with --ratings.")
     rows, acted = read_texts(file, text_column), load_persona(persona, personas)
     other = read_ratings(compare, named) if compare else None
-    project = o.project_for_calls(folder or o.HERE, seed, base_url, concurrency, max_cost, max_calls)
-    rater, *_ = respondents(project, [model] if model else [])
+    project = o.project_for_calls(folder or o.HERE, seed, calling)
+    rater, *_ = respondents(project, [calling.model] if calling.model else [])
     people = people_in(chosen(rows, split, limit, project.config.seed or 0))
     given = rate(rater, people, other.dimensions if other else named or load_dimensions("core"), acted)
     out = out or c.default_path(

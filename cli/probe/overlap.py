@@ -18,13 +18,10 @@ def overlap(
     split: o.Split = None,
     limit: o.Limit = None,
     seed: o.Seed = None,
-    models: o.ModelNames = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = None,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
     html: c.Page = None,
     json: o.Json = False,
+    *,
+    calling: o.Comparing,
 ) -> None:
     """Set each model's likeness to the generator beside its accuracy, to warn of a set that favours its own kind."""
     from chiaroscuro.evaluation.asking import respondents
@@ -33,15 +30,15 @@ def overlap(
     from chiaroscuro.evaluation.probes.embedding import load_encoder
     from chiaroscuro.evaluation.probes.overlap import accuracy, analyse, indicators
     from chiaroscuro.evaluation.rows import chosen
-    from chiaroscuro.pipeline.console import notify
+    from chiaroscuro.pipeline.support.console import notify
 
     o.check_outputs([file], html)
     everything, embed = read_texts(file, text_column), load_encoder(encoder, "`probe overlap`")
-    project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
+    project = o.project_for_calls(folder, seed, calling)
     rows = chosen(everything, split, limit, project.config.seed or 0)
     emotions = emotions_of(everything, project.taxonomy)
     author, *_ = respondents(project, [generator] if generator else [])
-    tested = {one.name: one for one in (author, *map(author.beside, models or ()))}
+    tested = {one.name: one for one in (author, *map(author.beside, calling.models or ()))}
     recorded = {row.provenance.generator for row in rows} - {None}
     if recorded and recorded != {author.name}:
         notify(f"The rows name {', '.join(sorted(map(str, recorded)))} as generator, but {author.name} stands in.")

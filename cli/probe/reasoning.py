@@ -19,13 +19,10 @@ def reasoning(
     split: o.Split = None,
     limit: o.Limit = None,
     seed: o.Seed = None,
-    model: o.ModelName = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = None,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
     html: c.Page = None,
     json: o.Json = False,
+    *,
+    calling: o.Testing,
 ) -> None:
     """Follow a model from reasoning to ratings to emotion, and swap one step to see what moves."""
     from chiaroscuro.evaluation.asking import respondents
@@ -48,8 +45,8 @@ def reasoning(
                 raise InputError(
                     f"{path}: none of its ids is in {file}. Use the text's id, or ID/a and ID/b for a scene."
                 )
-    project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
-    respondent, *_ = respondents(project, [model] if model else [])
+    project = o.project_for_calls(folder, seed, calling)
+    respondent, *_ = respondents(project, [calling.model] if calling.model else [])
     named, seed = named or load_dimensions("carebench"), project.config.seed or 0
     people = people_in(chosen(rows, split, limit, seed))
     asker = Chains(respondent, named, emotions_of(everything, project.taxonomy))

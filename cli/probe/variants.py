@@ -18,13 +18,10 @@ def variants(
     split: o.Split = None,
     limit: o.Limit = None,
     seed: o.Seed = None,
-    model: o.ModelName = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = None,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
     html: c.Page = None,
     json: o.Json = False,
+    *,
+    calling: o.Testing,
 ) -> None:
     """Write explicit and conflicted variants, and see how a model's answers change."""
     from chiaroscuro.evaluation.asking import respondents
@@ -34,13 +31,13 @@ def variants(
     from chiaroscuro.evaluation.probes.retelling import retell, write_variants
     from chiaroscuro.evaluation.probes.variants import probe
     from chiaroscuro.evaluation.rows import chosen
-    from chiaroscuro.pipeline.console import notify
+    from chiaroscuro.pipeline.support.console import notify
 
     o.check_outputs([file], html, table=out)
     everything, name = read_texts(file, text_column), o.subset_name(file, split, limit)
-    project = o.project_for_calls(folder, seed, base_url, concurrency, max_cost, max_calls)
+    project = o.project_for_calls(folder, seed, calling)
     rows = chosen(everything, split, limit, project.config.seed or 0)
-    reader, *_ = respondents(project, [model] if model else [])
+    reader, *_ = respondents(project, [calling.model] if calling.model else [])
     author = reader.beside(writer) if writer else reader
     feature = "Comparing open-ended answers"
     embed = embedding.load_encoder(encoder, feature) if embedding.is_available() else None

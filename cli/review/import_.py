@@ -6,7 +6,7 @@ from typer import Argument, Option
 from chiaroscuro.cli.options import HERE, Folder, Json
 from chiaroscuro.cli.output import emit, listing, next_command, say
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.console import notify
+from chiaroscuro.pipeline.support.console import notify
 
 PROBLEMS_SHOWN = 30
 

@@ -9,9 +9,9 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.audit import repetition, shortcuts
 from chiaroscuro.evaluation.audit.cases import Case, Finding, case_of, one_per_scene
 from chiaroscuro.evaluation.audit.confounds import ALPHA, Test, confounds
+from chiaroscuro.pipeline.operations.status import Yield
 from chiaroscuro.pipeline.plan.quotas import emotion_shares
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.status import Yield
 from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.validators.suite import violations
 

@@ -9,8 +9,8 @@ from statistics import mean
 import numpy as np
 
 from chiaroscuro.evaluation.audit.cases import Case
-from chiaroscuro.pipeline.seeds import rng
-from chiaroscuro.pipeline.similarity import alike, bands, gist
+from chiaroscuro.pipeline.support.seeds import rng
+from chiaroscuro.pipeline.support.similarity import alike, bands, gist
 from chiaroscuro.taxonomy.records import Record
 
 # Ratios of distinct words fall as a text grows, so they are taken on a sample of a fixed size.

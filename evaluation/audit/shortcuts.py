@@ -13,7 +13,7 @@ from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
 from chiaroscuro.evaluation.audit.cases import Case
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.records import Record
 
 FOLDS = 5

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.asking import Respondent
-from chiaroscuro.evaluation.benchmark.questions import Answer, Question, answer_all
+from chiaroscuro.evaluation.benchmark.questions import Question, Response, answer_all
 from chiaroscuro.evaluation.people import people_in
 from chiaroscuro.pipeline.files.writing import FORMATS, file_name, write_table
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -29,7 +29,7 @@ def predict(
     if len(set(files)) < len(files):
         raise InputError(f"{out}: two models would share a file. Give --out a folder, and name each model once.")
 
-    def answers() -> Iterator[list[Answer]]:
+    def answers() -> Iterator[list[Response]]:
         # Classifiers go first: they cost nothing, and a wrong name then stops the run before any call.
         yield from (_classify(name, asked, taxonomy) for name in classifiers)
         yield from (answer_all(model, asked) for model in models)
@@ -47,10 +47,10 @@ def _classifier_name(name: str) -> str:
     return "/".join(Path(name).resolve().parts[-2:]) if Path(name).is_dir() else name
 
 
-def _classify(name: str, asked: Sequence[Question], taxonomy: Taxonomy) -> list[Answer]:
+def _classify(name: str, asked: Sequence[Question], taxonomy: Taxonomy) -> list[Response]:
     from chiaroscuro.evaluation.training.encoder import Encoder
 
     offered = [list(options.values()) for question in asked for options in question.options]
     scores = Encoder.trained(name, list(taxonomy.emotions)).scores(people_in(question.row for question in asked))
     best: list[str | None] = [max(own, key=found.__getitem__) for own, found in zip(offered, scores, strict=True)]
-    return [Answer(question.row, best[2 * index : 2 * index + 2]) for index, question in enumerate(asked)]
+    return [Response(question.row, best[2 * index : 2 * index + 2]) for index, question in enumerate(asked)]

@@ -24,7 +24,7 @@ class Question(NamedTuple):
     text: str
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     row: Row
     choices: Sequence[str | None]
     reply: str = ""
@@ -61,12 +61,12 @@ def open_ended(asked: Sequence[Question], project: Project) -> list[Question]:
     return [one._replace(text=_render(prompt, "open", one.row, one.options)) for one in asked]
 
 
-def answer_all(respondent: Respondent, asked: Sequence[Question]) -> list[Answer]:
-    async def answer(question: Question) -> Answer:
+def answer_all(respondent: Respondent, asked: Sequence[Question]) -> list[Response]:
+    async def answer(question: Question) -> Response:
         reply = await respondent.reply([user(question.text)], question.row.id, "eval", local_tokens=_ANSWER_TOKENS)
         # An endpoint's error message is no answer, whatever letters it holds.
         text = reply.text if reply.finish in ("stop", "truncated") else ""
-        return Answer(question.row, read_choices(text, question.options), reply.text)
+        return Response(question.row, read_choices(text, question.options), reply.text)
 
     return [found for found in respondent.each("Answering", asked, answer) if found]
 

@@ -22,7 +22,7 @@ RESAMPLES = 2000
 NO_ANSWER = "no answer"
 # Per scene: how often each emotion was the gold, was predicted, and was both.
 Counts = NDArray[np.float64]
-Labels = Mapping[str, Sequence[str | None]]
+Predicted = Mapping[str, Sequence[str | None]]
 _SPLITS_BY: dict[str, Callable[[Row], str | None]] = {
     "mode": lambda row: row.version.mode,
     "scenario_type": lambda row: row.provenance.scenario_type,
@@ -36,7 +36,7 @@ class EmotionScore(Record):
     recall: float | None
 
 
-class Part(Record):
+class GroupScore(Record):
     rows: int
     macro_f1: float
 
@@ -53,7 +53,7 @@ class Score(Record):
     emotions: dict[str, EmotionScore]
     # Gold, then prediction.
     confusion: dict[str, dict[str, int]]
-    by: dict[str, dict[str, Part]]
+    by: dict[str, dict[str, GroupScore]]
     problems: Problems
 
 
@@ -112,13 +112,13 @@ def macro_f1(counts: Counts) -> float:
     return float(np.mean(200 * right[occurs] / (gold + predicted)[occurs])) if occurs.any() else 0.0
 
 
-def _judged(row: Row, labels: Labels, skip_unparsed: bool) -> list[tuple[str, str | None]]:
+def _judged(row: Row, labels: Predicted, skip_unparsed: bool) -> list[tuple[str, str | None]]:
     """(gold, prediction) for each person who counts. A row with no prediction always counts, as wrong."""
     pairs = zip(labels_of(row), labels.get(row.id, (None, None)), strict=True)
     return [pair for pair in pairs if pair[1] or not (skip_unparsed and row.id in labels)]
 
 
-def _counts(rows: Sequence[Row], labels: Labels, taxonomy: Taxonomy, skip_unparsed: bool = False) -> Counts:
+def _counts(rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy, skip_unparsed: bool = False) -> Counts:
     scenes = {id: index for index, id in enumerate(dict.fromkeys(row.scene_id for row in rows))}
     column = {name: index for index, name in enumerate(taxonomy.emotions)}
     counts = np.zeros((len(scenes), 3, len(column)))
@@ -136,14 +136,16 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
     confusion = Counter((gold, predicted or NO_ANSWER) for pairs in judged for gold, predicted in pairs)
     whole = [all(gold == predicted for gold, predicted in pairs) for pairs in judged if len(pairs) == 2]
     totals = dict(zip(taxonomy.emotions, counts.sum(axis=0).T, strict=True))
-    by: dict[str, dict[str, Part]] = {}
+    by: dict[str, dict[str, GroupScore]] = {}
     for name, value_of in _SPLITS_BY.items():
         groups = defaultdict(list)
         for row in rows:
             groups[value_of(row) or "not recorded"].append(row)
         if set(groups) != {"not recorded"}:
             by[name] = {
-                value: Part(rows=len(own), macro_f1=macro_f1(_counts(own, system.labels, taxonomy, skip_unparsed)))
+                value: GroupScore(
+                    rows=len(own), macro_f1=macro_f1(_counts(own, system.labels, taxonomy, skip_unparsed))
+                )
                 for value, own in sorted(groups.items())
             }
     return Score(

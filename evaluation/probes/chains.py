@@ -14,10 +14,9 @@ from chiaroscuro.evaluation.people import Person
 from chiaroscuro.evaluation.probes.dimensions import DimensionSet
 from chiaroscuro.evaluation.probes.ratings import RatingsReply, values_of
 from chiaroscuro.pipeline.calls.request import BadReply, object_schema
-from chiaroscuro.pipeline.embedded.weights import is_embedded
 from chiaroscuro.pipeline.files.entries import column_name
 from chiaroscuro.pipeline.files.writing import write_table
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.prompts.loader import Message, quoted, system, user, variables
 
 View = Literal["person", "observer"]
@@ -62,7 +61,7 @@ class Chains:
         )
 
     def run(self, people: Sequence[Person]) -> list[Chain]:
-        answer = {"type": "string"} | (_LOCAL_ANSWER if is_embedded(self._respondent.model.model) else {})
+        answer = {"type": "string"} | (_LOCAL_ANSWER if self._respondent.model.is_embedded else {})
         schema = object_schema("reasoning", **dict.fromkeys(self._dimensions.steps, answer))
 
         async def one(case: tuple[Person, View]) -> Chain:

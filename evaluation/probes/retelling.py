@@ -14,7 +14,7 @@ from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.calls.request import BadReply, object_schema, parse_json
 from chiaroscuro.pipeline.files import flat
 from chiaroscuro.pipeline.files.writing import write_table
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.prompts.loader import assistant, quoted, system, user, variables
 from chiaroscuro.taxonomy.records import Row, Version
 from chiaroscuro.validators.mend import mend

@@ -12,7 +12,7 @@ from chiaroscuro.evaluation.probes.embedding import Embed
 from chiaroscuro.evaluation.probes.result import Part, Probed, tested, too_few
 from chiaroscuro.evaluation.report.sections import Bars, Section, Table
 from chiaroscuro.evaluation.significance import effect
-from chiaroscuro.pipeline.similarity import alike, gist
+from chiaroscuro.pipeline.support.similarity import alike, gist
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.validators.rules import Rules
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import RootModel
 
 from chiaroscuro.evaluation.asking import Respondent
-from chiaroscuro.evaluation.benchmark.questions import Answer, Question, answer_all, open_ended, questions
+from chiaroscuro.evaluation.benchmark.questions import Question, Response, answer_all, open_ended, questions
 from chiaroscuro.evaluation.probes.embedding import Embed
 from chiaroscuro.evaluation.probes.result import Part, Probed, tested, too_few
 from chiaroscuro.evaluation.report.sections import Bars, Section, Table
@@ -66,7 +66,7 @@ def probe(
     )
 
 
-def _open_answers(respondent: Respondent, asked: Sequence[Question], embed: Embed) -> list[Answer]:
+def _open_answers(respondent: Respondent, asked: Sequence[Question], embed: Embed) -> list[Response]:
     async def one(question: Question) -> list[str]:
         keys = ["agent_a", "agent_b"][: len(question.options)]
         schema = object_schema("feelings", **{key: {"type": "string"} for key in keys})
@@ -84,14 +84,14 @@ def _open_answers(respondent: Respondent, asked: Sequence[Question], embed: Embe
         return max(names, key=lambda name: float(vectors[name] @ vectors[text])) if text.strip() else None
 
     return [
-        Answer(
+        Response(
             one.row, [nearest(text, [*own.values()]) for text, own in zip(reply or ("", ""), one.options, strict=False)]
         )
         for one, reply in zip(asked, replies, strict=True)
     ]
 
 
-def _gap(names: tuple[str, str], pairs: Sequence[tuple[Answer, Answer]]) -> Gap | None:
+def _gap(names: tuple[str, str], pairs: Sequence[tuple[Response, Response]]) -> Gap | None:
     if not pairs:
         return None
     accuracy = np.mean([(first.accuracy, second.accuracy) for first, second in pairs], axis=0).tolist()
@@ -114,7 +114,7 @@ def _gap_part(title: str, found: Gap | None) -> Part:
     )
 
 
-def _speech_or_behaviour(answered: Sequence[Answer]) -> Part:
+def _speech_or_behaviour(answered: Sequence[Response]) -> Part:
     title = "Speech against behaviour"
     followed = [
         (row.scene_id, "behaviour" if choice == label else "speech" if choice == spoken else "neither")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.people import Person
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.support.seeds import rng
 
 
 class Arm(NamedTuple):

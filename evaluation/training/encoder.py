@@ -10,7 +10,7 @@ from typing import Any, Self
 from chiaroscuro.errors import InputError, Stopped, brief_cause, missing_extra
 from chiaroscuro.evaluation.people import Person
 from chiaroscuro.pipeline.config import Train
-from chiaroscuro.pipeline.console import progress
+from chiaroscuro.pipeline.support.console import progress
 
 try:
     import torch

@@ -12,7 +12,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.people import SPEAKER, Person, first_of
 from chiaroscuro.pipeline.config import OutsideSet
 from chiaroscuro.pipeline.files import reading
-from chiaroscuro.pipeline.files.entries import Broken, Item, as_text, column_name
+from chiaroscuro.pipeline.files.entries import Broken, Parsed, as_text, column_name
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.sources.origins import hub_dataset
 from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
@@ -68,7 +68,7 @@ def read_outside(name: str, given: OutsideSet, project: Project) -> Outside:
     return Outside(people, dict(left_out))
 
 
-def _items(name: str, layout: OutsideSet, project: Project) -> Iterator[Item]:
+def _items(name: str, layout: OutsideSet, project: Project) -> Iterator[Parsed]:
     if not layout.source:
         raise InputError(f"train.outside.{name} has no source. Give a file, or hf:NAME:SPLIT.")
     if layout.source.startswith("hf:"):

@@ -14,8 +14,8 @@ from chiaroscuro.pipeline.calls.batch_files import URL, BatchFiles, tag
 from chiaroscuro.pipeline.calls.endpoint import api_key, describe, fatal_cause
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.config import Config, Model
-from chiaroscuro.pipeline.console import notify
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.console import notify
 
 MAX_REQUESTS = 50_000
 MAX_BYTES = 190_000_000

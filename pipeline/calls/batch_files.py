@@ -3,25 +3,37 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, Final
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.budget import BATCH_DISCOUNT, Budget, priced
 from chiaroscuro.pipeline.calls.dialect import Dialect
 from chiaroscuro.pipeline.calls.endpoint import MAX_REJECTIONS_IN_A_ROW, fatal_cause, is_rejection
-from chiaroscuro.pipeline.calls.request import Reply, Request, object_schema, read_completion
+from chiaroscuro.pipeline.calls.request import Request, object_schema, read_completion
 from chiaroscuro.pipeline.config import Model
-from chiaroscuro.pipeline.seeds import digest
-from chiaroscuro.pipeline.store import ledger
+from chiaroscuro.pipeline.records import Call, Reply
+from chiaroscuro.pipeline.store import attempts, ledger
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.seeds import digest
 
 URL: Final = "/v1/chat/completions"
+_FILES = "batch_files"
 # A result says all that the ledger needs, so it can be stored without its request at hand.
 _CUSTOM_ID = re.compile(r"(?P<model>\w{4})-(?P<stage>\w+)-(?P<subject>\w+)-(?P<key>[0-9a-f]{32})")
 
 
 def tag(model: Model) -> str:
     return digest(model.model, length=4)
+
+
+def remember_file(store: Store, path: Path) -> None:
+    """Batch files hold posts and what was written from them, so a takedown must be able to name them."""
+    store.set(_FILES, list(dict.fromkeys([*store.get(_FILES, []), str(path.absolute())])))
+
+
+def known_files(store: Store) -> list[Path]:
+    return [path for path in map(Path, store.get(_FILES, [])) if path.is_file()]
 
 
 class BatchFiles:
@@ -39,7 +51,7 @@ class BatchFiles:
 
     def take(self, lines: Iterable[str], name: str) -> int:
         """Store each reply, and return how far that moved the run on. What failed is simply asked for again."""
-        moved, rejected, fatal = 0, list[ledger.Call](), None
+        moved, rejected, fatal = 0, list[Call](), None
         shapes = {
             own: Request(m, [{"content": ""}], "", "", schema=object_schema("x")).body()
             for own, m in self._models.items()
@@ -51,11 +63,14 @@ class BatchFiles:
             id, status, body = self._parse(text, f"{name}, line {number}")
             own, model = id["model"], self._models[id["model"]]
             place = {"key": id["key"], "subject": id["subject"], "stage": id["stage"], "model": model.model}
-            if ledger.find(self._store, id["key"]):
+            if ledger.has(self._store, id["key"]):
                 continue
             if status == 200 and (reply := read_completion(body, 0)):
                 reply = priced(reply, model, BATCH_DISCOUNT)
-                ledger.record(self._store, ledger.Call(**place, reply=reply))
+                if not attempts.exists(self._store, id["subject"]):
+                    # Nothing can use this reply, and no takedown could find it.
+                    reply = reply.model_copy(update={"text": ""})
+                ledger.record(self._store, Call(**place, reply=reply))
                 self._budget.spend(reply)
                 moved += 1
                 continue
@@ -66,7 +81,7 @@ class BatchFiles:
                 self._store.set(f"dialect:{own}", self._dialects[own].learned)
                 moved += 1
             elif is_rejection(status):
-                rejected.append(ledger.Call(**place, reply=Reply(text=problem, finish="rejected")))
+                rejected.append(Call(**place, reply=Reply(text=problem, finish="rejected")))
         if not moved and len(rejected) >= MAX_REJECTIONS_IN_A_ROW:
             fatal = f"Every request in {name} was rejected ({self.last_problem}). Check the model's settings."
         if fatal:

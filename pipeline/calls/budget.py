@@ -8,15 +8,15 @@ from functools import cache
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.calls.halt import Halt
-from chiaroscuro.pipeline.calls.request import Reply, Request
+from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.config import Model, Price
-from chiaroscuro.pipeline.embedded.weights import is_embedded
+from chiaroscuro.pipeline.records import Reply
 
 BATCH_DISCOUNT = 0.5
 
 
 def price_of(model: Model) -> Price | None:
-    if is_embedded(model.model):
+    if model.is_embedded:
         return Price(input=0, output=0)
     return model.price or _listed_price(model.model, model.base_url)
 

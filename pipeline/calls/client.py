@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import sqlite3
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -11,16 +10,17 @@ from typing import Any, TypeVar
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget, priced
+from chiaroscuro.pipeline.calls.embedded import server
+from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 from chiaroscuro.pipeline.calls.endpoint import Endpoint, api_key, connect
 from chiaroscuro.pipeline.calls.halt import Halt
-from chiaroscuro.pipeline.calls.request import Reply, Request
+from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.calls.throttle import Window
 from chiaroscuro.pipeline.config import Config, Model
-from chiaroscuro.pipeline.console import notify
-from chiaroscuro.pipeline.embedded import server
-from chiaroscuro.pipeline.embedded.weights import gguf_path, is_embedded
+from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.store import ledger
-from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.store.database import Store, store_errors
+from chiaroscuro.pipeline.support.console import notify
 
 T = TypeVar("T")
 INTERRUPTED = "Interrupted. Run the same command to go on from here."
@@ -39,16 +39,16 @@ class Client:
         models = list(models)
         self.budget.require_prices(models)
         # Work that waits for a local model would only push the cached prompts out.
-        self.workers = 1 if all(is_embedded(model.model) for model in models) else config.concurrency
+        self.workers = 1 if all(model.is_embedded for model in models) else config.concurrency
 
     async def ask(self, request: Request) -> Reply:
-        if stored := ledger.replay(self._store, request):
+        if stored := ledger.find(self._store, *request.keys):
             return stored
         self.halt.check()
         async with self.budget.hold(request, self.halt):
             reply = priced(await self._endpoint(request.model).send(request), request.model)
             self.budget.spend(reply)
-            ledger.record(self._store, ledger.call_of(request, reply))
+            ledger.record(self._store, request.answered(reply))
         return reply
 
     def run(self, work: Callable[[], Awaitable[None]], workers: int | None = None) -> None:
@@ -67,9 +67,8 @@ class Client:
     async def _run(self, work: Callable[[], Awaitable[None]], workers: int) -> None:
         async def guarded() -> None:
             try:
-                await work()
-            except sqlite3.OperationalError as error:
-                self.halt.stop(f"Could not write the store ({error}). Free some disk space, then run the same command.")
+                with store_errors():
+                    await work()
             except Exception as error:
                 self.halt.set(str(error) or repr(error))
                 raise
@@ -105,7 +104,7 @@ class Client:
         """Endpoints open on first use, so a run that only replays needs no key and loads no model."""
         name = (model.model, model.base_url)
         if name not in self._endpoints:
-            if is_embedded(model.model):
+            if model.is_embedded:
                 address = self._resources.enter_context(server.serve(gguf_path(model.model)))
                 api, window = connect(address.base_url, address.key, EMBEDDED_TIMEOUT_SECONDS), Window(server.PARALLEL)
             else:

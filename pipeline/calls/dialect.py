@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from chiaroscuro.pipeline.console import notify
+from chiaroscuro.pipeline.support.console import notify
 
 Body = dict[str, Any]
 

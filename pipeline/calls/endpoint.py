@@ -13,9 +13,10 @@ import openai
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.calls.dialect import Dialect
 from chiaroscuro.pipeline.calls.halt import Halt
-from chiaroscuro.pipeline.calls.request import Reply, Request, read_completion
+from chiaroscuro.pipeline.calls.request import Request, read_completion
 from chiaroscuro.pipeline.calls.throttle import Pace, Window
 from chiaroscuro.pipeline.config import Model
+from chiaroscuro.pipeline.records import Reply
 
 # An endpoint that has never answered is more likely misnamed than briefly down.
 FIRST_CONTACT_SECONDS = 3

@@ -5,17 +5,15 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from chiaroscuro.pipeline.config import Model
-from chiaroscuro.pipeline.embedded.weights import generator_name, is_embedded
-from chiaroscuro.pipeline.seeds import digest
+from chiaroscuro.pipeline.records import Call, Finish, Reply
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Message
-from chiaroscuro.taxonomy.records import Record
 
-Finish = Literal["stop", "truncated", "filtered", "refused", "rejected"]
 Schema = dict[str, Any]
 T = TypeVar("T", bound=BaseModel)
 
@@ -35,12 +33,12 @@ class Request:
 
     @property
     def token_limit(self) -> int:
-        return self.local_tokens if self.local_tokens and is_embedded(self.model.model) else self.model.max_tokens
+        return self.local_tokens if self.local_tokens and self.model.is_embedded else self.model.max_tokens
 
     @cached_property
     def key(self) -> str:
         """The endpoint is not part of it: a server that moves must not be paid again."""
-        model = (self.model.model, generator_name(self.model.model), self.model.extra_body)
+        model = (self.model.model, self.model.public_name, self.model.extra_body)
         return digest(
             *model, self.messages, self.schema, self.temperature, self.subject, self.stage, self.place, length=32
         )
@@ -49,6 +47,14 @@ class Request:
     def key_if_cut_off(self) -> str:
         """A reply that hit the token limit stands only for that limit."""
         return f"{self.key}/{self.token_limit}"
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        return self.key, self.key_if_cut_off
+
+    def answered(self, reply: Reply) -> Call:
+        key = self.key_if_cut_off if reply.finish == "truncated" else self.key
+        return Call(key=key, subject=self.subject, stage=self.stage, model=self.model.public_name, reply=reply)
 
     @cached_property
     def prompt_bytes(self) -> int:
@@ -67,15 +73,6 @@ class Request:
             schema = {"name": self.schema["title"], "strict": True, "schema": self.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return body | self.model.extra_body
-
-
-class Reply(Record):
-    text: str
-    finish: Finish = "stop"
-    prompt_tokens: int = 0
-    cached_tokens: int = 0
-    completion_tokens: int = 0
-    cost: float | None = None
 
 
 Ask = Callable[[Request], Awaitable[Reply]]

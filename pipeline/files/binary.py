@@ -9,12 +9,12 @@ from typing import IO, Any
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files import grids
-from chiaroscuro.pipeline.files.entries import Item, entry
+from chiaroscuro.pipeline.files.entries import Parsed, entry
 
 MAX_UNPACKED_WORKBOOK = 1_000_000_000
 
 
-def parquet(file: IO[bytes], name: str) -> Iterator[Item]:
+def parquet(file: IO[bytes], name: str) -> Iterator[Parsed]:
     import pyarrow
     import pyarrow.parquet
 
@@ -41,7 +41,7 @@ def _class_names(metadata: dict[bytes, bytes] | None) -> dict[str, dict[int, str
         return {}
 
 
-def workbook(file: IO[bytes], name: str, known: Container[str]) -> Iterator[Item]:
+def workbook(file: IO[bytes], name: str, known: Container[str]) -> Iterator[Parsed]:
     """Every sheet with as good a header as the best, or the largest sheet if none has one."""
     import openpyxl
 

@@ -15,7 +15,7 @@ SEPARATORS = ("\t", ",", ";", "|")
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 
 
-class Dialect(NamedTuple):
+class Separation(NamedTuple):
     names: int
     # The share of rows that have the usual number of cells, if that is more than one.
     regularity: float
@@ -23,10 +23,10 @@ class Dialect(NamedTuple):
     width: int
 
 
-def sniff(start: str, known: Container[str]) -> Dialect:
+def sniff(start: str, known: Container[str]) -> Separation:
     """The separator that shows a header, or else the one that gives the most regular table."""
 
-    def trial(separator: str) -> Dialect:
+    def trial(separator: str) -> Separation:
         read = list(islice(rows(io.StringIO(start), "", separator, 0), 2 * HEADER_WITHIN))
         good = [row.cells for row in read if isinstance(row, Cells) and any(row.cells)]
         width, times = (Counter(map(len, good)).most_common(1) or [(1, 0)])[0]
@@ -36,7 +36,7 @@ def sniff(start: str, known: Container[str]) -> Dialect:
         # Separators in prose have a space after them. Those between cells seldom do.
         if separator != "\t" and not names and start.count(f"{separator} ") == start.count(separator):
             regularity = 0
-        return Dialect(names, regularity, separator, len(header) if names else width)
+        return Separation(names, regularity, separator, len(header) if names else width)
 
     declared = _DECLARED.match(start)
     best = max(map(trial, declared[1] if declared else SEPARATORS), key=lambda d: (d.names, round(d.regularity, 1)))

@@ -25,7 +25,7 @@ class Broken(NamedTuple):
     truncated: bool = False
 
 
-Item = Entry | Broken
+Parsed = Entry | Broken
 
 
 @lru_cache(maxsize=4096)

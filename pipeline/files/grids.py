@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from chiaroscuro.pipeline.files.entries import Broken, Entry, Item, as_text, column_name
+from chiaroscuro.pipeline.files.entries import Broken, Entry, Parsed, as_text, column_name
 
 HEADER_WITHIN = 30
 LONGEST_NAME = 60
@@ -28,7 +28,7 @@ def filled(cells: Sequence[Any]) -> int:
     return sum(bool(as_text(cell)) for cell in cells)
 
 
-def records(rows: Iterable[Cells | Broken], known: Container[str]) -> Iterator[Item]:
+def records(rows: Iterable[Cells | Broken], known: Container[str]) -> Iterator[Parsed]:
     """Without a header the columns are named 1, 2, 3 and so on."""
     remaining = (row for row in rows if isinstance(row, Broken) or any(map(as_text, row.cells)))
     first = list(islice(remaining, HEADER_WITHIN))

@@ -8,7 +8,7 @@ from typing import IO, Any
 from pydantic_core import from_json
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.files.entries import MAX_RECORD, Broken, Item, column_name, entry, too_deep, too_large
+from chiaroscuro.pipeline.files.entries import MAX_RECORD, Broken, Parsed, column_name, entry, too_deep, too_large
 
 # An object cannot be streamed as lines and arrays can, so it is read whole.
 MAX_DOCUMENT = 100_000_000
@@ -27,7 +27,7 @@ def layout(start: str) -> str | None:
     return "document" if re.match(r"\s*\{\s*[\"'}]", start) else None
 
 
-def read(text: IO[str], kind: str, name: str, known: Container[str]) -> Iterator[Item]:
+def read(text: IO[str], kind: str, name: str, known: Container[str]) -> Iterator[Parsed]:
     values = {"lines": _lines, "array": _array, "document": _document}[kind](text, name)
     for value in values:
         if isinstance(value, Broken):
@@ -36,7 +36,7 @@ def read(text: IO[str], kind: str, name: str, known: Container[str]) -> Iterator
             yield from records(*value, known)
 
 
-def records(place: str, value: Any, known: Container[str]) -> Iterator[Item]:
+def records(place: str, value: Any, known: Container[str]) -> Iterator[Parsed]:
     """The records in one JSON value, however they are wrapped."""
     if isinstance(value, list):
         for number, item in enumerate(value, 1):
@@ -61,7 +61,7 @@ def records(place: str, value: Any, known: Container[str]) -> Iterator[Item]:
         yield from _unwrapped(place, value, known)
 
 
-def _unwrapped(place: str, value: dict[str, Any], known: Container[str]) -> Iterator[Item]:
+def _unwrapped(place: str, value: dict[str, Any], known: Container[str]) -> Iterator[Parsed]:
     own = entry(place, value)
     if any(key in known and not isinstance(cell, list | dict) for key, cell in own.fields.items()):
         yield own

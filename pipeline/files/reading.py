@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files import binary, delimited, grids, json_records, streams
-from chiaroscuro.pipeline.files.entries import MAX_RECORD, Broken, Entry, Item, too_large
+from chiaroscuro.pipeline.files.entries import MAX_RECORD, Broken, Entry, Parsed, too_large
 
 _PROSE_SUFFIXES = {".txt", ".md", ".text", ""}
 
@@ -22,7 +22,7 @@ def read(
     encoding: str | None = None,
     one_of_many: bool = False,
     on_progress: Callable[[int], None] | None = None,
-) -> Iterator[Item]:
+) -> Iterator[Parsed]:
     """`known` holds the usual column names, which is how a header is told from a title or from data."""
     try:
         file = path.open("rb")
@@ -38,7 +38,7 @@ def read(
             start, text = streams.as_text_stream(stream, head, str(path), encoding)
             items = _text(start, text, path, known, one_of_many)
         # The last record is held back, because in a damaged archive it may be only part of one.
-        last: Item | None = None
+        last: Parsed | None = None
         for count, item in enumerate(items, 1):
             if last:
                 yield last
@@ -59,7 +59,7 @@ def read_whole(path: Path, known: Container[str]) -> Iterator[Entry]:
         yield item
 
 
-def _binary(stream: io.BufferedReader, head: bytes, name: str, known: Container[str]) -> Iterator[Item]:
+def _binary(stream: io.BufferedReader, head: bytes, name: str, known: Container[str]) -> Iterator[Parsed]:
     with tempfile.TemporaryFile() as copy:
         seekable: IO[bytes] = stream if stream.seekable() else copy
         if seekable is copy:
@@ -71,14 +71,14 @@ def _binary(stream: io.BufferedReader, head: bytes, name: str, known: Container[
         )
 
 
-def _text(start: str, text: IO[str], path: Path, known: Container[str], one_of_many: bool) -> Iterator[Item]:
+def _text(start: str, text: IO[str], path: Path, known: Container[str], one_of_many: bool) -> Iterator[Parsed]:
     name = str(path)
     if kind := json_records.layout(start):
         yield from json_records.read(text, kind, name, known)
         return
-    dialect = delimited.sniff(start, known)
-    is_table = dialect.names or (dialect.separator == "\t" and dialect.regularity > 0.8)
-    if path.suffix.lower() in _PROSE_SUFFIXES and not is_table and (one_of_many or _is_one_text(start, dialect)):
+    separation = delimited.sniff(start, known)
+    is_table = separation.names or (separation.separator == "\t" and separation.regularity > 0.8)
+    if path.suffix.lower() in _PROSE_SUFFIXES and not is_table and (one_of_many or _is_one_text(start, separation)):
         content = text.read(MAX_RECORD + 1)
         if len(content) > MAX_RECORD:
             raise too_large(name)
@@ -86,11 +86,11 @@ def _text(start: str, text: IO[str], path: Path, known: Container[str], one_of_m
         titled = rest.strip() and len(first) <= 300 and not first.rstrip().endswith((".", ","))
         yield Entry(name, {"title": first, "text": rest} if titled else {"title": "", "text": content})
         return
-    yield from grids.records(delimited.rows(text, name, dialect.separator, dialect.width), known)
+    yield from grids.records(delimited.rows(text, name, separation.separator, separation.width), known)
 
 
-def _is_one_text(start: str, dialect: delimited.Dialect) -> bool:
+def _is_one_text(start: str, separation: delimited.Separation) -> bool:
     """As against a table, or a text on each line."""
     lines = start.strip().split("\n")
     a_text_a_line = len(lines) > 3 and all(lines) and statistics.median(map(len, lines)) > 100
-    return bool(start.strip()) and not a_text_a_line and not (len(lines) > 2 and dialect.regularity > 0.8)
+    return bool(start.strip()) and not a_text_a_line and not (len(lines) > 2 and separation.regularity > 0.8)

@@ -22,6 +22,7 @@ def atomic(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: a folder or a device, not a file. Name a file to write.")
     partial = path.with_name(f".{path.name}.partial")
+    partial.unlink(missing_ok=True)  # A killed run may have left one.
     try:
         yield partial
         partial.replace(path)

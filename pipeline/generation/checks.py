@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rapidfuzz import fuzz
 
-from chiaroscuro.pipeline.generation.records import Attempt, Draft
 from chiaroscuro.pipeline.generation.style import by_valence
+from chiaroscuro.pipeline.records import Attempt, Draft
 from chiaroscuro.taxonomy.records import Version, Violation
 from chiaroscuro.validators.mentions import first_mentioned, head_phrase
 from chiaroscuro.validators.references import named_people

@@ -4,13 +4,12 @@ from collections import Counter, deque
 from collections.abc import Sequence
 
 from chiaroscuro.errors import Stopped
-from chiaroscuro.pipeline.generation.records import Attempt, Outcome
 from chiaroscuro.pipeline.plan.planner import type_weights
-from chiaroscuro.pipeline.plan.slot import Slot
+from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.seeds import digest
-from chiaroscuro.pipeline.sources.selection import PostPicker
+from chiaroscuro.pipeline.records import Attempt, Outcome, Slot
 from chiaroscuro.pipeline.store import attempts, bands, scenes
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Provenance, Row
 
 FAILURES_BEFORE_NEW_TYPE = 3
@@ -118,7 +117,7 @@ class Coordinator:
             else:
                 if self._failures[slot.id] < self._project.config.max_attempts - 1:
                     return
-                totals = Counter(one.scenario_type for one in scenes.factors(store))
+                totals = Counter(one.scenario_type for one in scenes.factors(store, taxonomy))
                 totals.update(one.scenario_type for one in attempts.open_slots(store))
                 new_type = min(untried, key=lambda name: (totals[name] + 0.5) / weights[name])
             attempts.save_slot(store, slot.model_copy(update={"scenario_type": new_type}))

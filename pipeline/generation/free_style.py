@@ -5,11 +5,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from chiaroscuro.pipeline.calls.request import Reply, Schema, object_schema, parse_json
-from chiaroscuro.pipeline.generation.records import Attempt, Draft, Step
-from chiaroscuro.pipeline.generation.style import Question, by_valence, in_slot_order
-from chiaroscuro.pipeline.plan.slot import Slot
-from chiaroscuro.pipeline.seeds import digest
+from chiaroscuro.pipeline.calls.request import Schema, object_schema, parse_json
+from chiaroscuro.pipeline.generation.style import Wording, by_valence, in_slot_order
+from chiaroscuro.pipeline.records import Attempt, Draft, Render, Reply, Slot
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Prompt, assistant, quoted, system, user, variables
 from chiaroscuro.taxonomy.records import VALENCES, Agent, Mode, Pair, Version, Violation
 from chiaroscuro.validators.rules import Rules
@@ -19,24 +18,24 @@ RENDER_TEMPERATURE = 0.8
 _TEXT = {"type": "string"}
 
 
-class _Draft(BaseModel):
+class _DraftReply(BaseModel):
     setting: str
     positive_role: str
     negative_role: str
     story: str
 
 
-class _Person(BaseModel):
+class _AgentReply(BaseModel):
     role: str
     emotion: str
     evidence: str
 
 
-class _Render(BaseModel):
+class _RenderReply(BaseModel):
     sentence: str
     cause_span: str
-    positive: _Person
-    negative: _Person
+    positive: _AgentReply
+    negative: _AgentReply
     cause_effect_relation: str
 
 
@@ -62,25 +61,25 @@ class FreeStyle:
             )
             for valence in VALENCES
         }
-        self._draft_schema = object_schema("draft", **dict.fromkeys(_Draft.model_fields, _TEXT))
+        self._draft_schema = object_schema("draft", **dict.fromkeys(_DraftReply.model_fields, _TEXT))
         self._render_schema = object_schema(
-            "render", **{name: people.get(name, _TEXT) for name in _Render.model_fields}
+            "render", **{name: people.get(name, _TEXT) for name in _RenderReply.model_fields}
         )
         self.hash = digest(self._draft.hash, self._render.hash, self._draft_system, self._render_system)
 
-    def draft(self, attempt: Attempt) -> Question:
+    def draft(self, attempt: Attempt) -> Wording:
         post = quoted(attempt.post.excerpt())
         brief = self._draft.render("user", post=post, **self._brief(attempt.slot, attempt.slot.names))
-        return Question([self._draft_system, user(brief)], self._draft_schema, DRAFT_TEMPERATURE)
+        return Wording([self._draft_system, user(brief)], self._draft_schema, DRAFT_TEMPERATURE)
 
     def read_draft(self, attempt: Attempt, reply: Reply) -> Draft:
-        draft = parse_json(reply, _Draft)
+        draft = parse_json(reply, _DraftReply)
         setting, story, positive, negative = (
             " ".join(text.split()) for text in (draft.setting, draft.story, draft.positive_role, draft.negative_role)
         )
         return Draft(setting=setting, story=story, roles=attempt.slot.names or (positive, negative))
 
-    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step]) -> Question:
+    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render]) -> Wording:
         slot = attempt.slot
         brief = self._render.render(
             "user",
@@ -95,12 +94,12 @@ class FreeStyle:
             last = earlier[-1]
             repair = self._render.render("repair", violations=[violation.message for violation in last.violations])
             messages += [assistant(_as_reply(slot, last.version) if last.version else "{}"), user(repair)]
-        return Question(messages, self._render_schema, RENDER_TEMPERATURE)
+        return Wording(messages, self._render_schema, RENDER_TEMPERATURE)
 
     def read_version(
-        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step], reply: Reply
+        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render], reply: Reply
     ) -> Version:
-        render = parse_json(reply, _Render)
+        render = parse_json(reply, _RenderReply)
         positive, negative = (
             Agent(role=person.role, emotion=person.emotion.strip().lower(), evidence=person.evidence)
             for person in (render.positive, render.negative)
@@ -135,4 +134,4 @@ def _as_reply(slot: Slot, version: Version) -> str:
     people = {
         v: agent.model_dump(exclude={"gold"}) for v, agent in zip(VALENCES, by_valence(slot, version), strict=True)
     }
-    return _Render.model_validate(dict(version) | people).model_dump_json()
+    return _RenderReply.model_validate(dict(version) | people).model_dump_json()

@@ -11,10 +11,10 @@ from rapidfuzz import fuzz, process
 
 from chiaroscuro.data import GUIDED_EXAMPLES
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.calls.request import BadReply, Reply, Schema, object_schema, parse_json
-from chiaroscuro.pipeline.generation.records import Attempt, Draft, Step
-from chiaroscuro.pipeline.generation.style import Question, by_valence, in_slot_order
-from chiaroscuro.pipeline.seeds import digest, rng
+from chiaroscuro.pipeline.calls.request import BadReply, Schema, object_schema, parse_json
+from chiaroscuro.pipeline.generation.style import Wording, by_valence, in_slot_order
+from chiaroscuro.pipeline.records import Attempt, Draft, Render, Reply
+from chiaroscuro.pipeline.support.seeds import digest, rng
 from chiaroscuro.prompts.loader import Prompt, assistant, system, user, variables
 from chiaroscuro.taxonomy.records import MODES, VALENCES, Agent, Mode, Record, Version, Violation
 from chiaroscuro.taxonomy.yaml_file import load_yaml
@@ -88,7 +88,7 @@ class GuidedStyle:
         self._signs = {name: PatternSet(signs, rules.lexicon) for name, signs in self._examples.signs.items()}
         self.hash = digest(self._prompt.hash, self._examples.model_dump())
 
-    def draft(self, attempt: Attempt) -> Question:
+    def draft(self, attempt: Attempt) -> Wording:
         messages = [system(self._prompt.render("draft_system"))]
         for story, setting in self._examples.stories.items():
             messages += [
@@ -97,7 +97,7 @@ class GuidedStyle:
             ]
         post = " ".join(attempt.post.excerpt(POST_CHARACTERS).split())
         messages.append(user(self._prompt.render("draft_user", post=post)))
-        return Question(
+        return Wording(
             messages, object_schema("setting", setting={"type": "string", "enum": self._examples.venues}), 0.5, 40
         )
 
@@ -106,7 +106,7 @@ class GuidedStyle:
         positive, negative = rng(attempt.id, "roles").sample(sorted(self._rules.people.everyday_roles), 2)
         return Draft(setting=setting, roles=attempt.slot.names or (f"the {positive}", f"the {negative}"))
 
-    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step]) -> Question:
+    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render]) -> Wording:
         pair, keys, kept = attempt.slot.pair, self._keys(attempt, draft), _kept_clauses(attempt, earlier)
         wanted = [index for index, clause in enumerate(kept) if clause is None]
         # A repair of one outcome sees only outcomes of that emotion, and so has room for those of both modes.
@@ -127,10 +127,10 @@ class GuidedStyle:
         patterns = [f"the ({subjects})s? ({verbs})s? {_LETTER}{{8,90}}"]
         patterns += [f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}" for role in draft.roles]
         schema = object_schema("clauses", **{keys[index]: _matching(patterns[index]) for index in wanted})
-        return Question(messages, schema, 0.2 + 0.12 * len(earlier), CLAUSE_TOKENS)
+        return Wording(messages, schema, 0.2 + 0.12 * len(earlier), CLAUSE_TOKENS)
 
     def read_version(
-        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step], reply: Reply
+        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render], reply: Reply
     ) -> Version:
         slot, keys = attempt.slot, self._keys(attempt, draft)
         event, *outcomes = _read(reply, dict(zip(keys, _kept_clauses(attempt, earlier), strict=True)))
@@ -215,7 +215,7 @@ def _place(clause: str, version: Version) -> tuple[int, int]:
     return start, start + len(clause)
 
 
-def _kept_clauses(attempt: Attempt, earlier: Sequence[Step]) -> list[str | None]:
+def _kept_clauses(attempt: Attempt, earlier: Sequence[Render]) -> list[str | None]:
     """The event and the two outcomes that a repair keeps, with None for those at fault. Nothing outlasts its event."""
     nothing: list[str | None] = [None] * 3
     if not earlier or not (version := earlier[-1].version):

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.batch_api import BatchApi
-from chiaroscuro.pipeline.calls.batch_files import BatchFiles
+from chiaroscuro.pipeline.calls.batch_files import BatchFiles, remember_file
 from chiaroscuro.pipeline.calls.budget import BATCH_DISCOUNT, Budget, worst_cost
 from chiaroscuro.pipeline.calls.client import INTERRUPTED, run_coroutine
-from chiaroscuro.pipeline.calls.request import Reply, Request
-from chiaroscuro.pipeline.embedded.weights import is_embedded
+from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.store import ledger
 
 FRUITLESS_WAVES = 3
@@ -26,10 +26,12 @@ def generate_in_waves(
     project: Project, writer: Writer, coordinator: Coordinator, budget: Budget, report: Callable[[], None]
 ) -> None:
     settings = project.config.batch
-    if any(is_embedded(model.model) for model in writer.models):
+    if any(model.is_embedded for model in writer.models):
         raise InputError("The embedded model takes no batches. Name the endpoint's or the runner's model with --model.")
     files = BatchFiles(project.store, writer.models, budget)
     api = BatchApi(project.store, project.config, writer.models, files)
+    for file in filter(None, map(project.path, (settings.requests, settings.results))):
+        remember_file(project.store, file)
     if results := project.path(settings.results):
         with results.open(encoding="utf-8-sig", errors="replace") as lines:
             files.take(lines, str(results))
@@ -62,7 +64,7 @@ async def _next_wave(project: Project, writer: Writer, coordinator: Coordinator)
     wave, unfinished = list[Request](), []
 
     async def ask(request: Request) -> Reply:
-        if reply := ledger.replay(project.store, request):
+        if reply := ledger.find(project.store, *request.keys):
             return reply
         wave.append(request)
         raise _NotYet

@@ -10,11 +10,11 @@ from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import INTERRUPTED
 from chiaroscuro.pipeline.config import Config
-from chiaroscuro.pipeline.console import notify
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.shard import Shard, ShardResult, portable
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import ledger
+from chiaroscuro.pipeline.support.console import notify
 
 POLL_SECONDS = 0.05
 MAX_LOSSES_IN_A_ROW = 5

@@ -7,11 +7,11 @@ from pathlib import Path
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
 from chiaroscuro.pipeline.config import Config, Files
-from chiaroscuro.pipeline.generation.records import Attempt, Outcome
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Attempt, Call, Outcome
 from chiaroscuro.pipeline.store import ledger
-from chiaroscuro.pipeline.store.database import open_store
+from chiaroscuro.pipeline.store.opening import open_store
 from chiaroscuro.taxonomy.records import Record
 
 # Set on a worker, this replaces the generators' endpoint there.
@@ -23,12 +23,12 @@ class Shard(Record):
     config: Config
     files: dict[str, bytes]
     attempts: list[Attempt]
-    known_calls: list[ledger.Call]
+    known_calls: list[Call]
 
 
 class ShardResult(Record):
     outcomes: dict[str, Outcome]
-    new_calls: list[ledger.Call]
+    new_calls: list[Call]
     stopped: str | None
     allowance_spent: bool
 
@@ -53,7 +53,7 @@ def portable(project: Project) -> tuple[Config, dict[str, bytes]]:
 
 
 def write_shard(shard: Shard) -> ShardResult:
-    config, store = shard.config, open_store(":memory:")
+    config, store = shard.config, open_store(None)
     if url := os.environ.get(OWN_ENDPOINT):
         generators = tuple(g.model_copy(update={"base_url": url}) for g in config.all_generators())
         config = config.model_copy(update={"generators": generators})

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from chiaroscuro.pipeline.calls.request import Reply, Schema
-from chiaroscuro.pipeline.generation.records import Attempt, Draft, Step
-from chiaroscuro.pipeline.plan.slot import Slot
+from chiaroscuro.pipeline.calls.request import Schema
+from chiaroscuro.pipeline.records import Attempt, Draft, Render, Reply, Slot
 from chiaroscuro.prompts.loader import Message
 from chiaroscuro.taxonomy.records import Agent, Mode, Version, Violation
 
 
-class Question(NamedTuple):
+class Wording(NamedTuple):
     messages: list[Message]
     schema: Schema
     temperature: float
@@ -22,15 +21,15 @@ class Style(Protocol):
 
     hash: str
 
-    def draft(self, attempt: Attempt) -> Question: ...
+    def draft(self, attempt: Attempt) -> Wording: ...
 
     def read_draft(self, attempt: Attempt, reply: Reply) -> Draft: ...
 
-    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step]) -> Question:
+    def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render]) -> Wording:
         """The first render, or a repair of the last of the earlier steps."""
 
     def read_version(
-        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Step], reply: Reply
+        self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render], reply: Reply
     ) -> Version: ...
 
     def check(self, version: Version, repairs: int) -> list[Violation]:

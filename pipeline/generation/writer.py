@@ -7,15 +7,14 @@ lets a killed run, a batch wave and a remote worker all be replayed from the led
 import asyncio
 
 from chiaroscuro.pipeline.calls.request import Ask, BadReply, Request
-from chiaroscuro.pipeline.config import Generator, Model
-from chiaroscuro.pipeline.embedded.weights import generator_name, is_embedded
+from chiaroscuro.pipeline.config import Model
 from chiaroscuro.pipeline.generation import checks
 from chiaroscuro.pipeline.generation.free_style import FreeStyle
 from chiaroscuro.pipeline.generation.guided_style import GuidedStyle
 from chiaroscuro.pipeline.generation.judge import BlindJudge
-from chiaroscuro.pipeline.generation.records import Attempt, Draft, Outcome, Step
-from chiaroscuro.pipeline.generation.style import Question, Style
+from chiaroscuro.pipeline.generation.style import Style, Wording
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Attempt, Draft, Outcome, Render
 from chiaroscuro.taxonomy.records import MODES, Mode, Version, Violation
 from chiaroscuro.validators.mend import mend
 from chiaroscuro.validators.suite import violations_of_both_profiles
@@ -29,14 +28,14 @@ class Writer:
         config = project.config
         self._rules, self._max_repairs = project.rules, config.max_repairs
         prompts = project.path(config.files.prompts)
-        self._generators = {generator_name(generator.model): generator for generator in config.all_generators()}
+        self._generators = {generator.public_name: generator for generator in config.all_generators()}
         self._styles: dict[str, Style] = {
             name: GuidedStyle(self._rules, prompts, project.path(config.files.examples))
-            if _is_guided(generator)
+            if generator.is_guided
             else FreeStyle(self._rules, prompts)
             for name, generator in self._generators.items()
         }
-        self._judge = config.judge and BlindJudge(config.on_endpoint(config.judge), project.taxonomy, prompts)
+        self._judge = config.judge and BlindJudge(config.resolved(config.judge), project.taxonomy, prompts)
 
     @property
     def models(self) -> list[Model]:
@@ -45,9 +44,9 @@ class Writer:
     def draft_request(self, attempt: Attempt) -> Request:
         return self._request(attempt, self._style(attempt).draft(attempt), "draft", "")
 
-    def render_request(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: list[Step]) -> Request:
-        question = self._style(attempt).render(attempt, draft, mode, earlier)
-        return self._request(attempt, question, "repair" if earlier else "render", f"{mode}/{len(earlier)}")
+    def render_request(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: list[Render]) -> Request:
+        wording = self._style(attempt).render(attempt, draft, mode, earlier)
+        return self._request(attempt, wording, "repair" if earlier else "render", f"{mode}/{len(earlier)}")
 
     async def write(self, attempt: Attempt, ask: Ask) -> Outcome:
         style = self._style(attempt)
@@ -55,7 +54,7 @@ class Writer:
             draft = style.read_draft(attempt, await ask(self.draft_request(attempt)))
         except BadReply as error:
             return Outcome(prompt_hash=style.hash, reason=f"draft_{error.code}", detail=str(error))
-        steps: dict[Mode, list[Step]] = {mode: [] for mode in MODES}
+        steps: dict[Mode, list[Render]] = {mode: [] for mode in MODES}
         # Both renders run to their end even if one is stopped, so that no paid reply is dropped.
         renders = (self._settle(attempt, draft, mode, steps[mode], ask) for mode in MODES)
         for result in await asyncio.gather(*renders, return_exceptions=True):
@@ -76,7 +75,7 @@ class Writer:
         )
 
     async def _settle(
-        self, attempt: Attempt, draft: Draft, mode: Mode, steps: list[Step], ask: Ask, twin: Version | None = None
+        self, attempt: Attempt, draft: Draft, mode: Mode, steps: list[Render], ask: Ask, twin: Version | None = None
     ) -> None:
         """Add steps until the version is valid or the repairs are used up."""
         while not steps or (len(steps) <= self._max_repairs and _can_be_repaired(steps[-1])):
@@ -87,7 +86,7 @@ class Writer:
                 )
             except BadReply as error:
                 steps.append(
-                    Step(mode=mode, violations=(Violation(validator="reply", code=error.code, message=str(error)),))
+                    Render(mode=mode, violations=(Violation(validator="reply", code=error.code, message=str(error)),))
                 )
                 continue
             violations = (
@@ -97,7 +96,7 @@ class Writer:
                 *(checks.against_twin(version, twin) if twin else ()),
                 *self._style(attempt).check(version, len(steps)),
             )
-            step = Step(mode=mode, version=version, fixes=tuple(fixes), violations=violations)
+            step = Render(mode=mode, version=version, fixes=tuple(fixes), violations=violations)
             if self._judge and not violations:
                 doubts = tuple(await self._judge.doubts(version, ask, attempt.id, request.place))
                 filters = self._judge.model.action == "repair"
@@ -108,15 +107,11 @@ class Writer:
     def _style(self, attempt: Attempt) -> Style:
         return self._styles[attempt.slot.generator]
 
-    def _request(self, attempt: Attempt, question: Question, stage: str, place: str) -> Request:
+    def _request(self, attempt: Attempt, wording: Wording, stage: str, place: str) -> Request:
         model = self._generators[attempt.slot.generator]
-        messages, schema, temperature, local_tokens = question
+        messages, schema, temperature, local_tokens = wording
         return Request(model, messages, attempt.id, stage, place, temperature, schema, local_tokens)
 
 
-def _can_be_repaired(step: Step) -> bool:
+def _can_be_repaired(step: Render) -> bool:
     return bool(step.violations) and not any(violation.code in _FINAL for violation in step.violations)
-
-
-def _is_guided(generator: Generator) -> bool:
-    return generator.style == "guided" or (generator.style == "auto" and is_embedded(generator.model))

@@ -7,8 +7,8 @@ from chiaroscuro.pipeline.plan.names import name_pairs
 from chiaroscuro.pipeline.plan.planner import generator_weights, make_slots
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, largest_balanced
 from chiaroscuro.pipeline.plan.relabelling import extra_pairs
-from chiaroscuro.pipeline.plan.slot import Factors, Slot
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Factors, Slot
 from chiaroscuro.pipeline.store import attempts, scenes
 
 
@@ -27,7 +27,7 @@ def counted(project: Project, factors: Sequence[Factors], target: int) -> list[F
 def plan(project: Project, target: int) -> int:
     """Bring the open slots in line with the target, and return how many there are."""
     store, config = project.store, project.config
-    accepted = scenes.factors(store)
+    accepted = scenes.factors(store, project.taxonomy)
     with store.transaction():
         # Slots made for a larger set are not balanced for this one.
         start_over = target < store.get("target", 0) or len(counted(project, accepted, target)) == target

@@ -6,7 +6,7 @@ from itertools import count, islice
 from rapidfuzz import fuzz
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.records import Pair, Version
 from chiaroscuro.validators.leakage import check as leakage
 from chiaroscuro.validators.rules import Rules

@@ -6,11 +6,10 @@ from typing import Any
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config import Config
-from chiaroscuro.pipeline.embedded.weights import generator_name
 from chiaroscuro.pipeline.plan.dealing import LAYOUTS, deal, next_layouts, next_values
 from chiaroscuro.pipeline.plan.quotas import shares
-from chiaroscuro.pipeline.plan.slot import Factors, Slot
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.records import Factors, Slot
+from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Pair
 
@@ -21,7 +20,7 @@ def type_weights(taxonomy: Taxonomy, config: Config) -> dict[str, float]:
 
 
 def generator_weights(config: Config) -> dict[str, float]:
-    weights = {generator_name(generator.model): generator.weight for generator in config.all_generators()}
+    weights = {generator.public_name: generator.weight for generator in config.all_generators()}
     if len(weights) < len(config.generators):
         raise InputError("Two generators in chiaroscuro.yaml name the same model. Keep one, and add up their weights.")
     return weights

@@ -3,13 +3,13 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
 from itertools import count
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config import Weights
-from chiaroscuro.pipeline.seeds import rng
+from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import VALENCES, Pair
 
@@ -56,20 +56,22 @@ def largest_balanced(have: Mapping[Pair, int], by_valence: tuple[Shares, Shares]
     known = all(positive in by_valence[0] and negative in by_valence[1] for positive, negative in have)
     if known and all(quota.holds(counts) for quota in quotas):
         return Counter(have)  # The usual case, which spares `status` a slow import.
-    import networkx
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_flow
 
-    source, sink = ("end", "positive"), ("end", "negative")
-    graph = networkx.DiGraph()
-    for end, valence_shares in zip((source, sink), by_valence, strict=True):
-        quota, shared = Quota(valence_shares, total), ("left over", end[1])
-        edges = [(end, shared, quota.left_over)]
+    # Scenes flow from the positive emotions' quotas to the negative ones'.
+    edges: list[tuple[Hashable, Hashable, int]] = []
+    for side, quota in enumerate(quotas):
+        own: list[tuple[Hashable, Hashable, int]] = [(side, ("left over", side), quota.left_over)]
         for name, least in quota.least.items():
-            edges += [(end, ("emotion", name), least), (shared, ("emotion", name), quota.most[name] - least)]
-        graph.add_weighted_edges_from(edges if end == source else [(b, a, n) for a, b, n in edges], "capacity")
+            own += [(side, name, least), (("left over", side), name, quota.most[name] - least)]
+        edges += [(b, a, n) for a, b, n in own] if side else own
     pairs = sorted(pair for pair in have if pair[0] in by_valence[0] and pair[1] in by_valence[1])
-    graph.add_weighted_edges_from([(("emotion", p), ("emotion", n), have[p, n]) for p, n in pairs], "capacity")
-    _, flow = networkx.maximum_flow(graph, source, sink, flow_func=networkx.flow.edmonds_karp)
-    return Counter({(p, n): flow["emotion", p]["emotion", n] for p, n in pairs})
+    starts, ends, capacities = zip(*edges, *((*pair, have[pair]) for pair in pairs), strict=True)
+    node = {name: number for number, name in enumerate(dict.fromkeys((*starts, *ends)))}
+    places = [node[name] for name in starts], [node[name] for name in ends]
+    flow = maximum_flow(csr_array((capacities, places), (len(node),) * 2, "int32"), node[0], node[1]).flow.toarray()
+    return Counter({(p, n): int(flow[node[p], node[n]]) for p, n in pairs})
 
 
 def lacking_pairs(kept: Counter[Pair], by_valence: tuple[Shares, Shares], total: int, seed: int) -> list[Pair]:

@@ -1,12 +1,12 @@
 """An item as annotators may see it. Every way of annotating starts from this, so nothing else can reach them."""
 
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Item
 from chiaroscuro.pipeline.store import review, scenes
-from chiaroscuro.pipeline.store.review import Item
-from chiaroscuro.taxonomy.records import Record
+from chiaroscuro.taxonomy.records import VALENCES, Record
 
 
-class Person(Record):
+class BlindPerson(Record):
     role: str
     # Always in the taxonomy's order, whichever emotion was asked for.
     options: list[str]
@@ -15,14 +15,16 @@ class Person(Record):
 class BlindItem(Record):
     id: str
     sentence: str
-    people: list[Person]
+    people: list[BlindPerson]
 
 
 def blind(project: Project, item: Item) -> BlindItem:
-    version = scenes.row_by_id(project.store, item.version_id).version
+    taxonomy, version = project.taxonomy, scenes.row_by_id(project.store, item.version_id).version
+    # An emotion that the taxonomy no longer has leaves the valence that its scene was stored with.
+    stored = VALENCES if scenes.standing_of(project.store, item.scene_id).a_is_positive else VALENCES[::-1]
     people = [
-        Person(role=agent.role or "", options=project.taxonomy.options(agent.emotion or agent.gold))
-        for agent in version.agents
+        BlindPerson(role=agent.role or "", options=taxonomy.names(taxonomy.valence(agent.emotion or agent.gold) or own))
+        for agent, own in zip(version.agents, stored, strict=True)
     ]
     return BlindItem(id=item.id, sentence=version.sentence, people=people)
 

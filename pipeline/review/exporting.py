@@ -4,10 +4,10 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import ADJUDICATOR
 from chiaroscuro.pipeline.review.assignment import assign, team
 from chiaroscuro.pipeline.review.label_studio import write_tasks
 from chiaroscuro.pipeline.review.sheets import write_sheet
-from chiaroscuro.pipeline.store.review import ADJUDICATOR
 
 DEFAULT_FOLDER = Path("review")
 

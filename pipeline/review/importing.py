@@ -11,12 +11,12 @@ from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.entries import Broken, Entry, as_text, column_name
 from chiaroscuro.pipeline.files.writing import unguarded
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import ADJUDICATOR, Answer, Item
 from chiaroscuro.pipeline.review import answers, assignment, label_studio
 from chiaroscuro.pipeline.review.blind import blind
 from chiaroscuro.pipeline.review.returns import Returned
 from chiaroscuro.pipeline.review.sheets import ANSWER_COLUMNS, HEADER_NAMES, RULING_COLUMNS
 from chiaroscuro.pipeline.store import review, scenes
-from chiaroscuro.pipeline.store.review import ADJUDICATOR, Answer, Item
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import suggestion
 
@@ -46,7 +46,7 @@ def import_files(
     accept_edited: bool = False,
 ) -> Imported:
     counts, problems, warnings = Counter[str](), list[str](), list[str]()
-    project.store.execute("PRAGMA synchronous = FULL")
+    project.store.make_durable()
     # Every file is read before any is stored, so that a wrong file changes nothing.
     for path, rows in [(path, _read(project, path, annotator, label_studio_users or {})) for path in files]:
         source = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
@@ -129,7 +129,11 @@ def _take(
     if faults:
         raise _Problem("\n".join(faults))
     answer = Answer(
-        person=row.person or "", labels=None if row.skipped else (labels[0], labels[1]), note=row.note, source=source
+        person=row.person or "",
+        labels=None if row.skipped else (labels[0], labels[1]),
+        note=row.note,
+        source=source,
+        revision=scenes.revision_of(project.store, item.version_id),
     )
     if seen.setdefault((item.id, answer.person), answer).labels != answer.labels:
         raise _Problem(f"{row.place}: {item.id} is in this file twice, with different answers. Delete the wrong row.")
@@ -145,7 +149,7 @@ def _find(project: Project, row: Returned) -> Item:
     if not versions:
         raise _Problem(f"{row.place}: '{row.id[:40]}' is no item of this project. Restore the id, or check -p.")
     version = max(versions, key=lambda v: (v.id == row.id, _letters(v.version.sentence) == _letters(row.sentence)))
-    existing = review.items(store, "version_id = ?", version.id)
+    existing = [item for item in review.items_of(store, version.scene_id) if item.version_id == version.id]
     return (
         existing[0]
         if existing

@@ -10,9 +10,9 @@ from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.entries import Broken, as_text
 from chiaroscuro.pipeline.files.writing import add_rows, atomic, workbook_of, write_table
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import ADJUDICATOR
 from chiaroscuro.pipeline.review.blind import BlindItem, unanswered
 from chiaroscuro.pipeline.store import review
-from chiaroscuro.pipeline.store.review import ADJUDICATOR
 from chiaroscuro.taxonomy.records import VALENCES
 
 # The columns that people fill in: the two labels, and the way out.

@@ -18,12 +18,12 @@ from starlette.routing import Route
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import ADJUDICATOR, Answer, Item
 from chiaroscuro.pipeline.review import answers
 from chiaroscuro.pipeline.review.assignment import assign, team
 from chiaroscuro.pipeline.review.blind import blind
-from chiaroscuro.pipeline.store import review
-from chiaroscuro.pipeline.store.review import ADJUDICATOR, Answer, Item
-from chiaroscuro.taxonomy.records import Pair, Record
+from chiaroscuro.pipeline.store import assignments, review, scenes
+from chiaroscuro.taxonomy.records import Labels, Record
 from chiaroscuro.validators.mentions import locate
 
 PAGE = Path(__file__).with_name("page")
@@ -39,7 +39,7 @@ _HEADERS = {
 
 
 class _Submission(Record):
-    labels: Pair | None
+    labels: Labels | None
     note: str = Field("", max_length=2000)
 
 
@@ -54,16 +54,13 @@ def issue_tokens(project: Project, revoke_old: bool) -> dict[str, str]:
     """A new token for each person. Only hashes are stored, so earlier links keep working but cannot be shown again."""
     assign(project)
     tokens = {person: secrets.token_urlsafe(18) for person in (*team(project)[0], ADJUDICATOR)}
-    with project.store.transaction():
-        if revoke_old:
-            project.store.execute("DELETE FROM links")
-        project.store.executemany("INSERT INTO links VALUES (?, ?)", [(_hash(t), p) for p, t in tokens.items()])
+    assignments.add_links(project.store, {_hash(token): person for person, token in tokens.items()}, revoke_old)
     return tokens
 
 
 def serve(project: Project, listener: socket.socket) -> None:
     # An answer is on the disk before it is acknowledged.
-    project.store.execute("PRAGMA synchronous = FULL")
+    project.store.make_durable()
     api = _Api(project)
     routes = [
         Route(url, _file(name)) for url, name in {"/": "index.html", "/app.js": "app.js", "/app.css": "app.css"}.items()
@@ -100,14 +97,14 @@ class _Api:
             raise HTTPException(400, "Choose one of the options for each person.")
         if not submission.labels and not submission.note.strip():
             raise HTTPException(400, "Say why.")
-        answers.record(
-            self._project, item, Answer(person=person, labels=submission.labels, note=submission.note.strip())
-        )
+        revision = scenes.revision_of(self._store, item.version_id)
+        answer = Answer(person=person, labels=submission.labels, note=submission.note.strip(), revision=revision)
+        answers.record(self._project, item, answer)
         return JSONResponse({"stored": True}, headers=_HEADERS)
 
     def _person(self, request: Request) -> str:
         token = request.headers.get("authorization", "").removeprefix("Bearer ")
-        person = self._store.value("SELECT person FROM links WHERE hash = ?", _hash(token))
+        person = assignments.person_with_link(self._store, _hash(token))
         if person is None or (person != ADJUDICATOR and person not in self._store.get("annotators")):
             raise HTTPException(401, "This link does not work. Ask the maintainer for yours.")
         return str(person)

@@ -7,20 +7,20 @@ from pathlib import Path
 
 from chiaroscuro.data import NARRATIVES
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.console import notify, progress
 from chiaroscuro.pipeline.files import reading
-from chiaroscuro.pipeline.files.entries import Broken, Entry, Item
+from chiaroscuro.pipeline.files.entries import Broken, Entry, Parsed
+from chiaroscuro.pipeline.plan.post_picker import cue_finder, refresh_cues
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.seeds import digest
-from chiaroscuro.pipeline.similarity import bands
+from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.sources import columns, origins
-from chiaroscuro.pipeline.sources.phrases import words_of
-from chiaroscuro.pipeline.sources.post import Post
 from chiaroscuro.pipeline.sources.reddit import Subreddit
 from chiaroscuro.pipeline.sources.screening import Screen
-from chiaroscuro.pipeline.sources.selection import cue_finder, refresh_cues
-from chiaroscuro.pipeline.store import attempts, posts
+from chiaroscuro.pipeline.store import attempts, decisions, posts, standing
 from chiaroscuro.pipeline.store import bands as band_index
+from chiaroscuro.pipeline.support.console import notify, progress
+from chiaroscuro.pipeline.support.phrases import words_of
+from chiaroscuro.pipeline.support.seeds import digest
+from chiaroscuro.pipeline.support.similarity import bands
 from chiaroscuro.taxonomy.records import Record
 
 SAMPLE_ROWS = 200
@@ -72,9 +72,24 @@ def ensure_posts(project: Project) -> None:
         result = ingest(project, configured_sources(project), skip_unchanged=True)
         if result.read:
             notify(str(result))
+        if posts.uses_samples(project.store):
+            raise InputError(f"No usable post is in {', '.join(project.config.sources)}. Name another source.")
     elif posts.uses_samples(project.store) and not posts.counts(project.store):
         notify("No source was given, so the scenes come from the packaged, model-written narratives.")
         _Intake(project, sample=True).take_files("", [NARRATIVES], skip_unchanged=False)
+
+
+def leave_samples_behind(project: Project) -> None:
+    """Scenes from the packaged narratives never mix with those from a project's own posts."""
+    store = project.store
+    if posts.uses_samples(store) or store.get(standing.OWN_SOURCES):
+        return
+    with project.writing(), store.transaction():
+        for slot in attempts.open_slots(store):
+            attempts.release_post(store, slot)
+        count = decisions.leave_samples_behind(store)
+    if count:
+        notify(f"The {count} scenes made from the packaged narratives are set aside and no longer count.")
 
 
 class _Intake:
@@ -134,7 +149,7 @@ class _Intake:
         if not usable:
             raise InputError(f"{source}: none of these {len(files)} files could be read. {self._broken[-1]}")
 
-    def take(self, items: Iterator[Item], name: str, update: Callable[[float, str], None] | None) -> None:
+    def take(self, items: Iterator[Parsed], name: str, update: Callable[[float, str], None] | None) -> None:
         sample = list(islice(items, SAMPLE_ROWS))
         entries = [item for item in sample if isinstance(item, Entry)]
         if not entries:
@@ -144,7 +159,6 @@ class _Intake:
         chosen = columns.choose(entries, name, self._settings.body_column, self._settings.title_column)
         if not self._sample:
             self._announce(name, chosen, entries)
-            self._set_samples_aside()
         batch: list[Post] = []
         try:
             for count, item in enumerate(chain(sample, items), 1):
@@ -159,7 +173,7 @@ class _Intake:
             # What was read before a refusal or an interruption is kept.
             self._store_all(batch)
 
-    def _screened(self, item: Item, chosen: columns.Columns) -> Post | None:
+    def _screened(self, item: Parsed, chosen: columns.Columns) -> Post | None:
         if isinstance(item, Entry) and chosen.body not in item.fields and item.fields.get("kind") is None:
             item = Broken(item.place, f"the column '{chosen.body}' is missing")
         if isinstance(item, Broken):
@@ -203,18 +217,6 @@ class _Intake:
                 notify(f"{name} mixes subreddits, and all are read. Choose with --subreddit.")
             elif self._settings.subreddits and not subreddits:
                 notify(f"{name} has no 'subreddit' column, so all of it is read.")
-
-    def _set_samples_aside(self) -> None:
-        store = self._store
-        if not posts.uses_samples(store):
-            return
-        with store.transaction():
-            for slot in attempts.open_slots(store):
-                attempts.release_post(store, slot)
-            aside = store.execute("UPDATE scenes SET state = 'sample' WHERE state = 'accepted' AND NOT imported")
-            store.set("own_sources", True)
-        if aside.rowcount:
-            notify(f"The {aside.rowcount} scenes made from the packaged narratives are set aside and no longer count.")
 
     def _note_broken(self, message: str, reason: str) -> None:
         self._dropped[reason] += 1

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from chiaroscuro.errors import InputError, brief_cause
-from chiaroscuro.pipeline.files.entries import Item, entry
+from chiaroscuro.pipeline.files.entries import Parsed, entry
 from chiaroscuro.pipeline.project import CONFIG_NAME
 
 _NOT_POSTS = re.compile(r"(?i)(readme|licen[cs]e|thumbs\.db|desktop\.ini|dataset_infos?\.json|~\$.*)(\.\w+)?")
@@ -57,7 +57,7 @@ def _is_our_own(path: Path, projects: list[Path]) -> bool:
     return any(_PROJECT_FILES.fullmatch(name) for name in inside)
 
 
-def hub_dataset(source: str) -> Iterator[Item]:
+def hub_dataset(source: str) -> Iterator[Parsed]:
     """The rows of hf:NAME, hf:NAME:SPLIT or hf:NAME:CONFIG:SPLIT. With no split, all of them."""
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from chiaroscuro.errors import InputError, Stopped, missing_extra
-from chiaroscuro.pipeline.files.entries import Item, entry
+from chiaroscuro.pipeline.files.entries import Parsed, entry
 from chiaroscuro.pipeline.store.database import Store
 
 CREDENTIALS = ("REDDIT_CLIENT_ID", "REDDIT_CLIENT_SECRET")
@@ -16,7 +16,7 @@ class Subreddit:
         self._name, self._store, self._key = name, store, f"reddit:{name.lower()}"
         self._newest: tuple[float, list[str]] = tuple(store.get(self._key, (0, [])))
 
-    def new_posts(self) -> Iterator[Item]:
+    def new_posts(self) -> Iterator[Parsed]:
         """From the newest back to where the last complete pass began."""
         try:
             import praw

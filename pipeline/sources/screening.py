@@ -7,11 +7,11 @@ from typing import Any
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config import Ingest
 from chiaroscuro.pipeline.files.entries import MAX_RECORD, Entry, as_text, too_large
-from chiaroscuro.pipeline.seeds import digest
+from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.sources.cleaning import clean, without_afterwords
 from chiaroscuro.pipeline.sources.columns import Columns
-from chiaroscuro.pipeline.sources.phrases import Phrases, words_of
-from chiaroscuro.pipeline.sources.post import Post
+from chiaroscuro.pipeline.support.phrases import Phrases, words_of
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.lexicon import Words
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion

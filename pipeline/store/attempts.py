@@ -2,12 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from chiaroscuro.pipeline.generation.records import Attempt, Outcome
-from chiaroscuro.pipeline.plan.slot import Slot
+from chiaroscuro.pipeline.records import Attempt, Outcome, Slot
 from chiaroscuro.pipeline.store import posts
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import MODES
+
+
+class Stored(NamedTuple):
+    attempt: Attempt
+    # open, accepted, discarded, or retired when its slot was given up
+    state: str
+    reason: str | None
+    outcome: Outcome | None
+
+
+class Totals(NamedTuple):
+    """Over the attempts that were discarded for one reason, or that were accepted if it is None."""
+
+    reason: str | None
+    attempts: int
+    versions: int
+    first_pass: int
+    repairs: int
 
 
 def next_id(store: Store) -> int:
@@ -41,7 +59,7 @@ def retire(store: Store, slot: Slot) -> None:
 def release_post(store: Store, slot: Slot) -> None:
     """Give up the slot's unfinished attempt. No scene came of its post, so that may be used again."""
     if attempt := unfinished(store, slot):
-        store.execute("DELETE FROM attempts WHERE id = ?", (attempt.id,))
+        store.execute("UPDATE attempts SET state = 'retired' WHERE id = ?", (attempt.id,))
         store.execute("UPDATE posts SET state = 'fresh' WHERE id = ? AND state = 'used'", (attempt.post.id,))
 
 
@@ -53,7 +71,8 @@ def unfinished(store: Store, slot: Slot) -> Attempt | None:
 def begin(store: Store, attempt: Attempt) -> None:
     with store.transaction():
         store.execute(
-            "INSERT INTO attempts (id, slot_id, post_id, state, slot) VALUES (?, ?, ?, 'open', ?)",
+            "INSERT INTO attempts (id, slot_id, post_id, state, slot) VALUES (?, ?, ?, 'open', ?) "
+            "ON CONFLICT DO UPDATE SET state = 'open', slot = excluded.slot",
             (attempt.id, attempt.slot.id, attempt.post.id, attempt.slot.model_dump_json()),
         )
         store.execute("UPDATE posts SET state = 'used' WHERE id = ?", (attempt.post.id,))
@@ -89,9 +108,22 @@ def failed_types(store: Store, slot: Slot) -> list[str]:
     return [Slot.model_validate_json(stored).scenario_type for stored in store.column(query, slot.id)]
 
 
-def story(store: Store, id: str) -> tuple[Attempt, Outcome | None] | None:
-    row = store.execute("SELECT slot, post_id, outcome FROM attempts WHERE id = ?", (id,)).fetchone()
+def exists(store: Store, id: str) -> bool:
+    return bool(store.value("SELECT 1 FROM attempts WHERE id = ?", id))
+
+
+def totals(store: Store) -> list[Totals]:
+    query = "SELECT reason, count(*), sum(versions), sum(first_pass), sum(repairs) FROM attempts WHERE state IN "
+    return [Totals(*row) for row in store.execute(f"{query} ('accepted', 'discarded') GROUP BY state, reason")]
+
+
+def violation_counts(store: Store) -> dict[str, int]:
+    return store.counts("SELECT validator || '/' || code, count FROM violation_counts ORDER BY count DESC")
+
+
+def by_id(store: Store, id: str) -> Stored | None:
+    row = store.execute("SELECT state, reason, slot, post_id, outcome FROM attempts WHERE id = ?", (id,)).fetchone()
     if row is None:
         return None
     attempt = Attempt(id=id, slot=Slot.model_validate_json(row["slot"]), post=posts.by_id(store, row["post_id"]))
-    return attempt, Outcome.model_validate_json(row["outcome"]) if row["outcome"] else None
+    return Stored(attempt, row["state"], row["reason"], row["outcome"] and Outcome.model_validate_json(row["outcome"]))

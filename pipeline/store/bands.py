@@ -6,9 +6,9 @@ from typing import Literal
 
 from rapidfuzz import fuzz
 
-from chiaroscuro.pipeline.similarity import BAND_LIMIT, BANDS, CANDIDATES, NEAR_DUPLICATE, alike, bands, gist
-from chiaroscuro.pipeline.sources.post import Post
+from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.similarity import BAND_LIMIT, BANDS, CANDIDATES, NEAR_DUPLICATE, alike, bands, gist
 from chiaroscuro.taxonomy.records import Version
 
 Table = Literal["post_bands", "version_bands"]
@@ -51,11 +51,14 @@ def scene_like(store: Store, version: Version) -> str | None:
     """A scene that this version nearly repeats. Dropped ones count too, or a takedown could come back."""
     own = gist(version.sentence, version.roles)
     query = (
-        "SELECT scene_id, version, state FROM versions JOIN scenes ON scenes.id = scene_id WHERE versions.number = ?"
+        "SELECT v.scene_id, version, state FROM versions v JOIN standing USING (scene_id) "
+        "JOIN version_standing now ON now.version_id = v.id JOIN revisions r ON r.number = revision WHERE v.number = ?"
     )
-    for number, _ in candidates(store, "version_bands", bands(own.split())):
+    for number, shared in candidates(store, "version_bands", bands(own.split())):
         scene_id, stored, state = store.execute(query, (number,)).fetchone()
         other = Version.model_validate_json(stored)
-        if state != "sample" and alike(own, gist(other.sentence, other.roles)):
+        # The text of a scene that was taken down is gone, so its bands alone must decide.
+        same = alike(own, gist(other.sentence, other.roles)) if other.sentence else shared >= BANDS * 3 / 4
+        if same and state != "sample":
             return str(scene_id)
     return None

@@ -1,16 +1,12 @@
-"""Open the store, and bring an older one up to date."""
+"""A connection to the store, and what its errors mean to a user."""
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from chiaroscuro.errors import InputError
-
-# Script n takes a store from version n to n + 1. Once released, a script never changes.
-MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
+from chiaroscuro.errors import InputError, Stopped
 
 
 class Store(sqlite3.Connection):
@@ -44,37 +40,22 @@ class Store(sqlite3.Connection):
     def set(self, key: str, value: object) -> None:
         self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
 
+    def make_durable(self) -> None:
+        """From here on, what is committed survives a power cut. People's answers cannot be bought again."""
+        self.execute("PRAGMA synchronous = FULL")
 
-def open_store(path: Path | str, migrations: Sequence[Path] = MIGRATIONS) -> Store:
-    store = sqlite3.connect(path, timeout=60, isolation_level=None, factory=Store, check_same_thread=False)
-    store.row_factory = sqlite3.Row
+
+@contextmanager
+def store_errors() -> Iterator[None]:
     try:
-        version = store.value("PRAGMA user_version")
-    except sqlite3.OperationalError:
-        raise
-    except sqlite3.DatabaseError:
-        raise InputError(f"{path}: not a chiaroscuro store, or damaged. Restore it from a backup.") from None
-    if version > len(migrations):
-        raise InputError(f"{path}: written by a newer chiaroscuro (store version {version}). Upgrade chiaroscuro.")
-    store.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
-    # Hash indexes are written all over, and slow down badly once they outgrow the default 2 MB.
-    store.execute("PRAGMA cache_size = -32000")
-    if version < len(migrations):
-        if version:
-            with closing(sqlite3.connect(f"{path}.v{version}.bak")) as backup:
-                store.backup(backup)
-        _migrate(store, migrations)
-    return store
-
-
-def _migrate(store: Store, migrations: Sequence[Path]) -> None:
-    with store.transaction():
-        # Read again under the lock: another process may have been first.
-        for script in migrations[store.value("PRAGMA user_version") :]:
-            statement = ""
-            for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
-                statement += line
-                if sqlite3.complete_statement(statement):
-                    store.execute(statement)
-                    statement = ""
-        store.execute(f"PRAGMA user_version = {len(migrations)}")
+        yield
+    except sqlite3.OperationalError as error:
+        raise Stopped(
+            f"Could not use the store ({error}). Check the disk's space and permissions, then run the same command."
+        ) from None
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:
+            raise  # Its subclasses are mistakes of ours.
+        raise InputError(
+            f"The project's store.sqlite is damaged, or is no store ({error}). Restore it from a backup."
+        ) from None

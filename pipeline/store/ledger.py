@@ -1,19 +1,19 @@
 """Every reply that was bought, so that none is bought again."""
 
-from chiaroscuro.pipeline.calls.request import Reply, Request
-from chiaroscuro.pipeline.embedded.weights import generator_name
+from chiaroscuro.pipeline.records import Call, Reply
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
 _REPLY = "text, finish, prompt_tokens, cached_tokens, completion_tokens, cost"
-
-
-class Call(Record):
-    key: str
-    subject: str
-    stage: str
-    model: str
-    reply: Reply
+# A call about a variant is about the version that it retells.
+VERSION_OF = "replace(replace({}, '-explicit', ''), '-conflicted', '')"
+_TAKEN_DOWN = f"""
+    SELECT 1 FROM posts WHERE state = 'dropped' AND id IN (
+        SELECT post_id FROM attempts WHERE id = :subject
+        UNION ALL SELECT source_id FROM scenes JOIN versions ON scene_id = scenes.id
+        WHERE versions.id = {VERSION_OF.format(":subject")}
+    )
+"""
 
 
 class Usage(Record):
@@ -27,25 +27,19 @@ class Usage(Record):
     cost: float | None
 
 
-def call_of(request: Request, reply: Reply) -> Call:
-    model = generator_name(request.model.model)
-    key = request.key_if_cut_off if reply.finish == "truncated" else request.key
-    return Call(key=key, subject=request.subject, stage=request.stage, model=model, reply=reply)
-
-
-def find(store: Store, key: str) -> Reply | None:
-    row = store.execute(f"SELECT {_REPLY} FROM calls WHERE key = ?", (key,)).fetchone()
-    return Reply(**row) if row else None
-
-
-def replay(store: Store, request: Request) -> Reply | None:
-    return find(store, request.key) or find(store, request.key_if_cut_off)
+def find(store: Store, key: str, other_key: str = "") -> Reply | None:
+    row = store.execute(f"SELECT {_REPLY}, subject FROM calls WHERE key IN (?, ?)", (key, other_key)).fetchone()
+    # What a takedown left of a reply is no answer.
+    if row is None or (not row["text"] and store.execute(_TAKEN_DOWN, {"subject": row["subject"]}).fetchone()):
+        return None
+    return Reply(**{field: row[field] for field in Reply.model_fields})
 
 
 def record(store: Store, call: Call) -> None:
+    """A reply about a post that was taken down is counted, but its text is not kept."""
     store.execute(
         f"INSERT OR IGNORE INTO calls (key, subject, stage, model, {_REPLY}) VALUES (:key, :subject, :stage, :model, "
-        ":text, :finish, :prompt_tokens, :cached_tokens, :completion_tokens, :cost)",
+        f"iif(EXISTS ({_TAKEN_DOWN}), '', :text), :finish, :prompt_tokens, :cached_tokens, :completion_tokens, :cost)",
         dict(call) | dict(call.reply),
     )
 
@@ -56,6 +50,10 @@ def calls_for(store: Store, subject: str) -> list[Call]:
         Call(key=key, subject=subject, stage=stage, model=model, reply=Reply(**dict(zip(Reply.model_fields, reply))))  # noqa: B905
         for key, stage, model, *reply in rows
     ]
+
+
+def has(store: Store, key: str) -> bool:
+    return bool(store.value("SELECT 1 FROM calls WHERE key = ?", key))
 
 
 def usage(store: Store) -> list[Usage]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from chiaroscuro.pipeline.sources.post import Post
+from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.store.database import Store
 
 _POST = "SELECT id, title, body, origin, external_id FROM posts"
@@ -36,7 +36,16 @@ def by_number(store: Store, number: int) -> Post:
 
 
 def uses_samples(store: Store) -> bool:
-    return not store.get("own_sources")
+    return not store.value("SELECT 1 FROM posts WHERE NOT sample")
+
+
+def named(store: Store, id: str) -> list[str]:
+    """The posts that have this id, here or in their source."""
+    return store.column("SELECT id FROM posts WHERE ? IN (id, external_id)", id)
+
+
+def is_taken_down(store: Store, id: str | None) -> bool:
+    return bool(store.value("SELECT 1 FROM posts WHERE id = ? AND state = 'dropped'", id))
 
 
 def fresh(store: Store) -> list[tuple[int, frozenset[str]]]:

@@ -1,21 +1,32 @@
-"""Scenes and their versions."""
+"""Scenes, and the text of their versions."""
 
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
-from chiaroscuro.pipeline.plan.slot import Factors
+from chiaroscuro.pipeline.records import Factors
+from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.emotions import Taxonomy
-from chiaroscuro.taxonomy.records import Pair, Provenance, Row, Scene, Version
+from chiaroscuro.taxonomy.records import Labels, Pair, Provenance, Row, Scene, Version
 
-_ROWS = """
-    SELECT v.id, v.scene_id, v.judge, v.gold_a, v.gold_b, v.annotations, v.version,
-           s.split, s.scenario_type, s.source_id, s.generator, s.prompt_hash
-    FROM scenes s JOIN versions v ON v.scene_id = s.id
+SCENES = "scenes s JOIN standing ON standing.scene_id = s.id"
+_ROWS = f"""
+    SELECT v.id, v.scene_id, v.judge, now.gold_a, now.gold_b, now.annotations, r.version,
+           split, scenario_type, source_id, generator, prompt_hash
+    FROM {SCENES} JOIN versions v ON v.scene_id = s.id
+    JOIN version_standing now ON now.version_id = v.id JOIN revisions r ON r.number = now.revision
 """
+
+
+class Standing(NamedTuple):
+    state: str
+    reason: str | None
+    imported: bool
+    a_is_positive: bool
 
 
 def add(
@@ -26,51 +37,107 @@ def add(
     named: bool | None,
     imported: bool = False,
 ) -> None:
+    first = rows[0]
+    labels = first.version.asked or first.version.gold
+    asked = taxonomy.pair(labels)
+    assert asked
+    sample = not imported and store.value("SELECT sample FROM posts WHERE id = ?", first.provenance.source_id)
+    own = (first.scene_id, imported, sample, *asked, labels == asked, positive_first, named, first.split)
+    store.execute(
+        "INSERT INTO scenes (id, imported, sample, positive, negative, a_is_positive, positive_first, named, "
+        "given_split, scenario_type, source_id, generator, prompt_hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*own, *dict(first.provenance).values()),
+    )
+    for row in rows:
+        store.execute(
+            "INSERT INTO versions (id, scene_id, mode, judge) VALUES (?, ?, ?, ?)",
+            (row.id, row.scene_id, row.version.mode, row.judge),
+        )
+        add_revision(store, row, "imported" if imported else "built")
+    standing.refresh(store, [first.scene_id])
+
+
+def add_revision(store: Store, row: Row, reason: str, keeps_gold: bool = False) -> None:
+    """The row's gold and annotators' labels are stored as ones that a file brought."""
     # Imported here because it needs NumPy, which `status` should not wait for.
     from chiaroscuro.pipeline.store.bands import index_version
 
-    first = rows[0]
-    asked = taxonomy.pair(first.version.asked or first.version.gold)
-    assert asked
-    gold = next((taxonomy.pair(row.version.gold) for row in rows if row.version.gold), None) or (None, None)
-    a_is_positive = (first.version.asked or first.version.gold) == asked
+    text = row.version.model_dump_json(exclude={"agents": {"__all__": {"gold"}}})
+    brought = (*(row.version.gold or (None, None)), json.dumps(row.annotations, sort_keys=True))
     store.execute(
-        "INSERT INTO scenes (id, state, imported, positive, negative, gold_positive, gold_negative, a_is_positive, "
-        "positive_first, named, split, scenario_type, source_id, generator, prompt_hash) "
-        "VALUES (?, 'accepted', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (first.scene_id, imported, *asked, *gold, a_is_positive, positive_first, named, first.split, *_origin(first)),
+        "INSERT INTO revisions (version_id, version, gold_a, gold_b, annotations, keeps_gold, reason) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (row.id, text, *brought, keeps_gold, reason),
     )
-    for row in rows:
-        stored = row.version.model_dump_json(exclude={"agents": {"__all__": {"gold"}}})
-        cursor = store.execute(
-            "INSERT INTO versions (id, scene_id, mode, judge, annotations, version, gold_a, gold_b) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (row.id, row.scene_id, row.version.mode, row.judge, json.dumps(row.annotations), stored, *_golds(row)),
-        )
-        index_version(store, cursor.lastrowid or 0, row.version)
-
-
-def set_state(store: Store, scene_id: str, state: str, reason: str | None = None) -> None:
-    store.execute("UPDATE scenes SET state = ?, reason = ? WHERE id = ?", (state, reason, scene_id))
-
-
-def set_aside(store: Store) -> dict[str, int]:
-    return store.counts("SELECT state, count(*) FROM scenes WHERE state != 'accepted' GROUP BY state")
+    index_version(store, store.value("SELECT number FROM versions WHERE id = ?", row.id), row.version)
 
 
 def resolve(store: Store, id: str) -> str | None:
-    """The scene that a scene's or a version's id names."""
-    found: str | None = store.value("SELECT scene_id FROM versions WHERE id = ? OR scene_id = ?", id, id)
+    """The scene that a scene's, a version's or a review item's id names."""
+    query = (
+        "SELECT scene_id FROM versions WHERE id = ? OR scene_id = ? UNION ALL SELECT scene_id FROM items WHERE id = ?"
+    )
+    found: str | None = store.value(query, id, id, id.lower())
     return found
 
 
+def standing_of(store: Store, scene_id: str) -> Standing:
+    query = f"SELECT state, reason, imported, a_is_positive FROM {SCENES} WHERE id = ?"
+    return Standing(*store.execute(query, (scene_id,)).fetchone())
+
+
+def revision_of(store: Store, version_id: str) -> int:
+    return int(store.value("SELECT revision FROM version_standing WHERE version_id = ?", version_id))
+
+
+def ids(store: Store, *states: str) -> list[str]:
+    query = f"SELECT id FROM {SCENES} WHERE state IN (SELECT value FROM json_each(?)) ORDER BY number"
+    return store.column(query, json.dumps(states))
+
+
+def imported_ids(store: Store) -> set[str]:
+    return set(store.column("SELECT id FROM scenes WHERE imported"))
+
+
+def first_id(store: Store) -> str:
+    return str(store.value("SELECT id FROM scenes ORDER BY number"))
+
+
+def of_post(store: Store, post_id: str) -> list[str]:
+    return store.column("SELECT id FROM scenes WHERE source_id = ? ORDER BY number", post_id)
+
+
+def gold_versions(store: Store) -> dict[str, str]:
+    """For each accepted scene with gold, the version that stands for it: the first that got any."""
+    return dict(
+        store.execute("SELECT scene_id, gold_version FROM standing WHERE state = 'accepted' AND gold_a NOTNULL")
+    )
+
+
+def set_aside(store: Store) -> dict[str, int]:
+    return store.counts("SELECT state, count(*) FROM standing WHERE state != 'accepted' GROUP BY state")
+
+
+def ever_labelled(store: Store, gold: bool) -> int:
+    return int(store.value("SELECT count(*) FROM standing WHERE gold_a NOTNULL OR NOT ?", gold))
+
+
+def extent(store: Store) -> tuple[int, bool, bool]:
+    """What a table of the scenes needs columns for: how many annotators, whether any gold, whether any split."""
+    return (
+        store.value("SELECT count(*) FROM annotators"),
+        bool(store.value("SELECT 1 FROM standing WHERE gold_a NOTNULL")),
+        bool(store.value("SELECT 1 FROM standing WHERE split NOTNULL")),
+    )
+
+
 def rows(store: Store, state: str = "accepted") -> Iterator[Row]:
-    return map(_row, store.execute(f"{_ROWS} WHERE s.state = ? ORDER BY s.number, v.number", (state,)))
+    return map(_row, store.execute(f"{_ROWS} WHERE state = ? ORDER BY s.number, v.number", (state,)))
 
 
 def rows_with_a_split(store: Store) -> Iterator[Row]:
     """In any state, since what was once released stays out there."""
-    return map(_row, store.execute(f"{_ROWS} WHERE s.split NOTNULL ORDER BY s.number, v.number"))
+    return map(_row, store.execute(f"{_ROWS} WHERE split NOTNULL ORDER BY s.number, v.number"))
 
 
 def rows_of(store: Store, scene_id: str) -> list[Row]:
@@ -87,44 +154,41 @@ def accepted(store: Store) -> Iterator[Scene]:
         yield Scene(id=scene_id, versions=tuple(row.version for row in own), provenance=own[0].provenance)
 
 
-def factors(store: Store) -> list[Factors]:
+def factors(store: Store, taxonomy: Taxonomy, samples: bool = True) -> list[Factors]:
     """What each accepted scene counts toward: its gold once it has any, and until then what was asked for."""
 
     @cache  # Scenes share few distinct values, so a large project takes little memory.
-    def shared(p: str, n: str, kind: str | None, a: int, first: int | None, named: int | None, by: str) -> Factors:
+    def shared(x: str, y: str, kind: str | None, a: int, first: int | None, named: int | None, by: str) -> Factors:
         layout = None if first is None else (bool(a), bool(first))
-        return Factors((p, n), kind, layout, None if named is None else bool(named), by)
+        return Factors(taxonomy.pair((x, y)) or (x, y), kind, layout, None if named is None else bool(named), by)
 
-    query = """
-        SELECT coalesce(gold_positive, positive), coalesce(gold_negative, negative), scenario_type,
+    query = f"""
+        SELECT coalesce(gold_a, positive), coalesce(gold_b, negative), scenario_type,
                a_is_positive, positive_first, named, generator
-        FROM scenes WHERE state = 'accepted' ORDER BY number
+        FROM {SCENES} WHERE state = 'accepted' AND (? OR NOT sample) ORDER BY number
     """
-    return [shared(*row) for row in store.execute(query)]
+    return [shared(*row) for row in store.execute(query, (samples,))]
 
 
 def asked_and_gold(store: Store) -> Iterator[tuple[Pair, Pair]]:
     """For our own scenes only: another generator's relabelling says little about ours."""
-    query = "SELECT positive, negative, gold_positive, gold_negative FROM scenes WHERE gold_positive NOTNULL"
-    return (((a, b), (c, d)) for a, b, c, d in store.execute(f"{query} AND NOT imported"))
+    query = (
+        f"SELECT positive, negative, gold_a, gold_b, a_is_positive FROM {SCENES} WHERE gold_a NOTNULL AND NOT imported"
+    )
+    return (((p, n), (a, b) if a_is_positive else (b, a)) for p, n, a, b, a_is_positive in store.execute(query))
 
 
-def _origin(row: Row) -> tuple[str | None, ...]:
-    origin = row.provenance
-    return origin.scenario_type, origin.source_id, origin.generator, origin.prompt_hash
-
-
-def _golds(row: Row) -> tuple[str | None, str | None]:
-    return row.version.gold or (None, None)
+def version_of(text: str, gold: Labels | tuple[None, None] = (None, None)) -> Version:
+    version = json.loads(text)
+    version["agents"][0]["gold"], version["agents"][1]["gold"] = gold
+    return Version.model_validate(version)
 
 
 def _row(stored: sqlite3.Row) -> Row:
-    version = json.loads(stored["version"])
-    version["agents"][0]["gold"], version["agents"][1]["gold"] = stored["gold_a"], stored["gold_b"]
     return Row(
         id=stored["id"],
         scene_id=stored["scene_id"],
-        version=Version.model_validate(version),
+        version=version_of(stored["version"], (stored["gold_a"], stored["gold_b"])),
         provenance=Provenance(**{field: stored[field] for field in Provenance.model_fields}),
         split=stored["split"],
         judge=stored["judge"],

@@ -1,5 +1,6 @@
 """The public Python API."""
 
+from chiaroscuro.pipeline.store.database import store_errors
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,7 @@ from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.flows.build import Summary
 from chiaroscuro.flows.launch import run_build
 from chiaroscuro.pipeline.config import Config
-from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.project import Project, packaged_rules
 from chiaroscuro.pipeline.sources.origins import absolute
 from chiaroscuro.pipeline.store import scenes as stored_scenes
 from chiaroscuro.taxonomy.records import Agent, Scene, Version, Violation
@@ -25,10 +26,11 @@ def validate(version: Version | str, *, profile: Profile = "strict", project: Pa
     """Check a version, or a bare sentence, by the packaged rules or by a project's."""
     if profile not in ("paper", "strict"):
         raise InputError(f"Unknown profile '{profile}'. Use paper or strict.")
-    rules = _packaged_rules() if project is None else Project.open(project).rules
+    rules = packaged_rules() if project is None else Project.open(project).rules
     return suite.validate(Version(sentence=version) if isinstance(version, str) else version, rules, profile)
 
 
+@store_errors()
 def build(
     project: Path | str,
     scenes: int | None = None,
@@ -45,11 +47,7 @@ def build(
     return run_build(Path(project), settings | {"scenes": scenes, "sources": [*map(absolute, named)] or None}, direct)
 
 
+@store_errors()
 def scenes(project: Path | str) -> list[Scene]:
     """A project's accepted scenes, oldest first."""
     return list(stored_scenes.accepted(Project.open(project).store))
-
-
-@cache
-def _packaged_rules() -> Rules:
-    return Project(Path(), Config()).rules

@@ -12,9 +12,9 @@ DEFAULT_EXPORT = Path("exports/scenes.jsonl")
 
 def export(project: Project, path: Path) -> int:
     store, columns = project.store, list(flat.COLUMNS)
-    annotators = store.value("SELECT max(CAST(key AS INTEGER)) FROM versions, json_each(annotations)")
-    if annotators or store.value("SELECT 1 FROM versions WHERE gold_a NOTNULL"):
-        columns += [*flat.annotator_columns(annotators or 0), *flat.GOLD_COLUMNS]
-    if store.value("SELECT 1 FROM scenes WHERE split NOTNULL"):
+    annotators, has_gold, has_splits = scenes.extent(store)
+    if annotators or has_gold:
+        columns += [*flat.annotator_columns(annotators), *flat.GOLD_COLUMNS]
+    if has_splits:
         columns.append("split")
     return write_table(path, columns, map(flat.flatten, scenes.rows(store)))

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from chiaroscuro.pipeline.seeds import digest, rng
-from chiaroscuro.pipeline.sources.phrases import Phrases, words_of
-from chiaroscuro.pipeline.sources.post import Post
+from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.store import posts
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.phrases import Phrases, words_of
+from chiaroscuro.pipeline.support.seeds import digest, rng
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Pair
 

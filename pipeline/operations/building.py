@@ -1,4 +1,4 @@
-"""The steps of a build: select what to ask for, then generate it."""
+"""The steps of a build: plan what to ask for, then generate it."""
 
 from collections.abc import Callable
 
@@ -6,16 +6,17 @@ from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.batch_api import OPEN_BATCHES
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import Client
-from chiaroscuro.pipeline.calls.request import Reply, Request
-from chiaroscuro.pipeline.console import progress
+from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.in_waves import generate_in_waves
 from chiaroscuro.pipeline.generation.on_cluster import Cluster, ClusterRun
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.plan.balance import plan
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.sources import origins
-from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts
+from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts, leave_samples_behind
+from chiaroscuro.pipeline.support.console import progress
 from chiaroscuro.taxonomy.records import Record
 
 
@@ -48,12 +49,13 @@ def check_before_start(project: Project) -> None:
             origins.files_of(source)
 
 
-def select(project: Project) -> int:
+def plan_build(project: Project) -> int:
     """Read the sources and plan the slots. Returns how many are open."""
     target = target_of(project)
     if project.store.get(OPEN_BATCHES) and not project.config.batch.is_on:
         raise InputError("A submitted batch is not collected yet, and its calls would be paid twice. Add --batch.")
     ensure_posts(project)
+    leave_samples_behind(project)
     return plan(project, target)
 
 

@@ -36,7 +36,7 @@ _OTHERS: list[Callable[[Kind], Hashable]] = [
 ]
 
 
-def select(have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int | None) -> Counter[Kind]:
+def balanced_counts(have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int | None) -> Counter[Kind]:
     """How many of each kind to take: as many as balance allows, then the most released before, then the most even.
 
     It is empty if no balanced set has the size that was asked for.

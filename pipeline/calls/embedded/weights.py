@@ -7,20 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from chiaroscuro.errors import InputError, Stopped
-
-PREPARED = {
-    "embedded": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
-    "embedded:tiny": "HuggingFaceTB/SmolLM2-135M-Instruct",
-}
-
-
-def is_embedded(model: str) -> bool:
-    return model == "embedded" or model.startswith("embedded:") or model.lower().endswith(".gguf")
-
-
-def generator_name(model: str) -> str:
-    """What a scene records as its generator: never a path on the user's machine."""
-    return PREPARED.get(model) or (Path(model.removeprefix("embedded:")).name if is_embedded(model) else model)
+from chiaroscuro.pipeline.config import PREPARED
 
 
 def cache_folder() -> Path:
@@ -65,7 +52,7 @@ def _prepare(repository: str) -> Path:
         return target
     from huggingface_hub import snapshot_download
 
-    from chiaroscuro.pipeline.embedded.convert import convert
+    from chiaroscuro.pipeline.calls.embedded.convert import convert
 
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from chiaroscuro.pipeline.plan.balance import counted
 from chiaroscuro.pipeline.plan.quotas import Quota, shares
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import ledger, posts, review, scenes
+from chiaroscuro.pipeline.store import attempts, ledger, posts, review, scenes
 from chiaroscuro.taxonomy.records import Record
 
 BUILD_STAGES = ("draft", "render", "repair", "judge")
@@ -49,7 +49,7 @@ class Status(Record):
 
 def status(project: Project) -> Status:
     store, taxonomy = project.store, project.taxonomy
-    accepted = scenes.factors(store)
+    accepted = scenes.factors(store, taxonomy)
     target = store.get("target") or project.config.scenes or len(accepted)
     kept = counted(project, accepted, target)
     emotions = Counter(emotion for one in kept for emotion in one.pair)
@@ -67,7 +67,7 @@ def status(project: Project) -> Status:
         target=target,
         scenes=len(kept),
         spares=len(accepted) - len(kept),
-        with_gold=store.value("SELECT count(gold_positive) FROM scenes WHERE state = 'accepted'"),
+        with_gold=len(scenes.gold_versions(store)),
         set_aside=scenes.set_aside(store),
         emotions={name: emotions[name] for name in taxonomy.emotions},
         pairs={"/".join(pair): pairs[pair] for pair in taxonomy.pairs()},
@@ -87,17 +87,14 @@ def status(project: Project) -> Status:
 
 def _yield(project: Project) -> Yield:
     store = project.store
-    ended = store.execute(
-        "SELECT reason, count(*), sum(versions), sum(first_pass), sum(repairs) FROM attempts "
-        "WHERE state IN ('accepted', 'discarded') GROUP BY state, reason"
-    ).fetchall()
+    ended = attempts.totals(store)
     return Yield(
         posts=posts.counts(store),
-        attempts=sum(row[1] for row in ended),
-        accepted=sum(row[1] for row in ended if not row[0]),
-        discarded={row[0]: row[1] for row in ended if row[0]},
-        versions=sum(row[2] for row in ended),
-        valid_at_first_pass=sum(row[3] for row in ended),
-        repairs=sum(row[4] for row in ended),
-        violations=store.counts("SELECT validator || '/' || code, count FROM violation_counts ORDER BY count DESC"),
+        attempts=sum(own.attempts for own in ended),
+        accepted=sum(own.attempts for own in ended if not own.reason),
+        discarded={own.reason: own.attempts for own in ended if own.reason},
+        versions=sum(own.versions for own in ended),
+        valid_at_first_pass=sum(own.first_pass for own in ended),
+        repairs=sum(own.repairs for own in ended),
+        violations=attempts.violation_counts(store),
     )

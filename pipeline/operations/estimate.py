@@ -5,14 +5,13 @@ from statistics import mean
 
 from chiaroscuro.pipeline.calls.budget import BATCH_DISCOUNT, cost_of
 from chiaroscuro.pipeline.calls.request import Request
-from chiaroscuro.pipeline.embedded.weights import generator_name
-from chiaroscuro.pipeline.generation.build import target_of
-from chiaroscuro.pipeline.generation.preview import trial_attempts
-from chiaroscuro.pipeline.generation.records import Draft
 from chiaroscuro.pipeline.generation.writer import Writer
+from chiaroscuro.pipeline.operations.building import target_of
+from chiaroscuro.pipeline.operations.preview import trial_attempts
+from chiaroscuro.pipeline.operations.status import BUILD_STAGES, status
 from chiaroscuro.pipeline.plan.balance import counted
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.status import BUILD_STAGES, status
+from chiaroscuro.pipeline.records import Draft
 from chiaroscuro.pipeline.store import posts, scenes
 from chiaroscuro.taxonomy.records import Record
 
@@ -45,8 +44,9 @@ class Estimate(Record):
 def estimate(project: Project) -> Estimate:
     writer, target, config = Writer(project), target_of(project), project.config
     trials = trial_attempts(project, 30)
-    lacking = target - len(counted(project, scenes.factors(project.store), target))
-    models = {generator_name(model.model): model for model in writer.models}
+    samples = posts.uses_samples(project.store)
+    lacking = target - len(counted(project, scenes.factors(project.store, project.taxonomy, samples), target))
+    models = {model.public_name: model for model in writer.models}
     state = status(project)
     history = [line for line in state.usage if line.stage in BUILD_STAGES]
     from_history = state.work.accepted >= ENOUGH_HISTORY and {line.model for line in history} == models.keys()
@@ -73,7 +73,7 @@ def estimate(project: Project) -> Estimate:
             ]
         if config.judge:
             calls, prompt, reply = _ASSUMED["judge"]
-            each["judge", generator_name(config.judge.model)] = [calls, calls * prompt, 0, calls * reply]
+            each["judge", config.judge.public_name] = [calls, calls * prompt, 0, calls * reply]
     stages = []
     for (stage, name), amounts in each.items():
         calls, tokens_in, cached, tokens_out = (amount * lacking for amount in amounts)

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.console import notify
 from chiaroscuro.pipeline.files.flat import SPLITS, located_rows
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.seeds import digest
-from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.pipeline.store import bands, decisions, posts, scenes
+from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.validators.mentions import first_mentioned
@@ -54,10 +54,9 @@ def import_scenes(project: Project, path: Path) -> ImportedScenes:
                 )
                 positive_first = None if first is None else (first == 0) == a_is_positive
                 scenes.add(store, rows, project.taxonomy, positive_first, named=None, imported=True)
-                codes = {f"{v.validator}/{v.code}" for row in rows for v in violations(row.version, rules, "strict")}
-                if codes:
-                    scenes.set_state(store, scene_id, "accepted", ", ".join(sorted(codes)))
-                    flagged += 1
+                found = [violation for row in rows for violation in violations(row.version, rules, "strict")]
+                decisions.note_findings(store, scene_id, found)
+                flagged += bool(found)
     return ImportedScenes(
         read=len(seen) + dropped.total(), kept=len(seen), dropped=+dropped, scenes=len(by_scene), flagged=flagged
     )
@@ -84,6 +83,10 @@ def _fault(row: Row, taxonomy: Taxonomy) -> tuple[str, str] | None:
 
 
 def _clash(row: Row, project: Project, seen: dict[str, str]) -> tuple[str, str] | None:
+    like = bands.scene_like(project.store, row.version)
+    sources = [row, *scenes.rows_of(project.store, like or "")]
+    if any(posts.is_taken_down(project.store, one.provenance.source_id) for one in sources):
+        return "taken_down", "it came of a post that was taken down."
     stored = {old.id: old.version.sentence for old in scenes.rows_of(project.store, row.scene_id)}
     if row.version.sentence in (stored.get(row.id), seen.get(row.id)):
         return "already_there", ""

@@ -12,7 +12,7 @@ CONNECT_SECONDS = 10
 T = TypeVar("T")
 
 
-class Steps:
+class Runner:
     def run(self, name: str, step: Callable[[], T]) -> T:
         return step()
 

@@ -4,15 +4,15 @@ from collections import Counter
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
-from chiaroscuro.pipeline.console import progress
-from chiaroscuro.pipeline.generation.records import Attempt, Outcome
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.plan.names import name_pairs
 from chiaroscuro.pipeline.plan.planner import make_slots
+from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Attempt, Outcome
 from chiaroscuro.pipeline.sources.ingest import ensure_posts
-from chiaroscuro.pipeline.sources.selection import PostPicker
+from chiaroscuro.pipeline.support.console import progress
 
 
 def trial_attempts(project: Project, count: int) -> list[Attempt]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from chiaroscuro.pipeline.tether import announce, child_server, receive_orders
+from chiaroscuro.pipeline.support.child_server import announce, child_server, receive_orders
 
 # Requests that the server decodes together: the two renders of a scene.
 PARALLEL = 2

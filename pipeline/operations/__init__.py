@@ -1,0 +1,1 @@
+"""What a maintainer does to a project, a file each."""

@@ -1,0 +1,39 @@
+"""All that the store knows about one scene."""
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.records import Answer, Attempt, Call, Outcome
+from chiaroscuro.pipeline.store import attempts, ledger, review, scenes
+from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.taxonomy.records import Record, Row
+
+
+class Story(Record):
+    id: str
+    state: str
+    reason: str | None
+    # An imported scene has no attempt, and a discarded attempt has no rows.
+    attempt: Attempt | None
+    outcome: Outcome | None
+    rows: tuple[Row, ...]
+    # Every answer ever given to each version in review, oldest first.
+    answers: dict[str, list[Answer]]
+    calls: tuple[Call, ...]
+
+
+def story_of(store: Store, id: str) -> Story:
+    scene_id = scenes.resolve(store, id)
+    id = scene_id or id
+    made = attempts.by_id(store, id)
+    standing = scenes.standing_of(store, id) if scene_id else made
+    if standing is None:
+        raise InputError(f"There is no scene '{id}' in this project. `export` lists the ids.")
+    return Story(
+        id=id,
+        state=standing.state,
+        reason=standing.reason,
+        attempt=made.attempt if made else None,
+        outcome=made.outcome if made else None,
+        rows=tuple(scenes.rows_of(store, id)),
+        answers={item.version_id: review.history(store, item.id) for item in review.items_of(store, id)},
+        calls=tuple(ledger.calls_for(store, id)),
+    )

@@ -1,0 +1,142 @@
+"""What the stages hand to one another, and the store keeps."""
+
+from typing import Literal, NamedTuple
+
+from chiaroscuro.taxonomy.records import MODES, Labels, Mode, Pair, Record, Version, Violation
+
+# As much of a post as a model is shown.
+EXCERPT_CHARACTERS = 2000
+# The adjudicator's rulings are stored as answers, under a name that no annotator can have.
+ADJUDICATOR = ""
+Finish = Literal["stop", "truncated", "filtered", "refused", "rejected"]
+
+
+class Post(Record):
+    id: str
+    title: str
+    body: str
+    # The file and line that it came from, and its id there.
+    origin: str
+    external_id: str | None = None
+
+    def excerpt(self, limit: int = EXCERPT_CHARACTERS) -> str:
+        text = f"{self.title}\n{self.body}".strip()
+        return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0]
+
+
+class Slot(Record):
+    """All that we fix before a model writes."""
+
+    id: int
+    positive: str
+    negative: str
+    scenario_type: str
+    a_is_positive: bool
+    positive_first: bool
+    # The positive person's name, then the negative person's. None asks for role nouns.
+    names: Pair | None
+    generator: str
+
+    @property
+    def pair(self) -> Pair:
+        return self.positive, self.negative
+
+    def factors(self) -> "Factors":
+        layout = (self.a_is_positive, self.positive_first)
+        return Factors(self.pair, self.scenario_type, layout, self.names is not None, self.generator)
+
+
+class Factors(NamedTuple):
+    """What a scene or a slot counts toward. An imported scene may leave some unknown."""
+
+    pair: Pair
+    scenario_type: str | None = None
+    # Whether A is the positive person, and whether the positive person comes first.
+    layout: tuple[bool, bool] | None = None
+    named: bool | None = None
+    generator: str | None = None
+
+
+class Attempt(Record):
+    """A slot with a post. It ends as a scene, or with a reason."""
+
+    id: str
+    slot: Slot
+    post: Post
+
+
+class Draft(Record):
+    setting: str
+    # The positive person, then the negative one.
+    roles: Pair
+    story: str = ""
+
+
+class Render(Record):
+    """One render or repair. `version` is None when the reply could not be read."""
+
+    mode: Mode
+    version: Version | None = None
+    fixes: tuple[str, ...] = ()
+    violations: tuple[Violation, ...] = ()
+    # The blind judge agreed, flagged it, or was used as a filter that it passed.
+    judge: Literal["agreed", "flagged", "filtered"] | None = None
+    doubts: tuple[Violation, ...] = ()
+
+
+class Outcome(Record):
+    prompt_hash: str
+    draft: Draft | None = None
+    steps: tuple[Render, ...] = ()
+    # Why the attempt was discarded, as a stable code and in words.
+    reason: str | None = None
+    detail: str = ""
+
+    def steps_of(self, mode: Mode) -> list[Render]:
+        return [step for step in self.steps if step.mode == mode]
+
+    def final_steps(self) -> list[Render]:
+        return [steps[-1] for mode in MODES if (steps := self.steps_of(mode))]
+
+    @property
+    def repairs(self) -> int:
+        return len(self.steps) - len(self.final_steps())
+
+
+class Reply(Record):
+    text: str
+    finish: Finish = "stop"
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float | None = None
+
+
+class Call(Record):
+    """A reply that was bought, under the hash of its request. `subject` is the attempt or row that it was for."""
+
+    key: str
+    subject: str
+    stage: str
+    model: str
+    reply: Reply
+
+
+class Item(Record):
+    """A version in review, under an id that tells annotators nothing."""
+
+    id: str
+    version_id: str
+    scene_id: str
+    needed: int
+    state: str = "waiting"
+
+
+class Answer(Record):
+    person: str
+    # None is a skip, or the adjudicator's drop.
+    labels: Labels | None
+    note: str = ""
+    source: str = "page"
+    # The text that the person saw.
+    revision: int

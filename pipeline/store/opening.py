@@ -1,0 +1,82 @@
+"""Open the store, and bring an older one up to date."""
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.files.writing import atomic
+from chiaroscuro.pipeline.store import standing
+from chiaroscuro.pipeline.store.database import Store
+
+# Script n takes a store from format n - 1 to n. Once released, a script never changes.
+MIGRATIONS = tuple(Path(__file__).with_name("migrations") / f"{number}.sql" for number in (1, 2))
+
+
+def connect(address: str) -> Store:
+    store = sqlite3.connect(address, timeout=60, isolation_level=None, factory=Store, check_same_thread=False, uri=True)
+    store.row_factory = sqlite3.Row
+    return store
+
+
+def open_store(path: Path | None, migrations: Sequence[Path] = MIGRATIONS) -> Store:
+    """Without a path, the store is in memory."""
+    if path and not all(os.access(own, os.W_OK) for own in (path.parent, path) if own.exists()):
+        return _open_to_read(path, migrations)
+    store = connect(path.absolute().as_uri() if path else ":memory:")
+    is_old = _is_old(store, path, migrations)
+    store.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+    # Hash indexes are written all over, and slow down badly once they outgrow the default 2 MB.
+    store.execute("PRAGMA cache_size = -32000")
+    if is_old:
+        _migrate(store, path, migrations)
+    return store
+
+
+def backups_of(path: Path) -> list[Path]:
+    return sorted(path.parent.glob(f"{path.name}.v*.bak"))
+
+
+def _open_to_read(path: Path, migrations: Sequence[Path]) -> Store:
+    # SQLite wants to make its log even to read. Where there is none, nobody is writing, and it may do without.
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    store = connect(f"{path.absolute().as_uri()}?{mode}" if path.exists() else ":memory:")
+    if _is_old(store, path, migrations):
+        with closing(store) as original:
+            original.backup(store := connect(":memory:"))
+        _migrate(store, None, migrations)
+    store.execute("PRAGMA query_only = ON")
+    return store
+
+
+def _is_old(store: Store, path: Path | None, migrations: Sequence[Path]) -> bool:
+    version: int = store.value("PRAGMA user_version")
+    if version > len(migrations):
+        raise InputError(f"{path}: written by a newer chiaroscuro (store version {version}). Upgrade chiaroscuro.")
+    return version < len(migrations)
+
+
+def _migrate(store: Store, path: Path | None, migrations: Sequence[Path]) -> None:
+    with store.transaction():
+        # Read again under the lock: another process may have been first.
+        version = store.value("PRAGMA user_version")
+        if path and 0 < version < len(migrations):
+            _back_up(path, Path(f"{path}.v{version}.bak"))
+        for script in migrations[version:]:
+            statement = ""
+            for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+                statement += line
+                if sqlite3.complete_statement(statement):
+                    store.execute(statement)
+                    statement = ""
+        standing.refresh_all(store)
+        store.execute(f"PRAGMA user_version = {len(migrations)}")
+
+
+def _back_up(path: Path, target: Path) -> None:
+    """Through a connection of its own, since the one that holds the lock cannot be copied from."""
+    with atomic(target) as partial, closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(partial)) as copy:
+        source.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")

@@ -1,0 +1,222 @@
+"""Random sequences of real commands, with the invariants of docs/architecture.md checked after each.
+
+A long run:  SEQUENCES=300 pytest tests/test_invariants.py
+"""
+
+import json
+import os
+import random
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+from hypothesis import Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from chiaroscuro.pipeline.store import standing
+from chiaroscuro.pipeline.store.opening import open_store
+
+from endpoint import Endpoint
+from simulated_replies import synthetic_rows
+from support import Workspace, read_csv, write_csv, write_jsonl, written
+
+ANY = st.integers(0, 10**6)
+TEAM = ["ana", "ben", "cy"]
+
+
+class Maintainer(RuleBasedStateMachine):
+    """The machine keeps its own account of what people said, and holds the product to it."""
+
+    def __init__(self):
+        super().__init__()
+        self.endpoint = Endpoint(invalid_rate=0.2).__enter__()
+        self.space = Workspace(Path(tempfile.mkdtemp()), self.endpoint)
+        self.config = {"review": {"annotators": TEAM}, "sources": [str(self.space.posts(150))], "max_extra_share": 0}
+        self.change(model="simulated", base_url=self.endpoint.url)
+        # By version: each person's latest labels, and the latest ruling.
+        self.answers, self.rulings = defaultdict(dict), {}
+        self.out, self.erased, self.released, self.splits, self.imported = set(), [], {}, {}, {}
+
+    def teardown(self):
+        self.endpoint.__exit__()
+        shutil.rmtree(self.space.folder)
+
+    def change(self, **settings):
+        self.config |= settings
+        self.space.configure(**self.config)
+
+    def query(self, text):
+        with closing(sqlite3.connect(self.space.project / "store.sqlite")) as store:
+            return store.execute(text).fetchall()
+
+    def pick(self, number):
+        return self.rows[number % len(self.rows)]
+
+    def sheets(self, *flags):
+        """The lines that are waiting, each with the row that it shows."""
+        by_sentence = {row["sentence"]: row for row in self.rows}
+        files = self.space.run("review", "export", "--json", *flags).json["files"]
+        lines = [line for file in files for line in read_csv(file)]
+        return [(line, by_sentence[line["sentence"]]) for line in lines if line["sentence"] in by_sentence]
+
+    def hand_in(self, lines):
+        if lines:
+            self.space.run("review", "import", write_csv(self.space.folder / "back.csv", lines))
+
+    @initialize()
+    def begin(self):
+        self.space.run("build", "--scenes", 6, "--direct")
+        self.rows = self.space.rows()
+
+    @rule(scenes=st.integers(3, 14), cap=st.none() | st.integers(0, 12))
+    def build_or_stop(self, scenes, cap):
+        before, caps = len(self.endpoint.requests), [] if cap is None else ["--max-calls", cap]
+        result = self.space.run("build", "--scenes", scenes, "--direct", "--json", *caps, expect=None)
+        assert result.code in (0, 3)
+        assert result.json["calls"] == len(self.endpoint.requests) - before <= (999 if cap is None else cap)
+
+    @rule(model=st.sampled_from(["simulated", "other"]), seed=st.integers(0, 2), weight=st.sampled_from([1, 2]))
+    def change_settings(self, model, seed, weight):
+        self.change(model=model, seed=seed, weights={"emotions": {"fear": weight}})
+
+    @rule(terms=st.lists(st.sampled_from(["but", "while", "keep", "lose", "after"]), max_size=2))
+    def change_rules_and_recheck(self, terms):
+        self.change(leakage={"add": terms})
+        assert self.space.run("validate", expect=None).code in (0, 1)
+
+    @rule(seed=ANY, recheck_between=st.booleans())
+    def answer(self, seed, recheck_between):
+        rng, lines = random.Random(seed), []
+        for line, row in self.sheets():
+            labels = [row[f"generation_emotion_{side}"] for side in "ab"]
+            if (luck := rng.random()) < 0.15:
+                labels[0] = rng.choice(line["options_a"].split(" / "))
+            if luck > 0.93:
+                lines.append(line | {"skip": "unclear"})
+                self.answers[row["id"]][line["annotator"]] = None
+                self.out.add(row["scene_id"])
+            elif luck < 0.8:
+                lines.append(line | {"emotion_a": labels[0], "emotion_b": labels[1]})
+                self.answers[row["id"]][line["annotator"]] = labels
+        if recheck_between:
+            self.change_rules_and_recheck(["but", "while", "after"])
+        self.hand_in(lines)
+
+    @rule(keep=st.booleans())
+    def adjudicate(self, keep):
+        for line, row in self.sheets("--adjudication")[:2]:
+            labels = self.rulings[row["id"]] = [row[f"generation_emotion_{side}"] for side in "ab"] if keep else None
+            self.hand_in([line | ({"gold_a": labels[0], "gold_b": labels[1]} if keep else {"drop": "dull"})])
+            self.out |= set() if keep else {row["scene_id"]}
+
+    @precondition(lambda self: self.rows)
+    @rule(number=ANY)
+    def drop(self, number):
+        self.space.run("drop", self.pick(number)["id"])
+        self.out.add(self.pick(number)["scene_id"])
+
+    @rule(number=ANY)
+    def take_down(self, number):
+        tried = self.query(
+            "SELECT DISTINCT posts.id, body FROM posts JOIN attempts ON post_id = posts.id WHERE body > ''"
+        )
+        if tried:
+            post, body = sorted(tried)[number % len(tried)]
+            replies = self.query(f"SELECT text FROM calls JOIN attempts ON subject = id WHERE post_id = '{post}'")
+            self.out |= set(self.space.run("drop", post, "--json").json["scenes"])
+            self.erased += [body, *(row["sentence"] for row in self.rows if row["source_id"] == post)]
+            self.erased += [text for (text,) in replies if text]
+
+    @rule(seed=ANY, with_gold=st.booleans())
+    def import_a_scene(self, seed, with_gold):
+        row = synthetic_rows(100 + len(self.imported), random.Random(f"{seed}/{len(self.imported)}"))[0]
+        labels = self.imported[row["id"]] = [row[f"generation_emotion_{side}"] for side in "ab"] if with_gold else None
+        gold = {"human_gold_a": labels[0], "human_gold_b": labels[1], "split": "test"} if labels else {}
+        self.space.run("import", write_jsonl(self.space.folder / "more.jsonl", [row | gold]))
+
+    @rule(labels=st.sampled_from(["gold", "generation"]))
+    def release(self, labels):
+        result = self.space.run("release", "--labels", labels, "--direct", "--json", expect=None)
+        if result.code:
+            assert result.code == 2
+            return
+        made, status = result.json, self.space.status()
+        folder = Path(made["folder"])
+        rows = json.loads((folder / "chiaro_format.json").read_text())
+        assert len(rows) == made["scenes"] == sum(made["splits"].values())
+        assert f"{len(rows)} one-sentence scenes" in (folder / "README.md").read_text()
+        everything = status["scenes"] + status["spares"] + sum(status["set_aside"].values())
+        assert made["scenes"] + sum(made["left_out"].values()) == everything
+        assert all(self.splits.setdefault(row["scene_id"], row["split"]) == row["split"] for row in rows)
+        assert self.out.isdisjoint(row["scene_id"] for row in rows)
+        self.released.setdefault(folder, written(folder))
+
+    @precondition(lambda self: self.rows)
+    @rule(number=ANY)
+    def only_look(self, number):
+        before, status = self.query("SELECT * FROM standing"), self.space.status()
+        audit = self.space.run("audit", "--json").json
+        assert (audit["scenes"], audit["rows"]) == (status["scenes"] + status["spares"], len(self.rows))
+        self.space.run("show", self.pick(number)["id"])
+        self.space.run("preview", "--scenes", 1)
+        self.space.run("build", "--scenes", 20, "--estimate")
+        self.space.run("validate", "--nrc-gate", expect=None)
+        assert self.query("SELECT * FROM standing") == before
+
+    @invariant()
+    def gold_rests_on_two_people_or_a_ruling_and_no_label_is_lost(self):
+        self.rows = self.space.rows()
+        for row in self.rows:
+            given = list(self.answers[row["id"]].values())
+            agreed = given[0] if len(given) > 1 and all(labels == given[0] for labels in given) else None
+            gold = [row.get(f"human_gold_{side}") for side in "ab"]
+            assert (self.rulings.get(row["id"]) or agreed or self.imported.get(row["id"]) or [None, None]) == gold
+            shown = [[a, row[f"{key[:-1]}B"]] for key, a in row.items() if key.endswith("_A") and a]
+            assert sorted(shown) == sorted(filter(None, given))
+
+    @invariant()
+    def what_a_person_set_aside_stays_out(self):
+        assert self.out.isdisjoint(row["scene_id"] for row in self.space.rows())
+
+    @invariant()
+    def no_reply_is_lost_or_bought_twice(self):
+        assert set(self.endpoint.answered.values()) == {1}
+        assert self.space.status()["calls"] == self.endpoint.answered.total()
+
+    @invariant()
+    def nothing_of_a_post_that_was_taken_down_is_in_the_store(self):
+        # Another process reads the files, because closing one here would drop this process's SQLite locks on it.
+        stored = subprocess.check_output(["cat", *self.space.project.glob("store.sqlite*")]) if self.erased else b""
+        assert not [text for text in self.erased if text.encode() in stored]
+
+    @invariant()
+    def a_release_never_changes(self):
+        assert all(written(folder) == content for folder, content in self.released.items())
+
+    @invariant()
+    def status_and_export_agree(self):
+        status, rows = self.space.status(), self.space.rows()
+        assert status["scenes"] + status["spares"] == len({row["scene_id"] for row in rows})
+        assert status["with_gold"] == len({row["scene_id"] for row in rows if row.get("human_gold_a")})
+
+    @invariant()
+    def standing_follows_from_the_facts(self):
+        with closing(open_store(self.space.project / "store.sqlite")) as store:
+            kept = [self.query(f"SELECT * FROM {table}") for table in ("standing", "version_standing")]
+            store.execute("BEGIN")
+            standing.refresh_all(store)
+            assert kept == [
+                [*map(tuple, store.execute(f"SELECT * FROM {t}"))] for t in ("standing", "version_standing")
+            ]
+            store.rollback()
+
+
+TestMaintainer = Maintainer.TestCase
+TestMaintainer.settings = settings(
+    max_examples=int(os.environ.get("SEQUENCES", 5)), stateful_step_count=25, phases=[Phase.generate]
+)

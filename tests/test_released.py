@@ -1,0 +1,136 @@
+"""What was released keeps working: its interface, and what users stored with it."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from hub import publish
+from interface import observe
+from support import FIXTURES, read_csv, run, start
+
+
+@pytest.fixture
+def old(space):
+    """The project that commit 826f9bc stored, and what that commit said about it."""
+    shutil.unpack_archive(FIXTURES / "format_1.zip", space.folder)
+    return json.loads((space.folder / "expected.json").read_text())
+
+
+def holds(new, old):
+    """Whether all of the old value is in the new one, which may have more keys."""
+    if isinstance(old, dict):
+        return isinstance(new, dict) and all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return isinstance(new, list) and len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def test_every_released_command_flag_key_route_and_name_is_still_there(space):
+    now, released = observe(space), json.loads((FIXTURES / "interface_1.json").read_text())
+    needs_an_extra = {"keys of probe variants --limit", "keys of probe overlap --limit --samples"} - now.keys()
+    lost = {name: sorted(set(own) - set(now.get(name, ()))) for name, own in released.items()}
+    assert {name: own for name, own in lost.items() if own and name not in needs_an_extra} == {}
+
+
+def test_a_format_1_project_opens_whole(space, old):
+    def as_released(row):
+        # Format 1 gave the imported set's annotators and the project's own the same two numbers.
+        shifted = {f"annotator_{n}_{side}": row[f"annotator_{n + 2}_{side}"] for n in (1, 2) for side in "AB"}
+        return row | shifted if row["source_id"] else row
+
+    assert holds(space.status(), old["status"])
+    assert holds([*map(as_released, space.rows())], old["rows"])
+    for id, story in old["stories"].items():
+        story["rows"] = [row | {"annotations": {}} for row in story["rows"]]
+        story["calls"] = [call for call in story["calls"] if call["reply"]["text"]] or None
+        now = space.run("show", id, "--json").json
+        assert holds(now, {key: value for key, value in story.items() if value})
+    backup = sqlite3.connect(space.project / "store.sqlite.v1.bak")
+    assert backup.execute("PRAGMA user_version").fetchone() == (1,)
+    assert backup.execute("SELECT count(*) FROM scenes").fetchone() == (len(old["stories"]),)
+
+
+def test_its_links_and_its_sheets_still_work(space, old):
+    with start("review", "serve", "-p", space.project, "--port", 0, "--json") as server:
+        try:
+            address = json.loads(server.stdout.readline())["links"]["ana"].partition("#")[0]
+            assert address.startswith("http://127.0.0.1:")
+            for name, token in old["tokens"].items():
+                request = urllib.request.Request(f"{address}api/queue", None, {"Authorization": f"Bearer {token}"})
+                assert (json.load(urllib.request.urlopen(request))["name"] or "adjudicator") == name
+        finally:
+            server.kill()
+    sheets = [space.project / f"review/{name}.csv" for name in ("ana", "ben")]
+    assert space.run("review", "import", *sheets, "--json").json["rows"] == {"new": 2 * len(read_csv(sheets[0]))}
+    assert space.status()["with_gold"] == old["status"]["with_gold"] + 4
+
+
+def test_it_resumes_without_buying_a_reply_again(space, old):
+    def bought():
+        query = "SELECT subject, stage, count(*) FROM calls WHERE stage != 'repair' GROUP BY 1, 2"
+        return sqlite3.connect(space.project / "store.sqlite").execute(query).fetchall()
+
+    begun = sqlite3.connect(space.project / "store.sqlite").execute("SELECT id FROM attempts WHERE state = 'open'")
+    begun = {id for (id,) in begun}
+    space.endpoint.invalid_rate = 0.3
+    space.endpoint.files[old["batch"]["input_file_id"]] = old["batch_requests"].encode()
+    space.endpoint.batches[old["batch"]["id"]] = old["batch"] | {"fate": "completed"}
+    assert space.run("build", *space.model, "--batch", "--direct", "--json").json["scenes"] == 38
+    assert len(begun) > 5
+    assert begun <= {row["scene_id"] for row in space.rows()}
+    assert all(count == {"draft": 1, "render": 2}[stage] for _, stage, count in bought())
+
+
+def test_its_release_still_loads_scores_and_publishes(space, old, hub):
+    folder = space.project / "releases/1.0.0"
+    assert space.run("eval", folder, *space.model, "--json").json["rows"] == len(read_release(folder))
+    assert run("audit", folder, "--json").json["scenes"] == len(read_release(folder))
+    publish(hub, folder, "--direct")
+    assert hub.files("1.0.0")["chiaro_format.json"] == (folder / "chiaro_format.json").read_bytes()
+    following = space.run("release", "--direct", "--json").json
+    splits = {row["id"]: row["split"] for row in read_release(following["folder"])}
+    assert (following["previous"], following["changed"]) == ("1.0.0", 0)
+    assert all(splits.get(row["id"], row["split"]) == row["split"] for row in read_release(folder))
+
+
+def read_release(folder):
+    return json.loads(Path(folder, "chiaro_format.json").read_text())
+
+
+@pytest.mark.parametrize("moment", ["backup", "INSERT INTO revisions", "INSERT OR REPLACE INTO standing"])
+def test_a_migration_survives_a_kill(space, old, moment):
+    code = f"""
+import os, sqlite3, sys
+connect = sqlite3.connect
+def dying(path, *arguments, **options):
+    store = connect(path, *arguments, **options)
+    if {moment!r} == "backup" and ".bak" in str(path):
+        store.execute("CREATE TABLE half (a)")
+        os._exit(9)
+    store.set_trace_callback(lambda statement: {moment!r} in statement and os._exit(9))
+    return store
+sqlite3.connect = dying
+from chiaroscuro.cli.main import main
+main()
+"""
+    assert subprocess.run([sys.executable, "-c", code, "status", "-p", space.project]).returncode == 9
+    assert holds(space.status(), old["status"])
+    assert [path.name for path in space.project.glob("*bak*")] == ["store.sqlite.v1.bak"]
+    backup = sqlite3.connect(space.project / "store.sqlite.v1.bak")
+    assert backup.execute("SELECT count(*) FROM scenes").fetchone() == (len(old["stories"]),)
+
+
+def test_a_takedown_reaches_the_backup(space, old):
+    story = next(s for s in old["stories"].values() if s["attempt"] and s["state"] == "accepted")
+    space.run("drop", story["id"], "--post")
+    for path in space.project.glob("store.sqlite*"):
+        assert story["attempt"]["post"]["body"][:60].encode() not in path.read_bytes()
+        assert story["rows"][0]["version"]["sentence"].encode() not in path.read_bytes()
+    backup = sqlite3.connect(space.project / "store.sqlite.v1.bak")
+    assert backup.execute("SELECT state FROM scenes WHERE id = ?", (story["id"],)).fetchone() == ("dropped",)
