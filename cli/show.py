@@ -55,6 +55,8 @@ def _print_making(attempt: "Attempt", outcome: "Outcome | None", taxonomy: "Taxo
         return
     say(f"\nDraft by {slot.generator}, prompts {outcome.prompt_hash}", "bold")
     say(f"  {outcome.draft.setting} {outcome.draft.story}" if outcome.draft else f"  None. {outcome.detail}")
+    for mode, event in outcome.draft.events.items() if outcome.draft else ():
+        say(f"  {mode}: {event}")
     for mode in MODES:
         for round, step in enumerate(outcome.steps_of(mode)):
             label = f"repair {round}" if round else "render"

@@ -90,6 +90,14 @@ class Model(Settings):
 
 class Generator(Model):
     weight: float = Field(1, gt=0, le=1000)
+    name: str | None = Field(None, min_length=1, max_length=100, coerce_numbers_to_str=True)
+    # A folder whose prompt files replace those of `files.prompts`, and the packaged ones.
+    prompts: Path | None = None
+
+    @property
+    def label(self) -> str:
+        """What its scenes record as their generator."""
+        return self.name or self.public_name
 
 
 class Judge(Model):
@@ -234,6 +242,7 @@ class Config(Model):
     ingest: Ingest = Ingest()
     weights: Weights = Weights()
     role_noun_share: float = Field(0.25, ge=0, le=1)
+    steer_vocabulary: bool = True
     max_repairs: int = Field(4, ge=0, le=20)
     max_attempts: int = Field(6, ge=1)
     max_extra_share: float = Field(1.0, ge=0, le=10)
@@ -270,7 +279,10 @@ class Config(Model):
     def all_generators(self) -> list[Generator]:
         if self.base_url and not self.generators and not self.judge and "model" not in self.model_fields_set:
             raise InputError(f"An endpoint is set ({self.base_url}) but no model. Name its model with --model.")
-        return [self.resolved(one) for one in self.generators or [Generator(model=self.model)]]
+        found = [self.resolved(one) for one in self.generators or [Generator(model=self.model)]]
+        if len({one.label for one in found}) < len(found):
+            raise InputError("Two generators in chiaroscuro.yaml go by the same name. Give each a `name` of its own.")
+        return found
 
     def model_named(self, name: str) -> Model:
         """A model that the config describes keeps its endpoint and price."""
@@ -281,12 +293,16 @@ class Config(Model):
     def resolved(self, model: M) -> M:
         """What a generator or the judge does not set, it takes from the top level wherever that can be meant for it."""
         own = model.model_fields_set
-        shared = {"style", "max_tokens"}
+        shared = {"style", "max_tokens"} | ({"model"} if isinstance(model, Generator) and model.name else set())
         if not model.base_url and "api_key_env" not in own:
             shared |= {"base_url", "api_key_env", "requests_per_minute", "tokens_per_minute"}
         if not self.generators and isinstance(model, Generator):
             shared = set(Model.model_fields)
-        elif model.model == self.model or (isinstance(model, Generator) and self._describes_its_only_generator):
+        elif (
+            model.model == self.model
+            or "model" in shared - own
+            or (isinstance(model, Generator) and self._describes_its_only_generator)
+        ):
             shared.add("price")
         return model.model_copy(update={key: getattr(self, key) for key in shared - own})
 
@@ -298,7 +314,7 @@ class Config(Model):
         """These settings with flags on top. A flag that is None was not given."""
         values = self.model_dump(exclude_unset=True)
         if name := flags.get("model"):
-            values["generators"] = [one for one in values.get("generators", ()) if one.get("model") == name]
+            values["generators"] = [g for g in values.get("generators", ()) if name in (g.get("name"), g.get("model"))]
             # A price belongs to the model that is named beside it, if one is.
             if values.get("model", name) != name or (self._describes_its_only_generator and not values["generators"]):
                 values.pop("price", None)

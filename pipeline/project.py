@@ -4,7 +4,7 @@ import importlib
 import importlib.util
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -66,7 +66,10 @@ class Project:
                     f"{self.folder / CONFIG_NAME}: weights.{section} has '{name}', which the taxonomy lacks. "
                     + suggestion(name, list(names))
                 )
-        return taxonomy
+        # The packaged exclusions give way where the project's weights would leave a pair no type at all.
+        weights = self.config.weights.scenario_types
+        stranded = any(not any(weights.get(name, 1) for name in taxonomy.types_for(pair)) for pair in taxonomy.pairs())
+        return taxonomy.model_copy(update={"exclude": ()}) if stranded and not self.config.files.taxonomy else taxonomy
 
     @cached_property
     def rules(self) -> Rules:
@@ -81,6 +84,11 @@ class Project:
             nrc_gate=leakage.nrc_gate,
             custom=tuple(map(self._load_validator, self.config.validators)),
         )
+
+    @cached_property
+    def rules_as_packaged(self) -> Rules:
+        """What would hold if the project had its own emotions and names, but no rule of its own."""
+        return replace(packaged_rules(), taxonomy=self.taxonomy, names=self.rules.names)
 
     @property
     def seed(self) -> int:

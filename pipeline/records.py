@@ -63,6 +63,10 @@ class Attempt(Record):
     id: str
     slot: Slot
     post: Post
+    # The overused words that each version is asked to do without. They are fixed when the attempt begins.
+    avoid: dict[Mode, tuple[str, ...]] = {}
+    # It was begun in a store of format 1, and ends with the packaged prompts of that time.
+    format_1: bool = False
 
 
 class Draft(Record):
@@ -70,6 +74,13 @@ class Draft(Record):
     # The positive person, then the negative one.
     roles: Pair
     story: str = ""
+    # The event of each version, if the prompt asks for them.
+    events: dict[Mode, str] = {}
+
+    def told_in(self, mode: Mode) -> "Draft":
+        """With the event in the story, where every render prompt looks for it."""
+        event = self.events.get(mode)
+        return self.model_copy(update={"story": f"{self.story} The event: {event}"}) if event else self
 
 
 class Render(Record):
@@ -101,6 +112,14 @@ class Outcome(Record):
     @property
     def repairs(self) -> int:
         return len(self.steps) - len(self.final_steps())
+
+
+class PromptSet(Record):
+    """The prompt files behind a scene's `prompt_hash`, each with its parts."""
+
+    hash: str
+    style: str
+    files: dict[str, dict[str, str]]
 
 
 class Reply(Record):

@@ -14,6 +14,7 @@ from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
 
 Message = dict[str, str]
 FOLDER = Path(__file__).parent
+FORMAT_1 = FOLDER / "format_1"
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 _Parts = RootModel[dict[str, str]]
 
@@ -30,12 +31,13 @@ def variables(required: str = "", optional: str = "") -> Variables:
 class Prompt:
     """A YAML file of named templates. Values are inserted as text and never read as templates themselves."""
 
-    def __init__(self, name: str, folder: Path | None, **parts: Variables) -> None:
-        own = folder / f"{name}.yaml" if folder else None
-        self.path = own if own and own.exists() else FOLDER / f"{name}.yaml"
-        if folder:
+    def __init__(self, name: str, *folders: Path | None, **parts: Variables) -> None:
+        """The file comes from the first of the folders that has it, or else from the package."""
+        for folder in filter(None, folders):
             _check_folder(folder)
-        sources = load_yaml(self.path, _Parts).root
+        paths = (folder / f"{name}.yaml" for folder in (*folders, FOLDER) if folder)
+        self.path = next(path for path in paths if path.exists())
+        self.sources = sources = load_yaml(self.path, _Parts).root
         for part in sources.keys() - parts.keys():
             raise InputError(f"{self.path}: unknown part '{part}'. {suggestion(part, list(parts))}")
         for part, expected in parts.items():

@@ -18,6 +18,7 @@ class Emotion(Record):
     keywords: tuple[str, ...] = ()
     nrc: tuple[str, ...] = ()
     forms: tuple[str, ...] = ()
+    physical: str = ""
 
 
 class Exclusion(Record):

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, RootModel, model_validator
 
 from chiaroscuro.taxonomy.records import Record
+from chiaroscuro.taxonomy.yaml_file import load_yaml
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.yaml")
 PEOPLE_FILE = Path(__file__).with_name("people.yaml")
@@ -62,3 +63,10 @@ class People(Record):
     connectives: Words
     auxiliaries: Words
     attributive: Words
+    female: Words = frozenset()
+    male: Words = frozenset()
+    past_forms: Words = frozenset()
+
+
+def load_habits() -> dict[str, tuple[str, ...]]:
+    return load_yaml(Path(__file__).with_name("habits.yaml"), RootModel[dict[str, tuple[str, ...]]]).root

@@ -23,6 +23,8 @@ feelings:
     intimidate irk irritate loathe mope mortify mourn nauseate outrage panic peeve perturb petrify regret rejoice relieve
     repulse resent revolt sadden scare seethe shame sicken startle sulk terrify thrill unnerve unsettle upset vex
     worry yearn
+    appreciate bemoan begrudge cherish covet crow daunt deplore disenchant disillusion displease disquiet exalt gall hanker lament
+    rankle relish revel rile rue savor savour
   adjectives: >
     afraid aghast angry antsy anxious apprehensive ashamed bashful blissful cheerful cheery chagrined chuffed cranky
     crestfallen dejected delightful desolate despondent disgruntled distraught doleful downcast downhearted eager
@@ -33,12 +35,20 @@ feelings:
     remorseful repulsive resentful rueful sad shameful sheepish smug sorrowful stoked sullen tearful teary thankful
     triumphant uneasy unhappy ungrateful wistful woeful appreciative abashed devastating disgusting shocked stunned
     offended overwhelmed flabbergasted spooked creeped pissed miffed bummed psyched
+    aggrieved affronted discontent discontented dissatisfied malcontent contrite discomfited disconsolate
+    dispirited dumbfounded distrustful edgy fraught heartened heartsore humbled incredulous irksome lovesick lovelorn
+    nonplussed nostalgic optimistic pessimistic pensive plaintive rapturous reassured regrettable repentant sanguine
+    satisfied somber sombre timid unamused unimpressed unenthusiastic upbeat wary worrisome wretched contented
+    uncomfortable troubled bothered flattered gutted indebted jumpy keen longing yearning
   nouns: >
     agitation amazement amusement anguish annoyance anxiety apprehension awe bliss chagrin contempt contentment
     dejection desperation devastation disappointment disbelief disdain displeasure elation embarrassment enjoyment
     enthusiasm euphoria exasperation excitement exhilaration fright frustration fury glee gratitude grief guilt hatred
     heartache heartbreak hope horror humiliation indignation irritation jealousy joy jubilation misery mortification
     pleasure pride rage relief remorse repulsion resentment revulsion sorrow terror trepidation unease wrath
+    admiration adoration affection ambivalence angst appreciation aversion consternation contrition disapproval
+    discomfiture disgruntlement dissatisfaction distaste exultation fondness discomfort foreboding gratification ire misgiving
+    nostalgia optimism pique qualm rapture repugnance satisfaction umbrage vexation woe
 
 # Words that show a feeling through the body.
 behaviour:
@@ -149,7 +159,28 @@ idioms:
   - feel~ so?|very?|really?|quite? awful|terrible|bad|good|great|wonderful|sick|hurt|small|stupid|foolish|silly|low|down|blue|lucky|blessed|betrayed|crushed|helpless|exposed|content|tense|sorry|uncomfortable|awkward|stressed|alone|safe|accomplished
   - in shock|agony
   - to $own surprise|satisfaction
-  - with satisfaction|anticipation|longing
+  - with anticipation|longing
+  - express~|voice~|convey~|share~|show~|signal~|register~|air~|vent~|hide~|swallow~ $own? deep?|great?|some?|mild?|open?|strong?|sincere? concern|concerns|thanks|surprise|alarm|shock|discomfort|doubt|doubts|reservations|sympathy|feelings|emotion|emotions|approval|love|hurt
+  - is|are|was|were|seem~|look~|sound~ so?|very?|quite?|rather?|less?|not?|a? than?|little?|bit? content|uncomfortable|disturbed|touched|moved|shaken|stressed|tense|cross|hurt|sorry|bitter|alarmed|rattled|deflated|stung|calm by|with|about|at|that|over|,|.
+  - taken aback
+  - $become|seem~|look~ so?|very?|increasingly?|quite? concerned
+  - concerned about|that|for|by|over|,
+  - with|in|growing|rising concern
+  - expresses|expressed|expressing|voiced|voicing
+  - voices $own|a|an|some|how|that
+  - is|are|was|were|seem~|look~ ill? at ease|peace
+  - longs|longed|pines|pined|pining|itches|itching for|to
+  - has|have|had $own heart set
+  - take~ offense|offence|exception|comfort|heart
+  - miss~ ... terribly|dearly|badly|sorely
+  - wish~ he|she|they could|had|were
+  - dream~ of|about
+  - hope~ to|for|that|he|she|they
+  - hoping|hoped
+  - mixed|hard|hurt feelings
+  - peace of mind
+  - sense of loss|achievement|accomplishment|belonging|injustice|betrayal|doom
+  - none too pleased|keen
 
 body:
   - tears stream~|run~|roll~|fall~|well~|flow~|slide~|slid|spill~|prick~|fill~|form~|pour~|drip~|come~|start~|blur~|sting~|trickle~
@@ -297,6 +328,20 @@ innocent:
   - peasant|tax|armed|a revolt
   - lonely road|planet|stretch|beach
   - the tears in the
+  - uncomfortable chair|seat|bed|mattress|shoes|sofa|couch|bench|cot
+  - the|their|hear~|loud|raised|two voices
+  - keen eye|eyes|edge|gardener|cyclist|runner|amateur|cook|swimmer|ear|nose
+  - customer|client|job|guest satisfaction
+  - satisfaction survey|score|scores|rating|ratings|guarantee
+  - teacher|staff|customer|employee|volunteer|art|music appreciation
+  - the|a|two|of|some crow|crows
+  - rooster|cock crow~
+  - crow bar|bars
+  - the|a|some|of|pickle|onion|tomato|homemade relish|relishes
+  - gall bladder|stone|stones
+  - coveted
+  - never|not|hasn't|hadn't bothered
+  - the|tall|old pines
   - amazing|astonishing|astounding|overwhelming|aggravated
 
 # Given names that are also feelings. They pass when written as names.

@@ -85,3 +85,27 @@ auxiliaries: is are was were has have had will would can could may might must sh
 attributive: >
   loud big small new old young little large long short last first next other same own late early very only good bad
   high low shared local nearby upcoming
+
+# Names, titles and nouns that settle a person's pronoun.
+female: >
+  actress aunt bride bridesmaid daughter fiancee fiancée girl girlfriend godmother granddaughter grandma grandmother
+  hostess lady landlady miss mom mother mrs ms mum niece sister stepdaughter stepmom stepmother stepsister waitress widow
+  wife woman alice amanda amy ana angela ann anna anne beth carla carol chloe claire clara diana elena elizabeth ella emily
+  emma eva fatima grace hannah helen jane jen jenny jessica jill julia karen kate katie laura lauren lena lily linda lisa
+  lucy mara maria mary maya megan mia molly nancy nina nora olivia priya rachel rosa ruth sara sarah sofia sophie sue susan
+  tina zoe
+male: >
+  boy boyfriend brother dad father godfather grandfather grandpa grandson groom husband man mr nephew salesman sir son
+  stepbrother stepdad stepfather stepson uncle widower aaron adam ahmed aiden alan andrew ben bob brian carl carlos charles
+  colin dan daniel dave david derek diego eric ethan evan frank fred gary george greg harry henry ian isaac ivan jack jacob
+  jake james jason jeff jim joe john jose josh juan ken kevin leo liam lucas luis luke marco mark matt michael mike nick
+  noah oliver omar oscar owen paul pete peter raj rob robert ryan sean steve ted tim tom tony victor
+
+# Past tenses that do not end in -ed.
+past_forms: >
+  was were had did couldn't didn't wasn't arose ate awoke became began bent bit bled blew bore bought broke brought built
+  came caught chose clung crept dealt drank drew drove dug fed fell felt fled flew flung forgave forgot fought found froze
+  gave got grew heard held hid hung kept knelt knew laid leapt led left lent lit lost made meant met overheard paid ran
+  rang rode rose said sang sank sat saw sent shook shone shot shrank slept slid sold sought sped spent spoke sprang spun
+  stole stood struck stuck stung swam swept swore swung taught thought threw told took tore understood went withdrew woke
+  won wore wrote

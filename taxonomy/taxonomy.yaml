@@ -2,6 +2,7 @@
 #   trigger   what a scene must show for the emotion to be readable
 #   keywords  words that make a post a likely source
 #   nrc       the NRC categories that count as this emotion, for advice
+#   physical  advice for the physical version, where the trigger does not suggest one
 #   forms     other forms of the label, which even an explicit variant may not use
 emotions:
   joy:
@@ -58,6 +59,7 @@ emotions:
     keywords: [disgusted, disgusting, gross, lied, cheated, cheating, stole, cruel, bullied, scam, mocked]
     nrc: [disgust]
     forms: [disgusted, disgusting]
+    physical: the repellent act is itself the event, a small mean or cheating deed done by hand in the person's sight, and not something that comes to light
   embarrassment:
     valence: negative
     trigger: the person is exposed or fails in front of an audience
@@ -73,9 +75,15 @@ scenario_types:
   competing_preferences: two people have opposite needs in one setting, and meeting one defeats the other
   success_vs_failure: both try the same thing separately, and only one succeeds
 
-# Combinations never to plan, such as {scenario_type: success_vs_failure, negative: disgust}.
-# Give `positive`, `negative` or both.
-exclude: []
+# Combinations never to plan. Give `positive`, `negative` or both.
+exclude:
+  # Anger needs a wrongdoer, and in these types the act is harmless or well meant.
+  - {scenario_type: side_effect, negative: anger}
+  - {scenario_type: unintended_consequence, negative: anger}
+  # Disgust is about another's act, and in these the person loses something of their own.
+  - {scenario_type: zero_sum, negative: disgust}
+  - {scenario_type: success_vs_failure, negative: disgust}
+  - {scenario_type: competing_preferences, negative: disgust}
 
 # Other GoEmotions labels, and the emotion that each counts as. Labels with no fixed valence have none.
 goemotions:

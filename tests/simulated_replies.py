@@ -46,7 +46,7 @@ def answer(request, invalid_rate):
     broken = rng.choice(BREAKS) if rng.random() < invalid_rate else None
     match schema.get("title"):
         case "draft":
-            return json.dumps(_draft(rng))
+            return json.dumps(_draft(schema, rng))
         case "render":
             return json.dumps(_render(brief, rng, broken))
         case "setting":
@@ -70,11 +70,12 @@ def _cause(rng, mode):
     return f"a {rng.choice(THIRD_PARTIES)} {rng.choice(ACTS[mode])} {_thing(rng)}"
 
 
-def _draft(rng):
+def _draft(schema, rng):
     positive, negative = rng.sample(ROLES, 2)
     story = f"Something happens to {_thing(rng)}."
     roles = {"positive_role": f"the {positive}", "negative_role": f"the {negative}"}
-    return {"setting": f"A day at the {rng.choice(PLACES)}.", **roles, "story": story}
+    draft = {"setting": f"A day at the {rng.choice(PLACES)}.", **roles, "story": story}
+    return draft | {f"{mode}_event": _cause(rng, mode) for mode in ACTS if f"{mode}_event" in schema["properties"]}
 
 
 def _render(brief, rng, broken):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from chiaroscuro.taxonomy.records import Version
 from chiaroscuro.validators.rules import Rules
@@ -45,6 +46,32 @@ def locate(role: str, sentence: str, rules: Rules) -> tuple[int, int] | None:
             start = next((i for i in found if not _leads_to_another(tokens, i + len(form), rules)), found[0])
             return tokens[start].start, tokens[start + len(form) - 1].end
     return None
+
+
+class Mention(NamedTuple):
+    """Person 0 or 1, from one token up to another."""
+
+    person: int
+    start: int
+    end: int
+
+
+def mentions(version: Version, rules: Rules) -> list[Mention]:
+    """Every place where the sentence names one of the two, in order."""
+    return _mentions(version.sentence, tuple(agent.role or "" for agent in version.agents), rules)
+
+
+@lru_cache(maxsize=64)
+def _mentions(sentence: str, roles: tuple[str, ...], rules: Rules) -> list[Mention]:
+    tokens, found = tokenize(sentence), []
+    for person, role in enumerate(roles):
+        form = next((form for form in _forms(role, rules) if _occurrences(form, tokens)), None)
+        for start in _occurrences(form, tokens) if form else ():
+            end = start + len(form or ())
+            if not _leads_to_another(tokens, end, rules):
+                has_article = start and tokens[start - 1].word in rules.people.articles
+                found.append(Mention(person, start - bool(has_article), end))
+    return sorted(found, key=lambda mention: mention.start)
 
 
 def first_mentioned(version: Version, rules: Rules) -> int | None:

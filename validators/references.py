@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from chiaroscuro.taxonomy.records import Version, Violation
 from chiaroscuro.validators.mentions import head_phrase, locate
+from chiaroscuro.validators.pronouns import ambiguous_pronouns
 from chiaroscuro.validators.rules import Profile, Rules
 from chiaroscuro.validators.text import Token, dictionary, tokenize, words
 
@@ -37,6 +38,7 @@ def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violatio
         if place is None:
             message = f"The sentence never mentions '{role}'. Both people must be in it."
             yield Violation(validator="references", code="missing_person", message=message)
+    yield from ambiguous_pronouns(version, rules)
     heads = {word for role in roles for word in head_phrase(role, rules)}
     actors = _acting_role_nouns(tokens, rules) - heads
     if len(actors) > MAX_BYSTANDERS + max(room - len(others), 0):

@@ -27,7 +27,9 @@ class Rules:
 
     @cached_property
     def affect(self) -> AffectFinder:
-        return AffectFinder(self.lexicon, self.add_terms, self.allow_terms)
+        # A taxonomy's own labels give themselves away, whether or not the lexicon knows them.
+        labels = [word.replace("_", " ") for name, own in self.taxonomy.emotions.items() for word in (name, *own.forms)]
+        return AffectFinder(self.lexicon, (*self.add_terms, *labels), self.allow_terms)
 
     @cached_property
     def function_words(self) -> frozenset[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.taxonomy.records import Record, Version, Violation
-from chiaroscuro.validators import leakage, length, references, roles, single_cause, spans, valence
+from chiaroscuro.validators import leakage, length, references, roles, single_cause, spans, style, valence
 from chiaroscuro.validators.rules import CustomValidator, Profile, Rules
 
 Validator = Callable[[Version, Rules, Profile], Iterable[Violation]]
@@ -14,6 +14,7 @@ VALIDATORS: dict[str, tuple[Validator, Callable[[Version], bool]]] = {
     "valence": (valence.check, lambda v: any(agent.emotion or agent.gold for agent in v.agents)),
     "leakage": (leakage.check, lambda v: True),
     "length": (length.check, lambda v: True),
+    "style": (style.check, lambda v: True),
     "references": (references.check, lambda v: True),
     "spans": (spans.check, lambda v: v.cause_span is not None or any(a.evidence is not None for a in v.agents)),
     "roles": (roles.check, lambda v: any(agent.role is not None for agent in v.agents)),

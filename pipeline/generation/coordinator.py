@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 
 from chiaroscuro.errors import Stopped
+from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
 from chiaroscuro.pipeline.plan.planner import type_weights
 from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.project import Project
@@ -22,6 +23,7 @@ class Coordinator:
         self._project, self._store = project, project.store
         self._posts = PostPicker(self._store, project.taxonomy, project.seed)
         self._waiting = deque(attempts.open_slot_ids(self._store))
+        self._vocabulary = Vocabulary(project, learns=bool(self._waiting))
         # Counted here and not in the store, so that each build starts afresh.
         self._failures: Counter[int] = Counter()
         self._without_post = 0
@@ -43,9 +45,8 @@ class Coordinator:
             if attempt := attempts.unfinished(self._store, slot):
                 return attempt
             if post := self._posts.take(slot.pair):
-                attempt = Attempt(
-                    id=f"s{digest(self._project.seed, slot.id, post.id, length=11)}", slot=slot, post=post
-                )
+                id = f"s{digest(self._project.seed, slot.id, post.id, length=11)}"
+                attempt = Attempt(id=id, slot=slot, post=post, avoid=self._vocabulary.advice(id, slot.pair))
                 attempts.begin(self._store, attempt)
                 return attempt
             self._without_post += 1
@@ -63,6 +64,7 @@ class Coordinator:
         self.repairs += outcome.repairs
         if not outcome.reason:
             self.accepted += 1
+            self._vocabulary.add([row.version for row in rows])
             return
         self.discards += 1
         self._failures[slot.id] += 1

@@ -10,12 +10,15 @@ from chiaroscuro.pipeline.generation.style import Wording, by_valence, in_slot_o
 from chiaroscuro.pipeline.records import Attempt, Draft, Render, Reply, Slot
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Prompt, assistant, quoted, system, user, variables
-from chiaroscuro.taxonomy.records import VALENCES, Agent, Mode, Pair, Version, Violation
+from chiaroscuro.taxonomy.records import MODES, VALENCES, Agent, Mode, Pair, Version, Violation
 from chiaroscuro.validators.rules import Rules
 
 DRAFT_TEMPERATURE = 1.0
 RENDER_TEMPERATURE = 0.8
 _TEXT = {"type": "string"}
+# A model writes the fields in this order, so the setting comes last and cannot contradict the events.
+_WITH_EVENTS = ("positive_role", "negative_role", "story", "physical_event", "non_physical_event", "setting")
+_WITHOUT_EVENTS = ("setting", "positive_role", "negative_role", "story")
 
 
 class _DraftReply(BaseModel):
@@ -23,6 +26,8 @@ class _DraftReply(BaseModel):
     positive_role: str
     negative_role: str
     story: str
+    physical_event: str = ""
+    non_physical_event: str = ""
 
 
 class _AgentReply(BaseModel):
@@ -40,15 +45,19 @@ class _RenderReply(BaseModel):
 
 
 class FreeStyle:
-    def __init__(self, rules: Rules, prompts: Path | None) -> None:
+    name = "free"
+
+    def __init__(self, rules: Rules, *prompts: Path | None) -> None:
         self._rules = rules
         shared = variables(optional="taxonomy banned")
-        self._draft = Prompt("draft", prompts, system=shared, user=variables("positive negative", "scenario_type post"))
+        self._draft = Prompt(
+            "draft", *prompts, system=shared, user=variables("positive negative", "scenario_type post")
+        )
         self._render = Prompt(
             "render",
-            prompts,
+            *prompts,
             system=shared,
-            user=variables("draft positive negative first mode", "scenario_type variety"),
+            user=variables("draft positive negative first mode", "scenario_type variety avoid named"),
             repair=variables("violations"),
         )
         self._draft_system, self._render_system = (
@@ -61,7 +70,11 @@ class FreeStyle:
             )
             for valence in VALENCES
         }
-        self._draft_schema = object_schema("draft", **dict.fromkeys(_DraftReply.model_fields, _TEXT))
+        # A draft prompt that does not name the two events gets a schema without them.
+        plans_events = any("physical_event" in text for text in self._draft.sources.values())
+        fields = _WITH_EVENTS if plans_events else _WITHOUT_EVENTS
+        self._draft_schema = object_schema("draft", **dict.fromkeys(fields, _TEXT))
+        self.texts = {"draft": self._draft.sources, "render": self._render.sources}
         self._render_schema = object_schema(
             "render", **{name: people.get(name, _TEXT) for name in _RenderReply.model_fields}
         )
@@ -77,13 +90,16 @@ class FreeStyle:
         setting, story, positive, negative = (
             " ".join(text.split()) for text in (draft.setting, draft.story, draft.positive_role, draft.negative_role)
         )
-        return Draft(setting=setting, story=story, roles=attempt.slot.names or (positive, negative))
+        events = {mode: text for mode in MODES if (text := " ".join(getattr(draft, f"{mode}_event").split()))}
+        return Draft(setting=setting, story=story, roles=attempt.slot.names or (positive, negative), events=events)
 
     def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render]) -> Wording:
         slot = attempt.slot
         brief = self._render.render(
             "user",
-            draft=draft,
+            draft=draft.told_in(mode),
+            avoid=attempt.avoid.get(mode, ()),
+            named=bool(slot.names),
             mode=mode,
             first=draft.roles[0 if slot.positive_first else 1],
             variety=int(digest(attempt.id, mode), 16),
@@ -125,6 +141,7 @@ class FreeStyle:
                 "pronoun": self._rules.names.get(name or "", "they"),
                 "emotion": emotion,
                 "trigger": self._rules.taxonomy.emotions[emotion].trigger,
+                "physical": self._rules.taxonomy.emotions[emotion].physical,
             }
             for valence, emotion, name in zip(VALENCES, slot.pair, names or (None, None), strict=True)
         }

@@ -65,7 +65,9 @@ class Examples(Record):
 
 
 class GuidedStyle:
-    def __init__(self, rules: Rules, prompts: Path | None, examples: Path | None) -> None:
+    name = "guided"
+
+    def __init__(self, rules: Rules, examples: Path | None, *prompts: Path | None) -> None:
         self._rules = rules
         self._examples = load_yaml(examples or GUIDED_EXAMPLES, Examples)
         for pair in rules.taxonomy.pairs():
@@ -77,7 +79,7 @@ class GuidedStyle:
         key = variables("name", "emotion trigger")
         self._prompt = Prompt(
             "guided",
-            prompts,
+            *prompts,
             draft_system=variables(),
             draft_user=variables("post"),
             system=variables(),
@@ -86,6 +88,7 @@ class GuidedStyle:
             negative_key=key,
         )
         self._signs = {name: PatternSet(signs, rules.lexicon) for name, signs in self._examples.signs.items()}
+        self.texts = {"guided": self._prompt.sources}
         self.hash = digest(self._prompt.hash, self._examples.model_dump())
 
     def draft(self, attempt: Attempt) -> Wording:

@@ -36,20 +36,28 @@ class ShardResult(Record):
 def portable(project: Project) -> tuple[Config, dict[str, bytes]]:
     """The settings, and the contents of the files that they name, under names that mean the same anywhere."""
     files: dict[str, bytes] = {}
-    names, validators = {}, []
-    for kind, relative in project.config.files:
-        if path := project.path(relative):
-            inside = {f"{kind}/{p.name}": p for p in path.glob("*.yaml")} if path.is_dir() else {kind: path}
-            files |= {name: file.read_bytes() for name, file in inside.items()}
-            if inside:
-                names[kind] = Path(kind)
+    validators = []
+
+    def pack(name: str, relative: Path | None) -> Path | None:
+        if not (path := project.path(relative)):
+            return None
+        inside = {f"{name}/{p.name}": p for p in path.glob("*.yaml")} if path.is_dir() else {name: path}
+        files.update({inner: file.read_bytes() for inner, file in inside.items()})
+        return Path(name) if inside else None
+
+    names = Files(**{kind: pack(kind, relative) for kind, relative in project.config.files})
+    generators = tuple(
+        generator.model_copy(update={"prompts": pack(f"prompts_{number}", generator.prompts)})
+        for number, generator in enumerate(project.config.generators)
+    )
     for number, reference in enumerate(project.config.validators):
         source, _, function = reference.rpartition(":")
         if source.endswith(".py"):
             files[f"validator_{number}.py"] = (project.folder / source).read_bytes()
             source = f"validator_{number}.py"
         validators.append(f"{source}:{function}")
-    return project.config.model_copy(update={"files": Files(**names), "validators": tuple(validators)}), files
+    moved = {"files": names, "generators": generators, "validators": tuple(validators)}
+    return project.config.model_copy(update=moved), files
 
 
 def write_shard(shard: Shard) -> ShardResult:
@@ -62,6 +70,7 @@ def write_shard(shard: Shard) -> ShardResult:
             Path(folder, name).parent.mkdir(exist_ok=True)
             Path(folder, name).write_bytes(content)
         writer = Writer(Project(Path(folder), config))
+        writer.prompt_sets(any(attempt.format_1 for attempt in shard.attempts))  # While the files are there.
     for call in shard.known_calls:
         ledger.record(store, call)
     client, outcomes, stopped = Client(config, store, writer.models), {}, None

@@ -19,7 +19,10 @@ class Wording(NamedTuple):
 class Style(Protocol):
     """The `read_` methods raise BadReply."""
 
+    name: str
     hash: str
+    # The parts of each prompt file.
+    texts: dict[str, dict[str, str]]
 
     def draft(self, attempt: Attempt) -> Wording: ...
 

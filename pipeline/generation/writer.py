@@ -14,7 +14,8 @@ from chiaroscuro.pipeline.generation.guided_style import GuidedStyle
 from chiaroscuro.pipeline.generation.judge import BlindJudge
 from chiaroscuro.pipeline.generation.style import Style, Wording
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import Attempt, Draft, Outcome, Render
+from chiaroscuro.pipeline.records import Attempt, Draft, Outcome, PromptSet, Render
+from chiaroscuro.prompts.loader import FORMAT_1
 from chiaroscuro.taxonomy.records import MODES, Mode, Version, Violation
 from chiaroscuro.validators.mend import mend
 from chiaroscuro.validators.suite import violations_of_both_profiles
@@ -28,18 +29,31 @@ class Writer:
         config = project.config
         self._rules, self._max_repairs = project.rules, config.max_repairs
         prompts = project.path(config.files.prompts)
-        self._generators = {generator.public_name: generator for generator in config.all_generators()}
-        self._styles: dict[str, Style] = {
-            name: GuidedStyle(self._rules, prompts, project.path(config.files.examples))
-            if generator.is_guided
-            else FreeStyle(self._rules, prompts)
-            for name, generator in self._generators.items()
-        }
+        self._generators = {generator.label: generator for generator in config.all_generators()}
+        self._project, self._styles = project, dict[tuple[str, bool], Style]()
+        for name in self._generators:
+            self.style_of(name)
         self._judge = config.judge and BlindJudge(config.resolved(config.judge), project.taxonomy, prompts)
 
     @property
     def models(self) -> list[Model]:
         return [*self._generators.values(), *([self._judge.model] if self._judge else [])]
+
+    def style_of(self, name: str, format_1: bool = False) -> Style:
+        if (name, format_1) not in self._styles:
+            project, generator = self._project, self._generators[name]
+            files = project.config.files
+            folders = project.path(generator.prompts), project.path(files.prompts), FORMAT_1 if format_1 else None
+            self._styles[name, format_1] = (
+                GuidedStyle(self._rules, project.path(files.examples), *folders)
+                if generator.is_guided
+                else FreeStyle(self._rules, *folders)
+            )
+        return self._styles[name, format_1]
+
+    def prompt_sets(self, format_1: bool = False) -> list[PromptSet]:
+        styles = (self.style_of(name, format_1) for name in self._generators)
+        return [PromptSet(hash=style.hash, style=style.name, files=style.texts) for style in styles]
 
     def draft_request(self, attempt: Attempt) -> Request:
         return self._request(attempt, self._style(attempt).draft(attempt), "draft", "")
@@ -105,7 +119,7 @@ class Writer:
             steps.append(step)
 
     def _style(self, attempt: Attempt) -> Style:
-        return self._styles[attempt.slot.generator]
+        return self.style_of(attempt.slot.generator, attempt.format_1)
 
     def _request(self, attempt: Attempt, wording: Wording, stage: str, place: str) -> Request:
         model = self._generators[attempt.slot.generator]

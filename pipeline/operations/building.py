@@ -11,12 +11,13 @@ from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.in_waves import generate_in_waves
 from chiaroscuro.pipeline.generation.on_cluster import Cluster, ClusterRun
 from chiaroscuro.pipeline.generation.writer import Writer
-from chiaroscuro.pipeline.plan.balance import plan
+from chiaroscuro.pipeline.plan.balance import counted, plan
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts, leave_samples_behind
-from chiaroscuro.pipeline.support.console import progress
+from chiaroscuro.pipeline.store import attempts, ledger, prompts, scenes
+from chiaroscuro.pipeline.support.console import notify, progress
 from chiaroscuro.taxonomy.records import Record
 
 
@@ -49,6 +50,20 @@ def check_before_start(project: Project) -> None:
             origins.files_of(source)
 
 
+def check_model(project: Project) -> None:
+    """A forgotten --model must not quietly hand a project to the embedded model."""
+    config, store = project.config, project.store
+    if config.generators or "model" in config.model_fields_set:
+        return
+    others = {line.model for line in ledger.usage(store) if line.stage == "draft"}
+    if others and config.public_name not in others:
+        message = f"This project was built with {', '.join(sorted(others))}, but no model is named now"
+        remedy = "Give --model, or set `model` in chiaroscuro.yaml."
+        if count := attempts.paid_but_open(store):
+            raise InputError(f"{message}, and the embedded one would abandon {count:,} paid attempts. {remedy}")
+        notify(f"{message}, so the much weaker embedded model will write. {remedy}")
+
+
 def plan_build(project: Project) -> int:
     """Read the sources and plan the slots. Returns how many are open."""
     target = target_of(project)
@@ -56,6 +71,8 @@ def plan_build(project: Project) -> int:
         raise InputError("A submitted batch is not collected yet, and its calls would be paid twice. Add --batch.")
     ensure_posts(project)
     leave_samples_behind(project)
+    if len(counted(project, scenes.factors(project.store, project.taxonomy), target)) < target:
+        check_model(project)
     return plan(project, target)
 
 
@@ -63,6 +80,7 @@ def generate(project: Project, writer: Writer, cluster: Cluster | None = None) -
     coordinator, stopped = Coordinator(project), None
     budget = Budget(project.config.max_cost, project.config.max_calls)
     budget.require_prices(writer.models)
+    prompts.keep(project.store, writer.prompt_sets())
     with progress("Building", coordinator.planned) as update:
 
         def report() -> None:

@@ -61,7 +61,7 @@ def estimate(project: Project) -> Estimate:
         for attempt in trials:
             render = writer.render_request(attempt, Draft(setting="", roles=("a", "b")), "physical", [])
             for stage, request in (("draft", writer.draft_request(attempt)), ("render", render), ("repair", render)):
-                requests[stage, attempt.slot.generator].append(request)
+                requests[stage, request.model.public_name].append(request)
         for (stage, name), own in requests.items():
             calls, extra, reply = _ASSUMED[stage]
             calls *= len(own) / len(trials)

@@ -4,40 +4,58 @@ from collections import Counter
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
+from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
 from chiaroscuro.pipeline.generation.writer import Writer
+from chiaroscuro.pipeline.operations.building import check_model
+from chiaroscuro.pipeline.plan.balance import counted, remember_tried, slots_for
 from chiaroscuro.pipeline.plan.names import name_pairs
-from chiaroscuro.pipeline.plan.planner import make_slots
 from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome
 from chiaroscuro.pipeline.sources.ingest import ensure_posts
+from chiaroscuro.pipeline.store import attempts, posts, prompts, scenes
 from chiaroscuro.pipeline.support.console import progress
 
 
 def trial_attempts(project: Project, count: int) -> list[Attempt]:
+    """The attempts that the next build would begin with."""
     ensure_posts(project)
-    seed, taxonomy = project.seed, project.taxonomy
-    pairs = lacking_pairs(Counter(), emotion_shares(taxonomy, project.config.weights), count, seed)
-    picker = PostPicker(project.store, taxonomy, seed)
-    slots = make_slots(pairs, [], taxonomy, project.config, seed, name_pairs(project.rules, seed, 0))
+    store, taxonomy = project.store, project.taxonomy
+    seed, shares = store.get("first_seed", project.seed), emotion_shares(taxonomy, project.config.weights)
+    accepted = scenes.factors(store, taxonomy, posts.uses_samples(store))
+    kept = counted(project, accepted, len(accepted) + count)
+    pairs = lacking_pairs(Counter(one.pair for one in kept), shares, len(accepted) + count, seed)[:count]
+    names = name_pairs(project.rules, seed, store.get("name_pairs_used", 0))
+    picker, vocabulary = PostPicker(store, taxonomy, project.seed), Vocabulary(project)
     return [
-        Attempt(id=f"preview-{post.id}", slot=slot, post=post) for slot in slots if (post := picker.take(slot.pair))
+        Attempt(id=f"s{post.id}", slot=slot, post=post, avoid=vocabulary.advice(f"s{post.id}", slot.pair))
+        for slot in slots_for(project, pairs, kept, names, attempts.next_id(store), count)
+        if (post := picker.take(slot.pair))
     ]
+
+
+def begin_trial(project: Project, writer: Writer, count: int) -> list[Attempt]:
+    """Attempts that use up nothing, and whose replies a later build can take over."""
+    check_model(project)
+    tried = trial_attempts(project, count)
+    if not tried:
+        raise Stopped("There is no unused post to write from. Add some with --source FILE.")
+    remember_tried(project.store, tried)
+    prompts.keep(project.store, writer.prompt_sets())
+    return tried
 
 
 def preview(project: Project, count: int) -> list[tuple[Attempt, Outcome]]:
     writer = Writer(project)
-    attempts = trial_attempts(project, count)
-    if not attempts:
-        raise Stopped("There is no unused post to preview from. Add some with --source FILE.")
+    tried = begin_trial(project, writer, count)
     client = Client(project.config, project.store, writer.models)
     outcomes: dict[str, Outcome] = {}
-    with progress("Previewing", len(attempts)) as update:
+    with progress("Previewing", len(tried)) as update:
 
         async def write(attempt: Attempt) -> None:
             outcomes[attempt.id] = await writer.write(attempt, client.ask)
-            update(len(outcomes), f"{len(outcomes)}/{len(attempts)} written")
+            update(len(outcomes), f"{len(outcomes)}/{len(tried)} written")
 
-        client.map(write, attempts)
-    return [(attempt, outcomes[attempt.id]) for attempt in attempts]
+        client.map(write, tried)
+    return [(attempt, outcomes[attempt.id]) for attempt in tried]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
-from chiaroscuro.pipeline.project import Project, packaged_rules
+from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import decisions, scenes
 from chiaroscuro.taxonomy.records import Row, Violation
 from chiaroscuro.validators.rules import Rules
@@ -28,6 +28,6 @@ def faults(row: Row, rules: Rules, imported: bool) -> list[Violation]:
 
 
 def note_findings(project: Project, rows: Sequence[Row], found: Sequence[Violation], imported: bool) -> None:
-    packaged = {violation for row in rows if found for violation in faults(row, packaged_rules(), imported)}
-    own_rules = any(violation not in packaged for violation in found)
+    packaged = {violation for row in rows if found for violation in faults(row, project.rules_as_packaged, imported)}
+    own_rules = any(violation not in packaged or violation.validator == "valence" for violation in found)
     decisions.note_findings(project.store, rows[0].scene_id, found, own_rules)

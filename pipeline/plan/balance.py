@@ -1,21 +1,31 @@
 """Where a project stands against its quotas, and the slots that will close the gap."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
+from chiaroscuro.pipeline.plan.mixing import mixed
 from chiaroscuro.pipeline.plan.names import name_pairs
 from chiaroscuro.pipeline.plan.planner import generator_weights, make_slots
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, largest_balanced
 from chiaroscuro.pipeline.plan.relabelling import extra_pairs
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import Factors, Slot
-from chiaroscuro.pipeline.store import attempts, scenes
+from chiaroscuro.pipeline.records import Attempt, Factors, Slot
+from chiaroscuro.pipeline.store import attempts, posts, scenes
+from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.taxonomy.records import Pair
+
+TRIED = "tried_slots"
 
 
 def counted(project: Project, factors: Sequence[Factors], target: int) -> list[Factors]:
     """Those that count toward a balanced set of `target`, oldest first. The others are spares."""
     by_valence = emotion_shares(project.taxonomy, project.config.weights)
-    room = largest_balanced(Counter(one.pair for one in factors), by_valence, target)
+    return _oldest(factors, largest_balanced(Counter(one.pair for one in factors), by_valence, target))
+
+
+def _oldest(factors: Sequence[Factors], room: Counter[Pair]) -> list[Factors]:
     kept = []
     for one in factors:
         if room[one.pair] > 0:
@@ -42,19 +52,58 @@ def plan(project: Project, target: int) -> int:
         store.set("seed", project.seed)
         store.set("target", target)
         kept = counted(project, accepted + waiting, target)
-        by_valence = emotion_shares(project.taxonomy, config.weights)
-        pairs = lacking_pairs(Counter(one.pair for one in kept), by_valence, target, store.get("first_seed"))
+        by_valence, have = emotion_shares(project.taxonomy, config.weights), Counter(one.pair for one in kept)
+        pairs, spares = mixed(lacking_pairs(have, by_valence, target, store.get("first_seed")), have, by_valence)
+        if spares:
+            notify(
+                f"So that no emotion tells the other, this asks for {spares.total():,} more scenes than the set lacks, "
+                "and as many of those that are there become spares."
+            )
         if pairs:
             pairs += extra_pairs(pairs, scenes.asked_and_gold(store), config.max_extra_share)
-            used = store.get("name_pairs_used", 0)
-            names = name_pairs(project.rules, store.get("first_seed"), used)
-            for slot in make_slots(pairs, kept, project.taxonomy, config, project.seed, names, attempts.next_id(store)):
-                attempts.save_slot(store, slot)
-                used += slot.names is not None
-            store.set("name_pairs_used", used)
+            _add_slots(project, pairs, _oldest(kept, have - spares))
     return len(waiting) + len(pairs)
 
 
+def _add_slots(project: Project, pairs: Sequence[Pair], kept: list[Factors]) -> None:
+    """Slots that a pilot or a preview has tried come first and keep their posts, so that its replies are used."""
+    store, used, tried = project.store, project.store.get("name_pairs_used", 0), project.store.get(TRIED, {})
+    names, first_id = name_pairs(project.rules, store.get("first_seed"), used), attempts.next_id(store)
+    singly = len([*takewhile(lambda id: str(id) in tried, range(first_id, first_id + len(pairs)))])
+    for slot in slots_for(project, pairs, kept, names, first_id, singly):
+        attempts.save_slot(store, slot)
+        used += slot.names is not None
+        if (own := tried.get(str(slot.id))) and posts.is_fresh(store, own["post"]) and own["slot"] == _shape(slot):
+            post = posts.by_id(store, own["post"])
+            if not attempts.exists(store, own["id"]):
+                attempts.begin(store, Attempt(id=own["id"], slot=slot, post=post, avoid=own["avoid"]))
+    store.set("name_pairs_used", used)
+
+
+def slots_for(
+    project: Project, pairs: Sequence[Pair], kept: list[Factors], names: Iterator[Pair], first_id: int, singly: int
+) -> list[Slot]:
+    """The first slots are planned one at a time, which makes them the same however many follow."""
+    slots: list[Slot] = []
+    for step in (*([pair] for pair in pairs[:singly]), pairs[singly:]):
+        existing = kept + [slot.factors() for slot in slots]
+        slots += make_slots(
+            step, existing, project.taxonomy, project.config, project.seed, names, first_id + len(slots)
+        )
+    return slots
+
+
+def remember_tried(store: Store, tried: Iterable[Attempt]) -> None:
+    own = {a.slot.id: {"id": a.id, "post": a.post.id, "slot": _shape(a.slot), "avoid": a.avoid} for a in tried}
+    store.set(TRIED, store.get(TRIED, {}) | {str(id): entry for id, entry in own.items()})
+
+
+def _shape(slot: Slot) -> str:
+    return slot.model_dump_json(exclude={"generator"})
+
+
 def _fits_taxonomy(slot: Slot, project: Project) -> bool:
+    """An exclusion that came later does not cost an attempt that has begun."""
     taxonomy = project.taxonomy
-    return taxonomy.pair(slot.pair) == slot.pair and slot.scenario_type in taxonomy.types_for(slot.pair)
+    types = taxonomy.scenario_types if attempts.unfinished(project.store, slot) else taxonomy.types_for(slot.pair)
+    return taxonomy.pair(slot.pair) == slot.pair and slot.scenario_type in types

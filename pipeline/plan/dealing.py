@@ -1,7 +1,7 @@
 """Deal a factor's values to new slots: exact in total, and even within every group."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from random import Random
 from typing import TypeVar
 
@@ -10,9 +10,11 @@ Groups = Sequence[Hashable]
 LAYOUTS = [(True, True), (False, False), (True, False), (False, True)]
 
 
-def next_values(have: Counter[V], weights: Mapping[V, float], count: int, random: Random) -> Counter[V]:
-    """The `count` values that bring the totals closest to their weights."""
-    order, new = random.sample(list(weights), len(weights)), Counter[V]()
+def next_values(
+    have: Counter[V], weights: Mapping[V, float], count: int, random: Random, first: Container[V] = ()
+) -> Counter[V]:
+    """The `count` values that bring the totals closest to their weights. Those in `first` win a tie."""
+    order, new = sorted(random.sample(list(weights), len(weights)), key=lambda value: value not in first), Counter[V]()
     for _ in range(count):
         new[min(order, key=lambda value: (have[value] + new[value] + 0.5) / weights[value])] += 1
     return new

@@ -1,12 +1,13 @@
 """Turn the pairs that a set lacks into slots."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from random import Random
 from typing import Any
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config import Config
-from chiaroscuro.pipeline.plan.dealing import LAYOUTS, deal, next_layouts, next_values
+from chiaroscuro.pipeline.plan.dealing import LAYOUTS, Groups, deal, next_layouts, next_values
 from chiaroscuro.pipeline.plan.quotas import shares
 from chiaroscuro.pipeline.records import Factors, Slot
 from chiaroscuro.pipeline.support.seeds import rng
@@ -20,10 +21,7 @@ def type_weights(taxonomy: Taxonomy, config: Config) -> dict[str, float]:
 
 
 def generator_weights(config: Config) -> dict[str, float]:
-    weights = {generator.public_name: generator.weight for generator in config.all_generators()}
-    if len(weights) < len(config.generators):
-        raise InputError("Two generators in chiaroscuro.yaml name the same model. Keep one, and add up their weights.")
-    return weights
+    return {generator.label: generator.weight for generator in config.all_generators()}
 
 
 def make_slots(
@@ -48,20 +46,19 @@ def make_slots(
         "named": {value: weight for value, weight in naming.items() if weight},
         "generator": generator_weights(config),
     }
-    new = [Factors(pair) for pair in pairs]
+    new, values = [Factors(pair) for pair in pairs], list[Any]()
     for position, (factor, weights) in enumerate(factors.items(), 1):
         have = Counter[Any](old[position] for old in existing if old[position] in weights)
-        placed = Counter((group, old[position]) for old in existing for group in _groups(old, position))
-        values: list[Any] = deal(
-            next_layouts(have, len(new), random)
-            if factor == "layout"
-            else next_values(have, weights, len(new), random),
-            weights,
-            placed,
-            [_groups(slot, position) for slot in new],
-            random,
-            (lambda index, value: value in fitting[pairs[index]]) if factor == "scenario_type" else lambda *_: True,
+        placed = Counter[tuple[Hashable, Any]](
+            (group, old[position]) for old in existing for group in _groups(old, position)
         )
+        groups = [_groups(slot, position) for slot in new]
+        if factor == "scenario_type":
+            values = _types(have, types, placed, groups, [fitting[pair] for pair in pairs], taxonomy, random)
+        elif factor == "layout":
+            values = deal(next_layouts(have, len(new), random), weights, placed, groups, random)
+        else:
+            values = deal(next_values(have, weights, len(new), random), weights, placed, groups, random)
         new = [slot._replace(**{factor: value}) for slot, value in zip(new, values, strict=True)]
     for id, (pair, scenario_type, layout, named, generator) in enumerate(new, first_id):
         assert scenario_type and layout and generator
@@ -75,6 +72,27 @@ def make_slots(
             names=next(names) if named else None,
             generator=generator,
         )
+
+
+def _types(
+    have: Counter[str],
+    weights: Mapping[str, float],
+    placed: Counter[tuple[Hashable, str]],
+    groups: Sequence[Groups],
+    allowed: Sequence[Container[str]],
+    taxonomy: Taxonomy,
+    random: Random,
+) -> list[str]:
+    """The types that are due. If these slots may not take them all, the next ones due stand in."""
+    # Among equals, a type that any pair may take is kept for last, so that the next small step can still be even.
+    excluded = {rule.scenario_type for rule in taxonomy.exclude}
+    due = next_values(have, weights, len(groups), random, first=excluded)
+    for _ in weights:
+        dealt = deal(due, weights, placed.copy(), groups, random, lambda index, value: value in allowed[index])
+        if Counter(dealt) <= due:
+            break
+        due += next_values(have + due, weights, 1, random, first=excluded)
+    return dealt
 
 
 def _groups(factors: Factors, position: int) -> tuple[Hashable, ...]:

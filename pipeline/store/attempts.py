@@ -1,5 +1,7 @@
 """Slots, and the attempts to fill them."""
 
+import json
+import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,6 +23,7 @@ class Stored(NamedTuple):
 class Totals(NamedTuple):
     """Over the attempts that were discarded for one reason, or that were accepted if it is None."""
 
+    group: str | None
     reason: str | None
     attempts: int
     versions: int
@@ -64,16 +67,25 @@ def release_post(store: Store, slot: Slot) -> None:
 
 
 def unfinished(store: Store, slot: Slot) -> Attempt | None:
-    row = store.execute("SELECT id, post_id FROM attempts WHERE slot_id = ? AND state = 'open'", (slot.id,)).fetchone()
-    return Attempt(id=row["id"], slot=slot, post=posts.by_id(store, row["post_id"])) if row else None
+    row = store.execute("SELECT * FROM attempts WHERE slot_id = ? AND state = 'open'", (slot.id,)).fetchone()
+    return _attempt(store, row, slot) if row else None
+
+
+def _attempt(store: Store, row: sqlite3.Row, slot: Slot) -> Attempt:
+    post, avoid = posts.by_id(store, row["post_id"]), row["avoid"]
+    return Attempt(id=row["id"], slot=slot, post=post, avoid=json.loads(avoid or "{}"), format_1=avoid is None)
+
+
+def paid_but_open(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM attempts WHERE state = 'open' AND id IN (SELECT subject FROM calls)"))
 
 
 def begin(store: Store, attempt: Attempt) -> None:
     with store.transaction():
         store.execute(
-            "INSERT INTO attempts (id, slot_id, post_id, state, slot) VALUES (?, ?, ?, 'open', ?) "
-            "ON CONFLICT DO UPDATE SET state = 'open', slot = excluded.slot",
-            (attempt.id, attempt.slot.id, attempt.post.id, attempt.slot.model_dump_json()),
+            "INSERT INTO attempts (id, slot_id, post_id, state, slot, avoid) VALUES (?, ?, ?, 'open', ?, ?) "
+            "ON CONFLICT DO UPDATE SET state = 'open', slot_id = excluded.slot_id, slot = excluded.slot",
+            (attempt.id, attempt.slot.id, attempt.post.id, attempt.slot.model_dump_json(), json.dumps(attempt.avoid)),
         )
         store.execute("UPDATE posts SET state = 'used' WHERE id = ?", (attempt.post.id,))
 
@@ -112,9 +124,18 @@ def exists(store: Store, id: str) -> bool:
     return bool(store.value("SELECT 1 FROM attempts WHERE id = ?", id))
 
 
-def totals(store: Store) -> list[Totals]:
-    query = "SELECT reason, count(*), sum(versions), sum(first_pass), sum(repairs) FROM attempts WHERE state IN "
-    return [Totals(*row) for row in store.execute(f"{query} ('accepted', 'discarded') GROUP BY state, reason")]
+def totals(store: Store, by: str | None = None) -> list[Totals]:
+    """`by` is generator or prompt."""
+    group = {
+        "generator": "json_extract(slot, '$.generator')",
+        "prompt": "json_extract(outcome, '$.prompt_hash')",
+        None: "NULL",
+    }[by]
+    query = f"""
+        SELECT {group}, reason, count(*), sum(versions), sum(first_pass), sum(repairs) FROM attempts
+        WHERE state IN ('accepted', 'discarded') GROUP BY state, reason, 1
+    """
+    return [Totals(*row) for row in store.execute(query)]
 
 
 def violation_counts(store: Store) -> dict[str, int]:
@@ -122,8 +143,8 @@ def violation_counts(store: Store) -> dict[str, int]:
 
 
 def by_id(store: Store, id: str) -> Stored | None:
-    row = store.execute("SELECT state, reason, slot, post_id, outcome FROM attempts WHERE id = ?", (id,)).fetchone()
+    row = store.execute("SELECT * FROM attempts WHERE id = ?", (id,)).fetchone()
     if row is None:
         return None
-    attempt = Attempt(id=id, slot=Slot.model_validate_json(row["slot"]), post=posts.by_id(store, row["post_id"]))
+    attempt = _attempt(store, row, Slot.model_validate_json(row["slot"]))
     return Stored(attempt, row["state"], row["reason"], row["outcome"] and Outcome.model_validate_json(row["outcome"]))

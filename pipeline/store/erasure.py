@@ -16,8 +16,8 @@ _IN_ANY_FORMAT = (
     "UPDATE posts SET state = 'dropped', reason = :reason, title = '', body = '', cues = '' WHERE id = :post",
     # Format 1 deleted the attempts that it gave up, so a reply without an attempt may be of any post.
     f"""UPDATE calls SET text = '' WHERE subject IN (SELECT id FROM attempts WHERE post_id = :post)
-        OR subject = 'preview-' || :post OR {ledger.VERSION_OF.format("subject")} IN ({_VERSIONS})
-        OR (stage IN ('draft', 'render', 'repair', 'judge') AND subject GLOB 's*'
+        OR subject IN ('preview-' || :post, 's' || :post) OR {ledger.VERSION_OF.format("subject")} IN ({_VERSIONS})
+        OR (stage IN ('draft', 'render', 'repair', 'judge') AND subject GLOB 's???????????'
             AND subject NOT IN (SELECT id FROM attempts UNION ALL SELECT id FROM versions))""",
     "UPDATE attempts SET outcome = NULL, state = iif(state = 'open', 'retired', state) WHERE post_id = :post",
     f"UPDATE answers SET note = '' WHERE item_id IN (SELECT id FROM items WHERE scene_id IN ({_SCENES}))",

@@ -44,6 +44,11 @@ def named(store: Store, id: str) -> list[str]:
     return store.column("SELECT id FROM posts WHERE ? IN (id, external_id)", id)
 
 
+def is_fresh(store: Store, id: str) -> bool:
+    query = "SELECT 1 FROM posts WHERE id = ? AND state = 'fresh' AND sample = ?"
+    return bool(store.value(query, id, uses_samples(store)))
+
+
 def is_taken_down(store: Store, id: str | None) -> bool:
     return bool(store.value("SELECT 1 FROM posts WHERE id = ? AND state = 'dropped'", id))
 

@@ -149,7 +149,27 @@ def row_by_id(store: Store, version_id: str) -> Row:
 
 
 def accepted(store: Store) -> Iterator[Scene]:
-    for scene_id, group in groupby(rows(store), lambda row: row.scene_id):
+    return _scenes(rows(store))
+
+
+def latest(store: Store, count: int) -> Iterator[Scene]:
+    """The accepted ones among the last `count`."""
+    query = f"{_ROWS} WHERE state = 'accepted' AND s.number > (SELECT max(number) FROM scenes) - ?"
+    return _scenes(map(_row, store.execute(f"{query} ORDER BY s.number, v.number", (count,))))
+
+
+def counts_by(store: Store, by: str) -> dict[str | None, tuple[int, int, int]]:
+    """For each generator or prompt: its accepted scenes, those with gold, and those whose gold is as was asked."""
+    query = f"""
+        SELECT {"generator" if by == "generator" else "prompt_hash"}, count(*), count(gold_a),
+               count(nullif(positive IN (gold_a, gold_b) AND negative IN (gold_a, gold_b), 0))
+        FROM {SCENES} WHERE state = 'accepted' GROUP BY 1
+    """
+    return {group: (count, gold, same) for group, count, gold, same in store.execute(query)}
+
+
+def _scenes(rows: Iterator[Row]) -> Iterator[Scene]:
+    for scene_id, group in groupby(rows, lambda row: row.scene_id):
         own = list(group)
         yield Scene(id=scene_id, versions=tuple(row.version for row in own), provenance=own[0].provenance)
 

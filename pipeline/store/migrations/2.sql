@@ -75,6 +75,10 @@ UPDATE scenes SET sample = NOT imported AND (state = 'sample' OR source_id IN (S
 DELETE FROM meta WHERE key = 'own_sources' AND NOT EXISTS (SELECT 1 FROM posts WHERE NOT sample);
 CREATE INDEX attempts_by_post ON attempts (post_id);
 
+-- The words that an attempt is asked to do without. It is NULL in an attempt that was begun in format 1.
+ALTER TABLE attempts ADD COLUMN avoid TEXT;
+CREATE TABLE prompts (hash TEXT PRIMARY KEY, style TEXT NOT NULL, files TEXT NOT NULL);
+
 -- These two hold no facts. They keep what `standing.py` derived, so that it can be counted quickly.
 CREATE TABLE standing (
     scene_id TEXT PRIMARY KEY,

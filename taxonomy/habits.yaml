@@ -1,0 +1,13 @@
+# Words that strong models lean on, by emotion and by mode. A project starts from these, and finds its own as it grows.
+joy: [wins, finally, gets, free, favorite]
+pride: [weeks, months, years, herself, himself, first, own, built, alone]
+relief: [no longer, spared, sparing, spares, escapes, about to, after all]
+gratitude: [for free, help, so that, stranger, neighbor, offers, pays]
+excitement: [will, next, tomorrow, first, trip, upcoming]
+anger: [without asking, promised, paid, took, own]
+sadness: [loses, late, only, last, old, dead]
+fear: [may, could, might, risk, is set to, faces, whether, still]
+disgust: [learns, sees, watches, elderly, widow, charity]
+embarrassment: [whole, before, in front of, crowd, guests, watching, everyone, packed, full]
+physical: [knocks, sending]
+non_physical: [announces, while, tells, reads]
