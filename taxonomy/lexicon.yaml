@@ -24,7 +24,7 @@ feelings:
     repulse resent revolt sadden scare seethe shame sicken startle sulk terrify thrill unnerve unsettle upset vex
     worry yearn
     appreciate bemoan begrudge cherish covet crow daunt deplore disenchant disillusion displease disquiet exalt gall hanker lament
-    rankle relish revel rile rue savor savour
+    rankle revel rile rue savor savour
   adjectives: >
     afraid aghast angry antsy anxious apprehensive ashamed bashful blissful cheerful cheery chagrined chuffed cranky
     crestfallen dejected delightful desolate despondent disgruntled distraught doleful downcast downhearted eager
@@ -39,7 +39,7 @@ feelings:
     dispirited dumbfounded distrustful edgy fraught heartened heartsore humbled incredulous irksome lovesick lovelorn
     nonplussed nostalgic optimistic pessimistic pensive plaintive rapturous reassured regrettable repentant sanguine
     satisfied somber sombre timid unamused unimpressed unenthusiastic upbeat wary worrisome wretched contented
-    uncomfortable troubled bothered flattered gutted indebted jumpy keen longing yearning
+    uncomfortable troubled bothered flattered gutted indebted jumpy longing yearning
   nouns: >
     agitation amazement amusement anguish annoyance anxiety apprehension awe bliss chagrin contempt contentment
     dejection desperation devastation disappointment disbelief disdain displeasure elation embarrassment enjoyment
@@ -181,6 +181,8 @@ idioms:
   - peace of mind
   - sense of loss|achievement|accomplishment|belonging|injustice|betrayal|doom
   - none too pleased|keen
+  - relishes|relished|relishing the|his|her|their|every
+  - keen to|on
 
 body:
   - tears stream~|run~|roll~|fall~|well~|flow~|slide~|slid|spill~|prick~|fill~|form~|pour~|drip~|come~|start~|blur~|sting~|trickle~
@@ -330,14 +332,12 @@ innocent:
   - the tears in the
   - uncomfortable chair|seat|bed|mattress|shoes|sofa|couch|bench|cot
   - the|their|hear~|loud|raised|two voices
-  - keen eye|eyes|edge|gardener|cyclist|runner|amateur|cook|swimmer|ear|nose
   - customer|client|job|guest satisfaction
   - satisfaction survey|score|scores|rating|ratings|guarantee
   - teacher|staff|customer|employee|volunteer|art|music appreciation
   - the|a|two|of|some crow|crows
   - rooster|cock crow~
   - crow bar|bars
-  - the|a|some|of|pickle|onion|tomato|homemade relish|relishes
   - gall bladder|stone|stones
   - coveted
   - never|not|hasn't|hadn't bothered

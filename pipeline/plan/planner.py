@@ -59,7 +59,7 @@ def make_slots(
             values = deal(next_layouts(have, len(new), random), weights, placed, groups, random)
         else:
             values = deal(next_values(have, weights, len(new), random), weights, placed, groups, random)
-        new = [slot._replace(**{factor: value}) for slot, value in zip(new, values, strict=True)]
+        new = [slot._replace(**dict[str, Any]({factor: value})) for slot, value in zip(new, values, strict=True)]
     for id, (pair, scenario_type, layout, named, generator) in enumerate(new, first_id):
         assert scenario_type and layout and generator
         yield Slot(
