@@ -23,7 +23,7 @@ bench: install
 	PYTHONPATH=tests $(BIN)/python benchmarks/building.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/checking.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/ingesting.py
-
+	PYTHONPATH=tests $(BIN)/python benchmarks/steering.py
 $(UV):
 	$(PYTHON) -m venv .tools
 	.tools/bin/pip install --quiet uv

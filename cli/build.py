@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from chiaroscuro.cli import options as o
-from chiaroscuro.cli.output import dollars, emit, next_command, say, table
+from chiaroscuro.cli.output import emit, next_command, say, table
 from chiaroscuro.cli.status import print_balance
+from chiaroscuro.pipeline.support.console import dollars
 
 if TYPE_CHECKING:
     from chiaroscuro.flows.build import Summary
 
-_JUDGE = "Blind judge"
 _SCALE = "Large runs"
 
 
@@ -19,10 +19,10 @@ def build(
     scenes: Annotated[int | None, Option(help="The size of the balanced set wanted.", metavar="N")] = None,
     sources: o.Sources = None,
     seed: o.Seed = None,
-    judge: Annotated[str | None, Option(help="A model that reads blind.", metavar="M", rich_help_panel=_JUDGE)] = None,
-    judge_base_url: Annotated[str | None, Option(help="Its endpoint.", metavar="URL", rich_help_panel=_JUDGE)] = None,
+    judge: o.JudgeName = None,
+    judge_base_url: o.JudgeUrl = None,
     judge_repairs: Annotated[
-        bool, Option("--judge-repairs", help="Repair what it doubts, not just flag it.", rich_help_panel=_JUDGE)
+        bool, Option("--judge-repairs", help="Repair what it doubts, not just flag it.", rich_help_panel=o.JUDGE)
     ] = False,
     estimate: Annotated[bool, Option("--estimate", help="Forecast calls and cost, and call nothing.")] = False,
     batch: Annotated[bool, Option("--batch", help="Use the Batch API, at half price.", rich_help_panel=_SCALE)] = False,

@@ -23,11 +23,17 @@ class PromptStyle(StrEnum):
     guided = "guided"
 
 
+class Grouping(StrEnum):
+    generator = "generator"
+    prompt = "prompt"
+
+
 def _model_option(*names: str, help: str, metavar: str) -> Any:
     return Option(*names, help=help, metavar=metavar, rich_help_panel="Model")
 
 
 HERE = Path()
+JUDGE = "Blind judge"
 Folder = Annotated[Path, Option("--project", "-p", help="The project's folder.", metavar="DIR")]
 MaybeFolder = Annotated[Path | None, Option("--project", "-p", help="The project's folder.", metavar="DIR")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
@@ -37,6 +43,11 @@ Html = Annotated[Path | None, Option(help="Also write one self-contained page wi
 Sources = Annotated[list[str] | None, Option("--source", help="Posts to read first. May be repeated.", metavar="FILE")]
 Split = Annotated[str | None, Option(help="Only train, val or test.", metavar="NAME")]
 Limit = Annotated[int | None, Option(min=1, help="Only this many scenes, drawn by the seed.", metavar="N")]
+By = Annotated[Grouping | None, Option(help="Also give the figures for each generator or prompt.", metavar="WHAT")]
+JudgeName = Annotated[
+    str | None, Option("--judge", help="A model that reads blind.", metavar="M", rich_help_panel=JUDGE)
+]
+JudgeUrl = Annotated[str | None, Option(help="Its endpoint.", metavar="URL", rich_help_panel=JUDGE)]
 SkipUnparsed = Annotated[bool, Option("--skip-unparsed", help="Leave out answers that could not be read.")]
 ModelName = Annotated[
     str | None, _model_option("--model", help="A model's name, a .gguf file, or embedded (the default).", metavar="M")

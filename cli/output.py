@@ -13,11 +13,11 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from chiaroscuro.evaluation.report.sections import Cell, Section, Table
-from chiaroscuro.pipeline.support.console import printable
+from chiaroscuro.pipeline.support.console import dollars, plural, printable
 
 if TYPE_CHECKING:
     from chiaroscuro.evaluation.asking import Respondent
-
+    from chiaroscuro.pipeline.calls.budget import Budget
 out = Console(markup=False, highlight=False, emoji=False)
 
 
@@ -51,19 +51,13 @@ def listing(counts: Mapping[str, int], most: int | None = None) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in list(counts.items())[:most]) or "none"
 
 
-def dollars(amount: float | None) -> str:
-    return "unknown" if amount is None else f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
-
-
 def spending(respondents: Sequence["Respondent"]) -> str:
-    from chiaroscuro.pipeline.calls.budget import price_of
+    return spent(respondents[0].budget) if respondents else ""
 
-    if not respondents:
-        return ""
-    budget, priced = respondents[0].budget, all(price_of(one.model) for one in respondents)
-    return (
-        f"This run: {budget.calls:,} calls, {budget.tokens:,} tokens, cost {dollars(budget.cost if priced else None)}."
-    )
+
+def spent(budget: "Budget") -> str:
+    cost = dollars(None if budget.unpriced else budget.cost)
+    return f"This run: {plural(budget.calls, 'call')}, {budget.tokens:,} tokens, cost {cost}."
 
 
 def next_command(words: str, folder: Path) -> None:

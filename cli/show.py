@@ -3,20 +3,23 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from chiaroscuro.cli.options import HERE, Folder, Json
-from chiaroscuro.cli.output import dollars, emit, say
+from chiaroscuro.cli.output import emit, say
+from chiaroscuro.pipeline.support.console import dollars
 
 if TYPE_CHECKING:
-    from chiaroscuro.pipeline.records import Attempt, Outcome
+    from chiaroscuro.pipeline.records import Attempt, Outcome, PromptSet
     from chiaroscuro.taxonomy.emotions import Taxonomy
 
 
 def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json: Json = False) -> None:
-    """Tell the story of a scene, a version or a discarded attempt, from its post to its last repair."""
+    """Tell the story of a scene or a discarded attempt from its post on, or print the prompts behind a hash."""
     from chiaroscuro.cli.scene_view import print_version
-    from chiaroscuro.pipeline.operations.story import story_of
+    from chiaroscuro.pipeline.operations.story import prompts_with_hash, story_of
     from chiaroscuro.pipeline.project import Project
 
     project = Project.open(folder)
+    if prompts := prompts_with_hash(project, id):
+        return emit(prompts) if json else _print_prompts(prompts)
     story = story_of(project.store, id)
     if json:
         return emit(story)
@@ -36,6 +39,14 @@ def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json
         tokens = sum(reply.prompt_tokens + reply.completion_tokens for reply in replies)
         cost = None if any(reply.cost is None for reply in replies) else sum(reply.cost or 0 for reply in replies)
         say(f"\n{len(replies)} calls, {tokens:,} tokens, cost {dollars(cost)}.")
+
+
+def _print_prompts(prompts: "PromptSet") -> None:
+    say(f"Prompts {prompts.hash}, in the {prompts.style} style", "bold")
+    for name, parts in prompts.files.items():
+        for part, text in parts.items():
+            say(f"\n{name}.yaml, {part}", "bold")
+            say(text.rstrip())
 
 
 def _print_making(attempt: "Attempt", outcome: "Outcome | None", taxonomy: "Taxonomy") -> None:

@@ -1,20 +1,22 @@
 from typing import TYPE_CHECKING
 
-from chiaroscuro.cli.options import HERE, Folder, Json
-from chiaroscuro.cli.output import dollars, emit, listing, next_command, say, table
+from chiaroscuro.cli.options import HERE, By, Folder, Json
+from chiaroscuro.cli.output import emit, listing, next_command, say, table
+from chiaroscuro.pipeline.support.console import dollars
 
 if TYPE_CHECKING:
     from chiaroscuro.pipeline.operations.status import Status
 
 
-def status(folder: Folder = HERE, json: Json = False) -> None:
+def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     """Show the balance, the yield and what has been spent."""
-    from chiaroscuro.pipeline.operations.status import status
+    from chiaroscuro.pipeline.operations.status import groups, status
     from chiaroscuro.pipeline.project import Project
 
-    state = status(Project.open(folder))
+    project = Project.open(folder)
+    state, split = status(project), groups(project, by) if by else {}
     if json:
-        return emit(state.model_dump() | {"calls": sum(line.calls for line in state.usage)})
+        return emit(state.model_dump() | {"calls": sum(line.calls for line in state.usage), "groups": split})
     work = state.work
     if state.target:
         print_balance(state)
@@ -35,6 +37,10 @@ def status(folder: Folder = HERE, json: Json = False) -> None:
                 for u in state.usage
             ),
         )
+        say()
+    if by:
+        header = ["Scenes", "With gold", "Gold as asked", "Attempts", "Discarded", "First pass", "Repairs"]
+        table([by.title(), *header], ([name, *dict(own).values()] for name, own in split.items()))
         say()
     if work.accepted:
         calls, tokens = state.calls_per_scene, state.tokens_per_scene

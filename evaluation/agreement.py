@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.significance import Interval
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import VALENCES, Record, Row, Valence
 
 RESAMPLES = 1000
-Interval = tuple[float, float]
 # One person in one item: (annotator, label) for each annotator. Equal units are counted together.
 Votes = tuple[tuple[int, str], ...]
 

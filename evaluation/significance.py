@@ -12,6 +12,8 @@ ALPHA = 0.05
 # With fewer, no two-sided signed-rank test can reach ALPHA.
 MIN_PAIRS = 6
 
+Interval = tuple[float, float]
+
 
 class Effect(Record):
     """A mean difference over scenes. `p` is None with too few of them."""
@@ -49,3 +51,23 @@ def holm(ps: Sequence[float]) -> list[float]:
     corrected = np.empty(len(ps))
     corrected[order] = np.maximum.accumulate(np.array(ps)[order] * np.arange(len(ps), 0, -1)).clip(max=1)
     return [float(p) for p in corrected]
+
+
+def share_interval(shares: Sequence[float]) -> Interval | None:
+    """A 95% interval for the mean of each scene's share, such as that of its labels that are right.
+
+    It is Clopper and Pearson's, with a scene as one trial, since what belongs to one scene hangs together.
+    """
+    hits, trials = sum(shares), len(shares)
+    if not trials:
+        return None
+    low = stats.beta.ppf(ALPHA / 2, hits, trials - hits + 1) if hits else 0
+    return float(low), float(stats.beta.ppf(1 - ALPHA / 2, hits + 1, trials - hits) if hits < trials else 1)
+
+
+def total_interval(counts: Sequence[int]) -> Interval:
+    """A 95% interval for a total of rare events: Poisson's, widened as far as the events come in bunches."""
+    total = sum(counts)
+    bunch = max(sum(count**2 for count in counts) / total, 1) if total else 1
+    low = stats.gamma.ppf(ALPHA / 2, total / bunch) if total else 0
+    return float(low * bunch), float(stats.gamma.ppf(1 - ALPHA / 2, total / bunch + 1) * bunch)

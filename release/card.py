@@ -14,6 +14,7 @@ from chiaroscuro.evaluation.report.plots import as_svg
 from chiaroscuro.evaluation.report.sections import Table, plain_markdown
 from chiaroscuro.pipeline.config import Release
 from chiaroscuro.pipeline.files.writing import write_text
+from chiaroscuro.pipeline.generation.guided_style import GUIDED_RELATION
 from chiaroscuro.pipeline.operations.status import status
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes, standing
@@ -59,6 +60,7 @@ def write_card(
     }
     imported = scenes.imported_ids(project.store) & {row.scene_id for row in rows}
     generators = Counter((row.provenance.generator or "not recorded", row.provenance.prompt_hash) for row in rows)
+    models = {one.name: f"{one.name} ({project.config.resolved(one).public_name})" for one in project.config.generators}
     findings, baselines = view.findings_table(report), view.baselines_section(report, taxonomy)
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
@@ -75,8 +77,10 @@ def write_card(
         findings=findings and findings.as_markdown(),
         baselines=baselines,
         generators=Table(
-            header=["Generator", "Prompt hash", "Scenes"], rows=[[*key, n] for key, n in generators.most_common()]
+            header=["Generator", "Prompt hash", "Scenes"],
+            rows=[[models.get(name, name), hash, n] for (name, hash), n in generators.most_common()],
         ).as_markdown(),
+        guided=sum(row.version.cause_effect_relation == GUIDED_RELATION for row in rows),
         imported=len(imported),
         from_chiaro=sum(id.startswith("chiaro_") for id in imported),
         from_samples=not project.store.get(standing.OWN_SOURCES),

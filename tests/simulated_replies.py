@@ -191,3 +191,26 @@ def knowing(rows, knows=lambda model: True):
         return None
 
     return script
+
+
+def habitual(own_words=False):
+    """A script for a writer that marks each emotion with a word, and takes up the next whenever one is named.
+
+    The emotions go through one vocabulary, each in its own order. With `own_words` no two ever share a word.
+    """
+    vocabulary = [f"{a}{b}{c}" for a in ("zu", "qi", "xo", "vy") for b in "bdgkmnpt" for c in ("ax", "ov", "ub")]
+
+    def script(request):
+        brief = request["messages"][1]["content"]
+        if request["response_format"]["json_schema"]["name"] != "render":
+            return None
+        named = set(re.split(r", | ", field(brief, "Overused"))) if "Overused:" in brief else set()
+        reply = json.loads(answer(request, 0))
+        for person in (reply["positive"], reply["negative"]):
+            order = random.Random(person["emotion"]).sample(vocabulary, len(vocabulary))
+            words = (word + person["emotion"][::-1][:4] * own_words for word in order)
+            habit = next(word for word in words if word not in named)
+            reply["sentence"] = reply["sentence"].replace(person["evidence"], f"{person['evidence']} by {habit}")
+        return json.dumps(reply)
+
+    return script

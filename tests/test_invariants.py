@@ -164,6 +164,7 @@ class Maintainer(RuleBasedStateMachine):
         assert (audit["scenes"], audit["rows"]) == (status["scenes"] + status["spares"], len(self.rows))
         self.space.run("show", self.pick(number)["id"])
         self.space.run("preview", "--scenes", 1)
+        self.space.run("pilot", "--scenes", 2)
         self.space.run("build", "--scenes", 20, "--estimate")
         self.space.run("validate", "--nrc-gate", expect=None)
         assert self.query("SELECT * FROM standing") == before

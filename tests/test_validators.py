@@ -45,6 +45,11 @@ FAULTS = {
     "spans/empty": version(cause_span=" "),
     "spans/whole_sentence": version(cause_span=SENTENCE[:-1]),
     "spans/same_evidence": version(evidence=("keeps the boat", "Ana keeps the boat")),
+    "spans/other_person": version(evidence=("Ben loses his oars", "Ana keeps the boat")),
+    "spans/no_event": version(SENTENCE.replace("When", "At the pier, when"), cause_span="At the pier"),
+    "references/ambiguous_pronoun": version("The aunt tells the bride she has won.", ("the aunt", "the bride")),
+    "style/quoted_speech": version(SENTENCE.replace("the rope snaps", 'a voice says "cut it loose"')),
+    "style/past_tense": version("When the rope snapped, Ana kept the boat, but Ben lost his oars."),
     "roles/collision": version("The owner wins, but the rival owner loses.", ("the owner", "the rival owner")),
     "roles/cut_off": version("Ana wins, but the parent with a pram loses.", ("Ana", "the parent with a")),
     "roles/affect_word": version("Ana wins, but the clerk loses.", ("Ana", "the anxious clerk")),
@@ -82,6 +87,7 @@ def test_paper_applies_the_published_rules_and_no_more():
         "Ana’s heart suddenly sinks.", "He is heart-broken.", "She can’t wait to go.", "He is greatful.",
         "She is over-the-moon.", "He is sad/angry.", "She feels Joy.", "Joy fills the room.", "He is ha\u200bppy.",
         "He pumps his fist.", "She  rolls  her\u00a0eyes.", "His face turns red.", "She sighs with relief.",
+        "He relishes the win.", "She longs for home.", "He is keen to go.", "She voices her displeasure.",
     ],
 )  # fmt: skip
 def test_leaks_are_caught_however_they_are_written(text):
@@ -94,7 +100,7 @@ def test_leaks_are_caught_however_they_are_written(text):
         "Joy hands the key to Hope.", "The relief pitcher arrives.", "He pumps gas.", "The scarred table is sold.",
         "She exited the hall.", "He relived the match.", "The jury finds him guilty of fraud.", "She tears the page.",
         "The danger is past.", "The box is clearly labeled.", "A steel beam falls.", "The neighbour likes the colour.",
-        "The heart monitor drops.", "He raises his hand to vote.",
+        "The heart monitor drops.", "He raises his hand to vote.", "She realised it.", "He has a keen eye.",
     ],
 )  # fmt: skip
 def test_innocent_uses_pass(text):
@@ -131,6 +137,21 @@ def test_any_text_gets_a_report_whose_spans_lie_inside_it(sentence, role, span):
     subject = version(sentence, (role, "Ben"), cause_span=span)
     for violation in validate(subject).violations + validate(mend(subject)[0], profile="paper").violations:
         assert not violation.span or 0 <= violation.span[0] < violation.span[1] <= len(sentence) + 1
+
+
+@pytest.mark.parametrize(
+    "span",
+    [
+        "the rope snaps",
+        "a friend cut the rope",
+        "a dealer pour tea",
+        "to cut a ramp",
+        "the fair runs from June",
+        "the blackout",
+    ],
+)
+def test_an_event_may_be_told_in_any_form(span):
+    assert not codes(version(f"After {span}, Ana keeps the boat, but Ben loses his oars.", cause_span=span))
 
 
 def test_code_mends_quotes_spaces_and_near_miss_spans():

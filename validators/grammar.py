@@ -38,12 +38,15 @@ def has_verb(tokens: Sequence[Token], rules: Rules) -> bool:
         word = token.word
         if word in people.auxiliaries | _PRESENT or (word.endswith("ing") and before in ("", "by", "after", "from")):
             return True
+        if before == "to" and word not in rules.function_words and could_be_verb(word):
+            return True
         if before in before_nouns - {"that", "one"} or word in rules.function_words:
             continue
         inflected = tense_of(word, rules) or word.endswith("ing")
         # A bare form needs a plural subject, or a verb such as "sees" before its subject.
         plural = before.endswith(("s", "men")) or before in ("they", "people", "children", "police", "staff", "crew")
-        if (inflected and (before or could_be_verb(word))) or (plural and could_be_verb(word)):
+        may_be_bare = plural or before in people.role_nouns or before.endswith(("er", "or", "ist"))
+        if (inflected and (before or could_be_verb(word))) or (may_be_bare and could_be_verb(word)):
             return True
     return False
 

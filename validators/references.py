@@ -11,6 +11,7 @@ from chiaroscuro.validators.text import Token, dictionary, tokenize, words
 
 _PLACEHOLDER = re.compile(r"\b(?i:agent|person|character)[ _-]?[AB12]\b|\b(?i:agent[ _-]?b|agent_a)\b")
 _PLACE_PREPOSITIONS = {"in", "at", "on", "near", "into", "across", "through", "via", "outside", "inside", "around"}
+_TIME_PREPOSITIONS = {"from", "until", "since", "by", "before", "last", "next"}
 _NAME_PARTICLES = {"de", "del", "da", "van", "von", "der", "bin", "al", "el", "la", "le", "di", "dos"}
 # Bystanders may act: one may bring the event about, and another may help or wrong someone.
 MAX_BYSTANDERS = 2
@@ -109,6 +110,8 @@ def _is_person(tokens: Sequence[Token], start: int, end: int, role_names: set[st
         return False
     if before in people.articles or (before in people.determiners - {"that"} | {"'s"} and not known):
         return False  # "the Honda", "her Kindle"
+    if before in _TIME_PREPOSITIONS and run[0].word in people.not_people:
+        return False  # "from June"
     if before in people.role_nouns:
         return True
     if before in _PLACE_PREPOSITIONS:

@@ -1,30 +1,26 @@
 """Run every check on a set, and say what is wrong with it."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-
-from scipy.stats import binomtest
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.audit import repetition, shortcuts
+from chiaroscuro.evaluation.audit import findings, repetition, shortcuts
 from chiaroscuro.evaluation.audit.cases import Case, Finding, case_of, one_per_scene
-from chiaroscuro.evaluation.audit.confounds import ALPHA, Test, confounds
+from chiaroscuro.evaluation.audit.confounds import Test, confounds
 from chiaroscuro.pipeline.operations.status import Yield
-from chiaroscuro.pipeline.plan.quotas import emotion_shares
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.validators.suite import violations
 
-# How far an emotion may be from its share, beyond one scene.
-IMBALANCE = 0.1
-COMMON_FRAME = 0.4
-SHORTCUT_ACCURACY = 60
 GROUPS_LISTED = 100
 
 
 class Audit(Record):
     rows: int
     scenes: int
+    # Those of a project's scenes that are over a quota. They are audited with the rest.
+    spares: int
     verdict: str
     findings: list[Finding]
     balance: dict[str, dict[str, int]]
@@ -39,7 +35,7 @@ class Audit(Record):
     work: Yield | None
 
 
-def audit(rows: Iterable[Row], project: Project, work: Yield | None = None) -> Audit:
+def audit(rows: Iterable[Row], project: Project, work: Yield | None = None, spares: int = 0) -> Audit:
     cases, failures, invalid = [], Counter[str](), 0
     for row in rows:
         cases.append(case_of(row, project.rules))
@@ -53,27 +49,31 @@ def audit(rows: Iterable[Row], project: Project, work: Yield | None = None) -> A
     baselines, diversity = shortcuts.baselines(cases), repetition.diversity(cases)
     duplicates = repetition.duplicate_groups(cases)
     leaks = repetition.split_leaks(cases, duplicates)
-    findings = [Finding(code=test.code, message=test.message, p=test.p) for test in tests if test.raised]
-    findings += [*_imbalance(balance["emotions"], project), *_shortcuts(baselines), *_frames(diversity, len(cases))]
+    words = shortcuts.telling_words(cases)
+    found = [findings.finding(test.code, test.message, test.p) for test in tests if test.raised]
+    found += findings.of_shortcuts(baselines, shortcuts.cues(cases), words)
+    found += [*findings.imbalance(balance["emotions"], project), *findings.frames(diversity, len(cases))]
     for code, groups, what in (
-        ("near_duplicates", duplicates, "of near-duplicate scenes"),
-        ("split_leak", leaks, "of versions or near-duplicates in more than one split"),
+        ("near_duplicates", duplicates, "Some scenes are nearly the same"),
+        ("split_leak", leaks, "Some scenes, or near copies of them, are in more than one split"),
     ):
         if groups:
-            message = f"{len(groups):,} group(s) {what}, such as {', '.join(groups[0][:3])}."
-            findings.append(Finding(code=code, message=message))
+            message = f"{what}: {plural(len(groups), 'group')}, such as {', '.join(groups[0][:3])}."
+            found.append(findings.finding(code, message))
     if invalid:
-        message = f"{invalid:,} of {len(cases):,} rows fail a strict validator. `validate` shows where."
-        findings.append(Finding(code="invalid_rows", message=message))
+        message = f"A check of wording and form fails in {invalid:,} of {plural(len(cases), 'sentence')}."
+        found.append(findings.finding("invalid_rows", message))
+    found = findings.worst_first(found)
     return Audit(
         rows=len(cases),
         scenes=len(scenes),
-        verdict=_verdict(findings, tests, len(scenes)),
-        findings=findings,
+        spares=spares,
+        verdict=findings.verdict(found, tests, len(scenes), spares),
+        findings=found,
         balance=balance,
         confounds=tests,
         baselines=baselines,
-        telling_words=shortcuts.telling_words(cases),
+        telling_words=words,
         diversity=diversity,
         near_duplicates=duplicates[:GROUPS_LISTED],
         split_leaks=leaks[:GROUPS_LISTED],
@@ -93,40 +93,10 @@ def _balance(cases: Sequence[Case], scenes: Sequence[Case], project: Project) ->
     }
 
 
-def _imbalance(counts: dict[str, int], project: Project) -> Iterator[Finding]:
-    for shares in emotion_shares(project.taxonomy, project.config.weights):
-        total = sum(counts[name] for name in shares)
-        off = {name: counts[name] - total * float(share) for name, share in shares.items()}
-        if any(abs(off[name]) >= max(1, IMBALANCE * total * float(shares[name])) for name in shares):
-            least, most = min(off, key=off.__getitem__), max(off, key=off.__getitem__)
-            message = f"Of {total:,} scenes, {counts[most]:,} have {most} and {counts[least]:,} have {least}."
-            yield Finding(code="emotion_imbalance", message=message)
-
-
-def _shortcuts(baselines: Sequence[shortcuts.Baseline]) -> Iterator[Finding]:
-    for baseline in baselines:
-        accuracy = baseline.valence_accuracy or 0
-        p = binomtest(round(accuracy / 100 * baseline.scenes), baseline.scenes, alternative="greater").pvalue
-        if accuracy >= SHORTCUT_ACCURACY and p < ALPHA:
-            message = f"From the {baseline.name}, a model tells who is the positive person {accuracy:.0f}% of the time."
-            yield Finding(code=f"{baseline.name.split()[0]}_shortcut", message=message, p=p)
-
-
-def _frames(diversity: repetition.Diversity, rows: int) -> Iterator[Finding]:
-    for verb, shares in (("open with", diversity.openings), ("hold", diversity.links)):
-        for word, share in shares.items():
-            if share >= COMMON_FRAME and rows >= shortcuts.MIN_SCENES:
-                yield Finding(code="repeated_frame", message=f"{share:.0%} of the sentences {verb} '{word}'.")
-
-
-def _verdict(findings: Sequence[Finding], tests: Sequence[Test], scenes: int) -> str:
-    raised, untested = sum(test.raised for test in tests), sum(test.p is None for test in tests)
-    if raised:
-        counts = f"{len(findings)} finding(s) in {scenes:,} scenes, {raised} of them confounds"
-        return f"{counts}: a model could score here without understanding."
-    verdict = f"No confound found in {scenes:,} scenes, " + (
-        f"but {len(findings)} other finding(s)." if findings else "and no other fault."
-    )
-    if untested:
-        verdict += f" {untested} of the {len(tests)} confound tests could not run on these rows."
-    return verdict + (" With so few scenes, only a gross fault would show." if scenes < shortcuts.MIN_SCENES else "")
+def audit_by(rows: Iterable[Row], project: Project, by: str) -> dict[str, Audit]:
+    """An audit of each generator's scenes, or each prompt's."""
+    groups = defaultdict(list)
+    for row in rows:
+        origin = row.provenance
+        groups[(origin.generator if by == "generator" else origin.prompt_hash) or "not recorded"].append(row)
+    return {name: audit(own, project) for name, own in groups.items()}

@@ -23,11 +23,14 @@ class Case(NamedTuple):
     names: tuple[str | None, ...]
     a_is_positive: bool | None
     positive_first: bool | None
+    has_gold: bool
 
 
 class Finding(Record):
     code: str
     message: str
+    # What the maintainer, or someone who uses the set, can do about it.
+    remedy: str
     p: float | None = None
 
 
@@ -49,15 +52,17 @@ def case_of(row: Row, rules: Rules) -> Case:
         names=tuple(_name_in(role, rules) for role in roles) if any(roles) else _names(version.sentence, rules),
         a_is_positive=None if pair is None else bool(a_is_positive),
         positive_first=None if first is None else (first == 0) == a_is_positive,
+        has_gold=bool(version.gold),
     )
 
 
 def one_per_scene(cases: Iterable[Case]) -> list[Case]:
-    """Two versions of a scene share their people, so as evidence they count once."""
-    first: dict[str, Case] = {}
+    """Two versions of a scene share their people, so as evidence they count once: the one with gold, if any has."""
+    chosen: dict[str, Case] = {}
     for case in cases:
-        first.setdefault(case.scene_id, case)
-    return list(first.values())
+        if case.scene_id not in chosen or case.has_gold > chosen[case.scene_id].has_gold:
+            chosen[case.scene_id] = case
+    return list(chosen.values())
 
 
 def _name_in(role: str, rules: Rules) -> str | None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from scipy.stats import binom, binomtest, fisher_exact
+from scipy.stats import binom, binomtest, fisher_exact, hypergeom
 
 from chiaroscuro.evaluation.audit.cases import Case, one_per_scene
 from chiaroscuro.taxonomy.records import MODES, Record
@@ -11,6 +11,8 @@ from chiaroscuro.taxonomy.records import MODES, Record
 ALPHA = 0.01
 # In a large set anything is significant, so a confound must also be this far from even.
 MIN_EFFECT = 0.05
+# How much likelier an emotion must be beside another than it is elsewhere.
+MIN_PAIR_EFFECT = 0.15
 # A name is too frequent if it would be so even in a pool of this many.
 MODEST_POOL = 100
 
@@ -31,6 +33,7 @@ def confounds(cases: Sequence[Case]) -> list[Test]:
         _name_valence(scenes),
         _half("mention_order", [c.positive_first for c in scenes], "The positive person is mentioned first"),
         _half("slot_valence", [c.a_is_positive for c in scenes], "The positive person is A"),
+        _pairs(scenes),
     ]
 
 
@@ -80,3 +83,17 @@ def _name_valence(scenes: Sequence[Case]) -> Test:
     testable = max(sum(2 * 0.5**count < ALPHA for count in uses.values()), 1)
     message = f"The most one-sided name, {name}, is the positive person {positive[name]:,} times of {uses[name]:,}."
     return _test("name_valence", message, p_of[name] * testable, abs(positive[name] / uses[name] - 0.5))
+
+
+def _pairs(scenes: Sequence[Case]) -> Test:
+    pairs = Counter(case.pair for case in scenes if case.pair)
+    counts, total = Counter(emotion for pair in pairs.elements() for emotion in pair), pairs.total()
+    if len({pair[0] for pair in pairs}) < 2 or len({pair[1] for pair in pairs}) < 2:
+        return Test(code="pair_confound", message="Not tested: it needs two emotions of each valence.")
+    p_of = {(a, b): hypergeom.sf(count - 1, total, counts[a], counts[b]) for (a, b), count in pairs.items()}
+    pair = min(p_of, key=p_of.__getitem__)
+    rare, other = sorted(pair, key=counts.__getitem__)
+    p = min(p_of[pair] * len({a for a, _ in pairs}) * len({b for _, b in pairs}), 1)
+    lead = pairs[pair] / counts[rare] - counts[other] / total
+    message = f"Where one person feels {rare}, the other feels {other} in {pairs[pair]:,} of {counts[rare]:,} scenes."
+    return Test(code="pair_confound", message=message, p=p, raised=p < ALPHA and lead >= MIN_PAIR_EFFECT)

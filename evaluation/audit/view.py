@@ -13,8 +13,21 @@ def count_bars(counts: Mapping[str, int], axis: str = "scenes") -> Bars | None:
 
 
 def findings_table(audit: Audit) -> Table | None:
-    rows = [[f.code, f.message + (f" ({p_value(f.p)})" if f.p is not None else "")] for f in audit.findings]
-    return Table(header=["Code", "Finding"], rows=rows) if rows else None
+    rows = [[f.code, f.message + (f" ({p_value(f.p)})" if f.p is not None else ""), f.remedy] for f in audit.findings]
+    return Table(header=["Code", "Finding", "What to do"], rows=rows) if rows else None
+
+
+def groups_section(audits: Mapping[str, Audit], by: str) -> Section:
+    rows = [
+        [
+            name,
+            own.scenes,
+            next((b.emotion_accuracy for b in own.baselines if b.name == "bag of words"), None),
+            ", ".join(dict.fromkeys(finding.code for finding in own.findings)) or "none",
+        ]
+        for name, own in audits.items()
+    ]
+    return Section(title=f"By {by}", table=Table(header=[by.title(), "Scenes", "Bag of words", "Findings"], rows=rows))
 
 
 def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
@@ -24,11 +37,11 @@ def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
     names = [baseline.name for baseline in audit.baselines]
     return Section(
         title="Shortcut baselines",
-        text=f"Logistic regression, {FOLDS}-fold by scene. Chance is 50 for valence and {chance:.0f} for emotion. "
-        "Less means no shortcut: in a balanced set, what is held out is what the other folds lack.",
+        text=f"Simple models that cannot understand a scene: logistic regression, {FOLDS}-fold by scene. "
+        f"Chance is 50 for valence and {chance:.0f} for emotion. A figure below chance means no shortcut.",
         table=Table(
-            header=["Baseline", "Valence accuracy", "Emotion macro-F1"],
-            rows=[[b.name, b.valence_accuracy, b.macro_f1] for b in audit.baselines],
+            header=["Baseline", "Valence accuracy", "Emotion accuracy", "Emotion macro-F1"],
+            rows=[[b.name, b.valence_accuracy, b.emotion_accuracy, b.macro_f1] for b in audit.baselines],
         ),
         plot=Bars(
             labels=names,

@@ -62,7 +62,7 @@ class Budget:
 
     def __init__(self, max_cost: float | None, max_calls: int | None) -> None:
         self.max_cost, self.max_calls = max_cost, max_calls
-        self.calls = self.tokens = self.lost_calls = 0
+        self.calls = self.tokens = self.lost_calls = self.unpriced = 0
         self.cost = self.lost_cost = 0.0
         self.reached = False
         self._held_calls, self._held_cost = 0, 0.0
@@ -117,3 +117,4 @@ class Budget:
         self.calls += 1
         self.tokens += reply.prompt_tokens + reply.completion_tokens
         self.cost += reply.cost or 0.0
+        self.unpriced += reply.cost is None

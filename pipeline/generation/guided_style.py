@@ -29,6 +29,8 @@ EXAMPLES_FOR_ONE_CLAUSE = 6
 # A missing trigger is judged by rough signs, so it costs this many repairs at most and never the attempt.
 TRIGGER_REPAIRS = 3
 CLAUSE_TOKENS = 160
+# The code writes this explanation, so it also marks a scene as guided wherever the scene goes.
+GUIDED_RELATION = "Both outcomes follow from the event in the cause span."
 # Lower case only, so that no third name can come in.
 _LETTER = "[a-z' ,-]"
 _PRONOUNS = {
@@ -154,7 +156,7 @@ class GuidedStyle:
             ),
             mode=mode,
             cause_span=event,
-            cause_effect_relation="Both outcomes follow from the event in the cause span.",
+            cause_effect_relation=GUIDED_RELATION,
         )
 
     def check(self, version: Version, repairs: int) -> list[Violation]:

@@ -98,3 +98,32 @@ def _yield(project: Project) -> Yield:
         repairs=sum(own.repairs for own in ended),
         violations=attempts.violation_counts(store),
     )
+
+
+class Group(Record):
+    """One generator's work, or one prompt's."""
+
+    scenes: int
+    with_gold: int
+    gold_as_asked: int
+    attempts: int
+    discarded: int
+    first_pass: float | None
+    repairs: int
+
+
+def groups(project: Project, by: str) -> dict[str, Group]:
+    counts, ended, found = scenes.counts_by(project.store, by), attempts.totals(project.store, by), {}
+    for name in dict.fromkeys([*counts, *(own.group for own in ended)]):
+        own, (count, gold, as_asked) = [one for one in ended if one.group == name], counts.get(name, (0, 0, 0))
+        versions = sum(one.versions for one in own)
+        found[name or "not recorded"] = Group(
+            scenes=count,
+            with_gold=gold,
+            gold_as_asked=as_asked,
+            attempts=sum(one.attempts for one in own),
+            discarded=sum(one.attempts for one in own if one.reason),
+            first_pass=sum(one.first_pass for one in own) / versions if versions else None,
+            repairs=sum(one.repairs for one in own),
+        )
+    return found

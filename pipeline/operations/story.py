@@ -1,8 +1,12 @@
 """All that the store knows about one scene."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.records import Answer, Attempt, Call, Outcome
-from chiaroscuro.pipeline.store import attempts, ledger, review, scenes
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Answer, Attempt, Call, Outcome, PromptSet
+from chiaroscuro.pipeline.store import attempts, ledger, prompts, review, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record, Row
 
@@ -37,3 +41,20 @@ def story_of(store: Store, id: str) -> Story:
         answers={item.version_id: review.history(store, item.id) for item in review.items_of(store, id)},
         calls=tuple(ledger.calls_for(store, id)),
     )
+
+
+def prompts_with_hash(project: Project, hash: str) -> PromptSet | None:
+    """Format 1 kept no prompts, so a hash of that time is known only while its files are unchanged."""
+    if found := prompts.by_hash(project.store, hash):
+        return found
+    if hash not in scenes.counts_by(project.store, "prompt"):
+        return None
+    from chiaroscuro.pipeline.generation.writer import Writer  # It loads the model client, which is slow.
+
+    for style in ("free", "guided"):
+        with suppress(InputError):  # The project's taxonomy may have no examples for the guided style.
+            writer = Writer(replace(project, config=project.config.overridden({"style": style})))
+            for own in (*writer.prompt_sets(), *writer.prompt_sets(format_1=True)):
+                if own.hash == hash:
+                    return own
+    raise InputError(f"Scenes here have the prompt hash {hash}, but its text was not kept. Look in your prompt folder.")

@@ -1,0 +1,57 @@
+"""Have every generator write from the same slots and posts, outside the quotas."""
+
+from typing import NamedTuple
+
+from chiaroscuro.errors import Stopped
+from chiaroscuro.pipeline.calls.client import Client
+from chiaroscuro.pipeline.calls.request import Request
+from chiaroscuro.pipeline.generation.writer import Writer
+from chiaroscuro.pipeline.operations.preview import begin_trial
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import Attempt, Outcome, Reply
+from chiaroscuro.pipeline.support.console import progress
+
+
+class Written(NamedTuple):
+    outcome: Outcome
+    # All that the writing took, bought now or earlier. The judge's replies are not among them.
+    replies: list[Reply]
+
+
+class Piloted(NamedTuple):
+    # Only the attempts that every generator finished, each with the generators' work by name.
+    attempts: list[tuple[Attempt, dict[str, Written]]]
+    client: Client
+    stopped: str | None
+
+
+def pilot(project: Project, count: int) -> Piloted:
+    writer = Writer(project)
+    tried, client = begin_trial(project, writer, count), Client(project.config, project.store, writer.models)
+    done: dict[str, dict[str, Written]] = {}
+
+    async def write(attempt: Attempt, generator: str) -> Written:
+        replies = []
+
+        async def ask(request: Request) -> Reply:
+            reply = await client.ask(request)
+            if request.stage != "judge":
+                replies.append(reply)
+            return reply
+
+        own = attempt.model_copy(update={"slot": attempt.slot.model_copy(update={"generator": generator})})
+        return Written(await writer.write(own, ask), replies)
+
+    with progress("Piloting", len(tried)) as update:
+
+        async def write_all(attempt: Attempt) -> None:
+            # One after another, so that generators which send the same request pay for it once.
+            done[attempt.id] = {one.label: await write(attempt, one.label) for one in project.config.all_generators()}
+            update(len(done), f"{len(done)}/{len(tried)} written by all")
+
+        try:
+            client.map(write_all, tried)
+            stopped = None
+        except Stopped as stop:
+            stopped = str(stop)
+    return Piloted([(attempt, done[attempt.id]) for attempt in tried if attempt.id in done], client, stopped)
