@@ -24,6 +24,7 @@ bench: install
 	PYTHONPATH=tests $(BIN)/python benchmarks/checking.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/ingesting.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/steering.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/sheets.py
 $(UV):
 	$(PYTHON) -m venv .tools
 	.tools/bin/pip install --quiet uv

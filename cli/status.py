@@ -12,6 +12,7 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     """Show the balance, the yield and what has been spent."""
     from chiaroscuro.pipeline.operations.status import groups, status
     from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.review.identity import twins
 
     project = Project.open(folder)
     state, split = status(project), groups(project, by) if by else {}
@@ -28,6 +29,8 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
         say(f"Valid at the first pass: {work.valid_at_first_pass:,} of {work.versions:,} versions.")
     if state.review:
         say(f"Review items: {listing(state.review)}.")
+    for warning in twins(project.store):
+        say(warning, "yellow")
     if state.usage:
         say()
         table(

@@ -1,11 +1,12 @@
 """How far annotators agree with one another, and gold with what was asked for."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import combinations, permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.significance import Interval
@@ -100,52 +101,50 @@ def agreement(rows: Iterable[Row], taxonomy: Taxonomy) -> Agreement:
 
 def _figures(units: Counter[Votes]) -> Figures:
     """Intervals are 95% percentile intervals from resampling the items."""
-    samples = []
-    if units:
-        shares = np.array(list(units.values())) / units.total()
-        draws = np.random.default_rng(0).multinomial(units.total(), shares, RESAMPLES).tolist()
-        samples = [_tables(Counter(dict(zip(units, draw, strict=True)))) for draw in draws]
+    if not units:
+        return Figures(items=0, kappa=None, kappa_interval=None, raw=None, raw_interval=None, alpha=None)
+    counts = np.array(list(units.values()))
+    draws = np.random.default_rng(0).multinomial(units.total(), counts / units.total(), RESAMPLES)
+    raw, kappa = _raw_and_kappa(list(units), np.vstack([counts, draws]))
 
-    def interval(statistic: Callable[[list[Counter[tuple[str, str]]]], float | None]) -> Interval | None:
-        values = [value for sample in samples if (value := statistic(sample)) is not None]
-        return (float(np.percentile(values, 2.5)), float(np.percentile(values, 97.5))) if values else None
+    def interval(values: NDArray[np.float64]) -> Interval | None:
+        known = values[1:][~np.isnan(values[1:])]
+        return (float(np.percentile(known, 2.5)), float(np.percentile(known, 97.5))) if len(known) else None
 
     return Figures(
         items=units.total(),
-        kappa=_kappa(_tables(units)),
-        kappa_interval=interval(_kappa),
-        raw=_raw(_tables(units)),
-        raw_interval=interval(_raw),
+        kappa=None if np.isnan(kappa[0]) else kappa[0],
+        kappa_interval=interval(kappa),
+        raw=raw[0],
+        raw_interval=interval(raw),
         alpha=_alpha(units),
     )
 
 
-def _tables(units: Counter[Votes]) -> list[Counter[tuple[str, str]]]:
-    """A table of label against label for each two annotators who share items."""
-    tables: dict[tuple[int, int], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for votes, count in (+units).items():
-        for (first, a), (second, b) in combinations(votes, 2):
-            tables[first, second][a, b] += count
-    return list(tables.values())
+def _raw_and_kappa(units: Sequence[Votes], weights: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Cohen's κ, pooled over the pairs of annotators, for each row of weights on the units.
 
-
-def _raw(tables: list[Counter[tuple[str, str]]]) -> float | None:
-    total = sum(table.total() for table in tables)
-    return sum(n for table in tables for (a, b), n in table.items() if a == b) / total if total else None
-
-
-def _kappa(tables: list[Counter[tuple[str, str]]]) -> float | None:
-    """Cohen's κ. With more than two annotators, observed and chance agreement are pooled over the pairs."""
-    chance, observed = 0.0, _raw(tables)
-    for table in tables:
-        first, second = Counter[str](), Counter[str]()
-        for (a, b), count in table.items():
-            first[a] += count
-            second[b] += count
-        chance += sum(first[label] * second[label] for label in first) / table.total()
-    if observed is None or (chance := chance / sum(table.total() for table in tables)) > 1 - 1e-12:
-        return None
-    return (observed - chance) / (1 - chance)
+    Chance comes from all of each annotator's labels, since two people in a crowd may share only one item.
+    """
+    people = {name: i for i, name in enumerate(sorted({name for votes in units for name, _ in votes}))}
+    labels = {name: i for i, name in enumerate(sorted({name for votes in units for _, name in votes}))}
+    given = np.array(
+        [(i, people[who] * len(labels) + labels[label]) for i, votes in enumerate(units) for who, label in votes]
+    )
+    unit, first, second, same = np.array(
+        [
+            (i, people[x], people[y], a == b)
+            for i, votes in enumerate(units)
+            for (x, a), (y, b) in combinations(votes, 2)
+        ]
+    ).T
+    raw, chance = np.zeros((2, len(weights)))
+    for row, own in enumerate(weights):
+        shares = np.bincount(given[:, 1], own[given[:, 0]], len(people) * len(labels)).reshape(len(people), -1)
+        shares = shares / shares.sum(axis=1, keepdims=True).clip(1)
+        raw[row] = np.average(same, weights=own[unit])
+        chance[row] = np.average((shares[first] * shares[second]).sum(axis=1), weights=own[unit])
+    return raw, (raw - chance) / np.where(chance > 1 - 1e-12, np.nan, 1 - chance)
 
 
 def _alpha(units: Counter[Votes]) -> float | None:

@@ -137,12 +137,30 @@ class Ingest(Settings):
     exclude_terms: Many[str] = ()
 
 
+class Crowd(Settings):
+    workers: int = Field(ge=1)
+    # Text files, relative to the project.
+    consent: Path
+    instructions: Path | None = None
+    completion_code: str = Field(min_length=1, coerce_numbers_to_str=True)
+    id_parameter: str = Field("PROLIFIC_PID", pattern=r"^\w+$")
+    items: int = Field(20, ge=1)
+    checks: int = Field(4, ge=0)
+    practice: int = Field(3, ge=0)
+    # The share of the check items' labels that must be right.
+    pass_share: float = Field(0.7, ge=0, le=1)
+    idle_minutes: float = Field(30, gt=0)
+
+
 class Review(Settings):
     annotators: Many[str] = ()
     per_item: int | None = Field(None, ge=1)
     both_versions: bool = False
     format: Literal["csv", "xlsx", "label-studio"] = "csv"
     skips: Literal["leave_out", "adjudicate"] = "leave_out"
+    rule: Literal["unanimous", "majority"] = "unanimous"
+    tiebreak: bool = False
+    crowd: Crowd | None = None
 
     @field_validator("annotators")
     @classmethod

@@ -50,6 +50,12 @@ class Project:
             return cls.open(folder or ".", **flags)
         return cls(Path(), Config().overridden(flags))
 
+    def with_config(self, config: Config) -> Self:
+        """The same project on the same connection, so that one transaction can cover both."""
+        other = replace(self, config=config)
+        vars(other)["store"] = self.store
+        return other
+
     def path(self, relative: Path | None) -> Path | None:
         return relative and self.folder / relative.expanduser()
 

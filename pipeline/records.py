@@ -8,6 +8,8 @@ from chiaroscuro.taxonomy.records import MODES, Labels, Mode, Pair, Record, Vers
 EXCERPT_CHARACTERS = 2000
 # The adjudicator's rulings are stored as answers, under a name that no annotator can have.
 ADJUDICATOR = ""
+# Nor can a name on the team begin like a crowd worker's.
+WORKER = "worker:"
 Finish = Literal["stop", "truncated", "filtered", "refused", "rejected"]
 
 
@@ -141,6 +143,17 @@ class Call(Record):
     reply: Reply
 
 
+class Revision(Record):
+    """A version's text at one time."""
+
+    number: int
+    version: Version
+    # Answers to the revision before it still count.
+    keeps_gold: bool
+    reason: str
+    created: str | None
+
+
 class Item(Record):
     """A version in review, under an id that tells annotators nothing."""
 
@@ -159,3 +172,17 @@ class Answer(Record):
     source: str = "page"
     # The text that the person saw.
     revision: int
+    seconds: float | None = None
+    # For an answer from a file, whose hash is then `source`: a hash of its path, and the time that it gives.
+    sheet: str | None = None
+    given: str | None = None
+
+    @property
+    def said(self) -> tuple[Labels | None, str, int]:
+        return self.labels, self.note, self.revision
+
+
+class GoldRule(Record):
+    majority: bool = False
+    # A disagreement goes to one more annotator, and a majority then settles it.
+    tiebreak: bool = False

@@ -1,11 +1,12 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from endpoint import Endpoint
 from hub import Hub
-from support import Workspace
+from support import Workspace, read_csv
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -40,3 +41,21 @@ def hub():
     with Hub() as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def sheets(space):
+    """Ana's and Ben's sheets, filled in with the emotions that were asked for."""
+    space.build(8)
+    asked = {row["sentence"]: row for row in space.rows()}
+    files = space.run("review", "export", "--annotators", "ana,ben", "--json").json["files"]
+    return {
+        Path(file).stem: sorted(
+            (
+                line | {f"emotion_{s}": asked[line["sentence"]][f"generation_emotion_{s}"] for s in "ab"}
+                for line in read_csv(file)
+            ),
+            key=lambda line: line["id"],
+        )
+        for file in files
+    }

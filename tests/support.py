@@ -134,3 +134,13 @@ def annotate(space, relabel=lambda labels: labels):
 def written(folder):
     """Every byte in a folder."""
     return b"".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())
+
+
+def hand_in(space, name, lines, *flags, expect=0, **dialect):
+    return space.run(
+        "review", "import", write_csv(space.folder / f"{name}.csv", lines, **dialect), "--json", *flags, expect=expect
+    )
+
+
+def another(line, side="a"):
+    return next(option for option in line[f"options_{side}"].split(" / ") if option != line[f"emotion_{side}"])

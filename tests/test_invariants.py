@@ -40,6 +40,7 @@ class Maintainer(RuleBasedStateMachine):
         self.change(model="simulated", base_url=self.endpoint.url)
         # By version: each person's latest labels, and the latest ruling.
         self.answers, self.rulings = defaultdict(dict), {}
+        self.voided, self.skips = set(), defaultdict(set)
         self.out, self.erased, self.released, self.splits, self.imported = set(), [], {}, {}, {}
 
     def teardown(self):
@@ -99,13 +100,33 @@ class Maintainer(RuleBasedStateMachine):
             if luck > 0.93:
                 lines.append(line | {"skip": "unclear"})
                 self.answers[row["id"]][line["annotator"]] = None
-                self.out.add(row["scene_id"])
+                self.skips[line["annotator"]].add(row["scene_id"])
             elif luck < 0.8:
                 lines.append(line | {"emotion_a": labels[0], "emotion_b": labels[1]})
                 self.answers[row["id"]][line["annotator"]] = labels
         if recheck_between:
             self.change_rules_and_recheck(["but", "while", "after"])
         self.hand_in(lines)
+
+    @rule(name=st.sampled_from(TEAM))
+    def void_or_undo(self, name):
+        self.sheets()
+        self.space.run(
+            "review", "void", name.title(), *(["--undo"] if name in self.voided else ["--reason", "careless"])
+        )
+        self.voided ^= {name}
+
+    @rule(names=st.sampled_from([["Ana", "Ben", "Cy"], ["ana", "ben", "cy", "dora"], TEAM]))
+    def change_team(self, names):
+        self.sheets()
+        self.change(review={"annotators": names})
+
+    @property
+    def set_aside(self):
+        """A ruling outweighs a skip."""
+        ruled = {id[:-2] for id, labels in self.rulings.items() if labels}
+        skipped = {id for name, ids in self.skips.items() if name not in self.voided for id in ids}
+        return self.out | (skipped - ruled)
 
     @rule(keep=st.booleans())
     def adjudicate(self, keep):
@@ -153,7 +174,7 @@ class Maintainer(RuleBasedStateMachine):
         everything = status["scenes"] + status["spares"] + sum(status["set_aside"].values())
         assert made["scenes"] + sum(made["left_out"].values()) == everything
         assert all(self.splits.setdefault(row["scene_id"], row["split"]) == row["split"] for row in rows)
-        assert self.out.isdisjoint(row["scene_id"] for row in rows)
+        assert self.set_aside.isdisjoint(row["scene_id"] for row in rows)
         self.released.setdefault(folder, written(folder))
 
     @precondition(lambda self: self.rows)
@@ -162,6 +183,7 @@ class Maintainer(RuleBasedStateMachine):
         before, status = self.query("SELECT * FROM standing"), self.space.status()
         audit = self.space.run("audit", "--json").json
         assert (audit["scenes"], audit["rows"]) == (status["scenes"] + status["spares"], len(self.rows))
+        self.space.run("review", "status")
         self.space.run("show", self.pick(number)["id"])
         self.space.run("preview", "--scenes", 1)
         self.space.run("pilot", "--scenes", 2)
@@ -173,7 +195,7 @@ class Maintainer(RuleBasedStateMachine):
     def gold_rests_on_two_people_or_a_ruling_and_no_label_is_lost(self):
         self.rows = self.space.rows()
         for row in self.rows:
-            given = list(self.answers[row["id"]].values())
+            given = [labels for name, labels in self.answers[row["id"]].items() if name not in self.voided]
             agreed = given[0] if len(given) > 1 and all(labels == given[0] for labels in given) else None
             gold = [row.get(f"human_gold_{side}") for side in "ab"]
             assert (self.rulings.get(row["id"]) or agreed or self.imported.get(row["id"]) or [None, None]) == gold
@@ -182,7 +204,7 @@ class Maintainer(RuleBasedStateMachine):
 
     @invariant()
     def what_a_person_set_aside_stays_out(self):
-        assert self.out.isdisjoint(row["scene_id"] for row in self.space.rows())
+        assert self.set_aside.isdisjoint(row["scene_id"] for row in self.space.rows())
 
     @invariant()
     def no_reply_is_lost_or_bought_twice(self):

@@ -2,42 +2,13 @@ import json
 import random
 import sqlite3
 from collections import Counter
-from pathlib import Path
 
 import openpyxl
 import pytest
 
 from balance import NEGATIVE, POSITIVE, pair_of, spread
 from simulated_replies import answer
-from support import annotate, read_csv, run, write_csv, write_jsonl
-
-
-@pytest.fixture
-def sheets(space):
-    """Ana's and Ben's sheets, filled in with the emotions that were asked for."""
-    space.build(8)
-    asked = {row["sentence"]: row for row in space.rows()}
-    files = space.run("review", "export", "--annotators", "ana,ben", "--json").json["files"]
-    return {
-        Path(file).stem: sorted(
-            (
-                line | {f"emotion_{s}": asked[line["sentence"]][f"generation_emotion_{s}"] for s in "ab"}
-                for line in read_csv(file)
-            ),
-            key=lambda line: line["id"],
-        )
-        for file in files
-    }
-
-
-def hand_in(space, name, lines, *flags, expect=0, **dialect):
-    return space.run(
-        "review", "import", write_csv(space.folder / f"{name}.csv", lines, **dialect), "--json", *flags, expect=expect
-    )
-
-
-def another(line, side="a"):
-    return next(option for option in line[f"options_{side}"].split(" / ") if option != line[f"emotion_{side}"])
+from support import annotate, another, hand_in, read_csv, run, write_csv, write_jsonl
 
 
 def test_assignment_is_balanced_personal_and_undisturbed_by_new_scenes(space):
@@ -94,17 +65,6 @@ def test_bad_rows_are_located_and_the_others_are_taken(space, sheets):
     assert "line 3: the sentence was edited" in result.err
     assert hand_in(space, "ana", lines[1:2], "--accept-edited").json["rows"] == {"new": 1}
     assert "named for ben" in hand_in(space, "ben", lines, expect=2).err
-
-
-def test_a_changed_answer_keeps_its_history_and_an_old_file_does_not_undo_it(space, sheets):
-    first = sheets["ana"][0]
-    hand_in(space, "old", [first])
-    assert hand_in(space, "new", [first | {"emotion_a": another(first)}]).json["rows"] == {"changed": 1}
-    space.run("review", "import", "old.csv")
-    row = next(row for row in space.rows() if row["sentence"] == first["sentence"])
-    assert row["annotator_1_A"] == another(first)
-    history = space.run("show", row["id"], "--json").json["answers"][row["id"]]
-    assert [entry["labels"][0] for entry in history] == [first["emotion_a"], another(first)]
 
 
 def test_the_adjudicator_rules_or_drops_in_a_sheet(space, sheets):

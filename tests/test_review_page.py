@@ -2,47 +2,25 @@
 
 import http.client
 import json
-import os
-import shutil
 import sqlite3
+import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from balance import NEGATIVE, POSITIVE
+from serving import BROWSER, call, needs_browser, serving
 from simulated_replies import answer
 from support import start, wait_until
 
 MARKUP = " <img src=x onerror=document.title='run'>"
-BROWSER = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
 
 
-@contextmanager
-def serving(space, *flags):
-    with start("review", "serve", "-p", space.project, "--json", "--port", 0, *flags) as server:
-        try:
-            yield json.loads(server.stdout.readline())["links"]
-        finally:
-            server.kill()
-
-
-def call(link, path, body=None):
-    address, token = link.split("#")
-    request = urllib.request.Request(
-        f"{address}api/{path}", body and json.dumps(body).encode(), {"Authorization": f"Bearer {token}"}
-    )
-    with urllib.request.urlopen(request, timeout=60) as response:
-        return json.load(response)
-
-
-@pytest.mark.skipif(not BROWSER and not os.environ.get("CI"), reason="needs Chromium on PATH, or its path in CHROMIUM")
+@needs_browser
 def test_two_annotators_and_an_adjudicator_work_by_keyboard(space):
     def with_markup(request):
         reply = json.loads(answer(request, 0))
@@ -148,3 +126,84 @@ def test_no_acknowledged_answer_is_lost_when_the_server_is_killed_during_a_build
     stored = sqlite3.connect(space.project / "store.sqlite").execute("SELECT item_id, person FROM answers").fetchall()
     assert len(acknowledged) == 250
     assert set(acknowledged) <= set(stored)
+
+
+@needs_browser
+@pytest.mark.parametrize("size", [(375, 667), (1280, 600), (1280, 680)])
+def test_the_page_hides_nothing_and_loses_nothing(space, size):
+    space.configure(review={"skips": "adjudicate"})
+    space.build(4)
+
+    def is_on_top(selector):
+        return page.locator(selector).last.evaluate(
+            "own => { const box = own.getBoundingClientRect();"
+            "return own.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)); }"
+        )
+
+    with serving(space, "--annotators", "ana,ben") as links, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=BROWSER).new_page(
+            viewport={"width": size[0], "height": size[1]}
+        )
+        page.goto(links["ana"].split("#")[0] + "#wrong")
+        expect(page.locator("#finished")).to_contain_text("This link does not work")
+        assert page.locator("button:visible").count() == 0
+
+        page.goto("about:blank")
+        page.goto(links["ana"])
+        expect(page.locator("#count")).to_contain_text("Item 1")
+        page.keyboard.type("1\n")
+        expect(page.locator("#message")).to_contain_text("Choose an emotion for")
+        assert is_on_top("fieldset label")
+        page.keyboard.type("s\n")
+        expect(page.locator("#message")).to_have_text("Say why.")
+        assert is_on_top("#note")
+        page.keyboard.press("Escape")
+        page.keyboard.type("23\n")
+        expect(page.locator("#count")).to_contain_text("Item 2")
+        first, second, third, _ = (item["id"] for item in call(links["ana"], "queue")["items"])
+        shown = call(links["ana"], f"items/{first}")
+        assert shown["answer"]["labels"] == [shown["people"][0]["options"][0], shown["people"][1]["options"][2]]
+
+        page.keyboard.press("ArrowLeft")
+        expect(page.locator("#task")).to_contain_text("You have answered this one")
+        page.keyboard.type("5")
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#message")).to_contain_text("not saved")
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#count")).to_contain_text("Item 2")
+
+        space.run("drop", second)
+        page.keyboard.type("11\n")
+        expect(page.locator("#message")).to_contain_text("was withdrawn")
+        expect(page.locator("#sentence")).to_have_text(call(links["ana"], f"items/{third}")["sentence"])
+
+        call(links["ben"], f"items/{first}", {"labels": None, "note": "<b>unclear</b>"})
+        page.goto("about:blank")
+        page.goto(links["adjudicator"])
+        expect(page.locator("#notes")).to_contain_text("<b>unclear</b>")
+        page.keyboard.press("Enter")
+        expect(page.locator("#message")).to_contain_text("Choose an emotion for")
+        assert space.status()["with_gold"] == 0
+        page.click("#more")
+        expect(page.locator("#panel tr")).to_have_count(3)
+        expect(page.locator("#panel")).to_contain_text("<b>unclear</b>")
+
+
+def test_a_running_server_follows_a_change_of_team(space):
+    space.build(6)
+
+    def left(link):
+        return sum(not item["done"] for item in call(link, "queue")["items"])
+
+    with serving(space, "--annotators", "ana,ben") as links:
+        new = space.run("review", "links", "--annotators", "ana,cy", "--json").json["links"]
+        time.sleep(2.1)  # The server looks for new scenes this often.
+        assert (left(links["ana"]), left(new["cy"])) == (6, 6)
+        with pytest.raises(urllib.error.HTTPError, match="401"):
+            left(links["ben"])
+        space.configure(review={"annotators": ["ana", "cy", "dora"]})
+        assert (left(links["ana"]), left(new["cy"])) == (4, 4)
+        space.run("review", "void", "cy", "--reason", "careless")
+        with pytest.raises(urllib.error.HTTPError, match="401"):
+            left(new["cy"])
+        assert left(links["ana"]) == 6

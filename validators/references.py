@@ -110,7 +110,7 @@ def _is_person(tokens: Sequence[Token], start: int, end: int, role_names: set[st
         return False
     if before in people.articles or (before in people.determiners - {"that"} | {"'s"} and not known):
         return False  # "the Honda", "her Kindle"
-    if before in _TIME_PREPOSITIONS and run[0].word in people.not_people:
+    if before in _TIME_PREPOSITIONS | {"in"} and run[0].word in ("april", "may", "june", "august"):
         return False  # "from June"
     if before in people.role_nouns:
         return True

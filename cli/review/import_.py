@@ -6,7 +6,7 @@ from typer import Argument, Option
 from chiaroscuro.cli.options import HERE, Folder, Json
 from chiaroscuro.cli.output import emit, listing, next_command, say
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.pipeline.support.console import notify, plural
 
 PROBLEMS_SHOWN = 30
 
@@ -16,28 +16,44 @@ def import_(
     folder: Folder = HERE,
     annotator: Annotated[str | None, Option(help="Whose sheet it is, if it does not say.", metavar="NAME")] = None,
     user: Annotated[list[str] | None, Option(help="Who a Label Studio user is.", metavar="NUMBER=NAME")] = None,
-    accept_edited: Annotated[bool, Option("--accept-edited", help="Take rows whose sentence was changed.")] = False,
+    accept_edited: Annotated[
+        bool, Option("--accept-edited", help="Take the labels of rows whose sentence was changed.")
+    ] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Take rows that are older than the stored answer.")] = False,
     json: Json = False,
 ) -> None:
-    """Take in annotators' and adjudicators' answers. Importing twice changes nothing."""
+    """Take in annotators' and adjudicators' answers. Each person's latest word counts."""
     from chiaroscuro.pipeline.project import Project
-    from chiaroscuro.pipeline.review.importing import import_files
+    from chiaroscuro.pipeline.review.importing import Importer
 
     users = {number: name for number, _, name in (given.partition("=") for given in user or ())}
     if not all(users.values()):
         raise InputError("--user takes a Label Studio user's number and a name, such as --user 1=ana.")
-    result = import_files(Project.open(folder), files, annotator, users, accept_edited)
-    for message in (*result.warnings[:PROBLEMS_SHOWN], *result.problems[:PROBLEMS_SHOWN]):
+    result = Importer(Project.open(folder), annotator, users, accept_edited, overwrite).run(files)
+    for message in result.changes:
         notify(message)
+    for messages in (result.warnings, result.problems):
+        for message in messages[:PROBLEMS_SHOWN]:
+            notify(message)
+        if len(messages) > PROBLEMS_SHOWN:
+            notify(f"And {len(messages) - PROBLEMS_SHOWN:,} more, which --json lists.")
     if json:
         emit(result)
     else:
         say(f"Read {result.read:,} rows: {listing(result.rows).replace('_', ' ')}.")
         say(f"The review's items: {listing(result.items)}.")
+        if result.notes:
+            say(f"{plural(result.notes, 'answer has', 'answers have')} a note. `review status` lists the notes.")
     if result.problems:
         raise InputError(
             f"{len(result.problems):,} of {result.read:,} rows were not taken. Correct them and import again."
         )
     if not json:
-        waiting = "review import FILE…" if result.items.get("waiting") else "build"
+        waiting = (
+            "review status"
+            if result.items.get("waiting")
+            else "review export"
+            if result.items.get("tiebreak")
+            else "status"
+        )
         next_command("review export --adjudication" if result.items.get("disputed") else waiting, folder)

@@ -1,12 +1,17 @@
+"""`serve` runs the annotation page, and `links` makes links for a server that runs already."""
+
 import sys
 from contextlib import suppress
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from typer import Option
 
 from chiaroscuro.cli.options import HERE, Folder, Json
 from chiaroscuro.cli.output import emit, say
 from chiaroscuro.cli.review.options import Annotators, BothVersions, PerItem, team_flags
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.support.console import notify
 
 
 def serve(
@@ -15,25 +20,51 @@ def serve(
     per_item: PerItem = None,
     both_versions: BothVersions = False,
     port: Annotated[int, Option(min=0, max=65535, help="The port on 127.0.0.1.", metavar="N")] = 8765,
+    public_url: Annotated[str | None, Option(help="Where your reverse proxy shows the page.", metavar="URL")] = None,
     revoke_links: Annotated[bool, Option("--revoke-links", help="Make all earlier links stop working.")] = False,
     json: Json = False,
 ) -> None:
-    """Serve the annotation page, with a private link for each annotator and one for the adjudicator."""
+    """Serve the annotation page, with private links for the annotators, the adjudicator and a crowd."""
     from chiaroscuro.pipeline.project import Project
-    from chiaroscuro.pipeline.review import web
+    from chiaroscuro.pipeline.review import identity, web
+    from chiaroscuro.pipeline.review.assignment import shortage
+    from chiaroscuro.pipeline.review.links import issue_links
 
+    public = urlsplit(public_url or "")
+    if public_url and (public.scheme not in ("http", "https") or public.query or public.fragment):
+        raise InputError("--public-url takes an address such as https://example.org/study/.")
     project = Project.open(folder, review=team_flags(annotators, per_item, both_versions))
     with web.listen(port) as listener:
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}/#"
-        links = {
-            name or "adjudicator": address + token for name, token in web.issue_tokens(project, revoke_links).items()
-        }
-        if json:
-            emit({"links": links})
-        else:
-            for name, link in links.items():
-                say(f"{name:>{max(map(len, links))}}  {link}")
-            say("Give each person their own link only. Ctrl-C stops the server; every saved answer is kept.")
+        server = web.ReviewServer(project)
+        for warning in filter(None, (*identity.twins(project.store), shortage(project))):
+            notify(warning)
+        address = (public_url or f"http://127.0.0.1:{listener.getsockname()[1]}").rstrip("/") + "/"
+        _print(issue_links(project, address, revoke_links), json)
+        if not json:
+            say("Ctrl-C stops the server; every saved answer is kept.")
         sys.stdout.flush()
         with suppress(KeyboardInterrupt):
-            web.serve(project, listener)
+            server.serve(listener, public.path.rstrip("/"))
+
+
+def links(folder: Folder = HERE, annotators: Annotators = None, per_item: PerItem = None, json: Json = False) -> None:
+    """Print new links for a running server, and change its team if you name one. Earlier links keep working."""
+    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.review.assignment import assign
+    from chiaroscuro.pipeline.review.links import ADDRESS, issue_links
+
+    project = Project.open(folder, review=team_flags(annotators, per_item, False))
+    if not (address := project.store.get(ADDRESS)):
+        raise InputError("No server has run for this project. Start one with `review serve`, which prints the links.")
+    assign(project)
+    _print(issue_links(project, address), json)
+
+
+def _print(links: dict[str, str], json: bool) -> None:
+    if json:
+        return emit({"links": links})
+    for name, link in links.items():
+        say(f"{name:>{max(map(len, links))}}  {link}")
+    say("Give each person their own link only.")
+    if "study link" in links:
+        say("The study link ends where the platform puts each worker's id. For Prolific, add {{%PROLIFIC_PID%}}.")

@@ -94,3 +94,11 @@ def _is_one_text(start: str, separation: delimited.Separation) -> bool:
     lines = start.strip().split("\n")
     a_text_a_line = len(lines) > 3 and all(lines) and statistics.median(map(len, lines)) > 100
     return bool(start.strip()) and not a_text_a_line and not (len(lines) > 2 and separation.regularity > 0.8)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return streams.as_text_stream(file, file.read(streams.HEAD_BYTES), str(path), None)[1].read(MAX_RECORD)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None

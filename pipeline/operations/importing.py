@@ -6,7 +6,7 @@ from pathlib import Path
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.flat import SPLITS, located_rows
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import bands, decisions, posts, scenes
+from chiaroscuro.pipeline.store import bands, decisions, posts, scenes, standing
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -46,6 +46,8 @@ def import_scenes(project: Project, path: Path) -> ImportedScenes:
             raise InputError(f"{path}: none of its rows can be imported, for the reasons above.")
         flagged = 0
         with store.transaction():
+            for number in sorted({n for rows in by_scene.values() for row in rows for n in row.annotations}):
+                standing.number_of(store, f"{standing.IMPORTED}{number}")
             for scene_id, rows in by_scene.items():
                 version = rows[0].version
                 first = first_mentioned(version, rules)

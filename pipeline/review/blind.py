@@ -1,9 +1,8 @@
 """An item as annotators may see it. Every way of annotating starts from this, so nothing else can reach them."""
 
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import Item
 from chiaroscuro.pipeline.store import review, scenes
-from chiaroscuro.taxonomy.records import VALENCES, Record
+from chiaroscuro.taxonomy.records import VALENCES, Labels, Record
 
 
 class BlindPerson(Record):
@@ -17,19 +16,23 @@ class BlindItem(Record):
     sentence: str
     people: list[BlindPerson]
 
+    def offers(self, labels: Labels) -> bool:
+        return all(label in person.options for label, person in zip(labels, self.people, strict=True))
 
-def blind(project: Project, item: Item) -> BlindItem:
-    taxonomy, version = project.taxonomy, scenes.row_by_id(project.store, item.version_id).version
+
+def blind(project: Project, id: str, version_id: str) -> BlindItem:
+    row = scenes.row_by_id(project.store, version_id)
+    taxonomy, version = project.taxonomy, row.version
     # An emotion that the taxonomy no longer has leaves the valence that its scene was stored with.
-    stored = VALENCES if scenes.standing_of(project.store, item.scene_id).a_is_positive else VALENCES[::-1]
+    stored = VALENCES if scenes.standing_of(project.store, row.scene_id).a_is_positive else VALENCES[::-1]
     people = [
         BlindPerson(role=agent.role or "", options=taxonomy.names(taxonomy.valence(agent.emotion or agent.gold) or own))
         for agent, own in zip(version.agents, stored, strict=True)
     ]
-    return BlindItem(id=item.id, sentence=version.sentence, people=people)
+    return BlindItem(id=id, sentence=version.sentence, people=people)
 
 
 def unanswered(project: Project, person: str) -> list[BlindItem]:
     store = project.store
     items = (review.item(store, id) for id, done in review.queue(store, person) if not done)
-    return [blind(project, item) for item in items if item]
+    return [blind(project, item.id, item.version_id) for item in items if item]

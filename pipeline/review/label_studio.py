@@ -24,6 +24,9 @@ CONFIG = """<View>
 """
 _LABELS = ("emotion_a", "emotion_b")
 
+# For each annotator's tasks, who each of Label Studio's user numbers is.
+Users = dict[str, dict[str, str]]
+
 
 def write_tasks(project: Project, annotators: Sequence[str], folder: Path) -> dict[Path, int]:
     """A file of tasks for each annotator, since Label Studio shows a project's answers to all its members."""
@@ -46,42 +49,74 @@ def write_tasks(project: Project, annotators: Sequence[str], folder: Path) -> di
 
 
 def is_export(entry: Entry) -> bool:
-    return "annotations" in entry.fields or "annotation_id" in entry.fields
+    return not entry.fields.keys().isdisjoint(("annotations", "annotation_id", "completed_by"))
 
 
-def read_export(entries: Sequence[Entry], names: Mapping[str, str]) -> list[Returned]:
-    """`names` maps Label Studio's user numbers to annotators. Without it a task's answer is its assignee's."""
+def read_export(entries: Sequence[Entry], names: Mapping[str, str], remembered: Users, file: Path) -> list[Returned]:
+    """Each person's latest annotation of each task. `names` is what --user says, and `remembered` is added to."""
     found = [annotation for entry in entries for annotation in _annotations(entry)]
-    users = defaultdict(set)
+    users = defaultdict[str, set[str]](set)
     for returned, assignee in found:
-        users[assignee].add(returned.person)
+        users[assignee] |= {returned.person} - {""}
+    for assignee, numbers in users.items():
+        for number in sorted(numbers):
+            own = _person(number, assignee, len(numbers) == 1, names.get(number), remembered, file)
+            remembered.setdefault(assignee, {})[number] = own
+    latest: dict[tuple[str, str], Returned] = {}
+    for returned, assignee in sorted(found, key=lambda one: one[0].given or ""):
+        person = remembered[assignee][returned.person] if returned.person else assignee
+        if not person and any(returned.cells.values()):
+            raise InputError(f"{returned.place}: cannot tell whose answer this is. Export again, as JSON.")
+        latest[person, returned.id or returned.place] = returned._replace(person=person)
+    return list(latest.values())
 
-    def person(user: str | None, assignee: str) -> str:
-        # When several people answered one assignee's tasks, none may overwrite another.
-        alone = assignee and len(users[assignee] - {None}) == 1
-        return names.get(user or "") or (assignee if alone else f"label-studio-{user}")
 
-    return [returned._replace(person=person(returned.person, assignee)) for returned, assignee in found]
+def _person(number: str, assignee: str, alone: bool, named: str | None, remembered: Users, file: Path) -> str:
+    """The numbers belong to one Label Studio, and each annotator may run their own."""
+    before = remembered.get(assignee, {})
+    if number in before:
+        if named and named.casefold() != before[number].casefold():
+            raise InputError(
+                f"{file}: user {number} was '{before[number]}' in an earlier export, and must not count as a second "
+                f"person. If that was a mistake, run `review void {before[number]}` first."
+            )
+        return before[number]
+    elsewhere = sorted({own[number] for own in remembered.values() if number in own} - {assignee})
+    if named or not assignee:
+        return named or next(iter(elsewhere), f"label-studio-{number}")
+    if alone and not before and not elsewhere:
+        return assignee
+    doubt = f"was {elsewhere[0]} in other tasks" if elsewhere else "is not the only one to have answered them"
+    raise InputError(
+        f"{file}: user {number} answered {assignee}'s tasks, but {doubt}. Say who it is with --user {number}=NAME."
+    )
 
 
 def _annotations(entry: Entry) -> Iterator[tuple[Returned, str]]:
+    """From a task with its annotations, a flat row, or one annotation as a storage export holds it."""
     fields = entry.fields
-    data = fields["data"] if isinstance(fields.get("data"), dict) else fields
+    task = fields["task"] if isinstance(fields.get("task"), dict) else fields
+    data = task["data"] if isinstance(task.get("data"), dict) else task
 
-    def returned(user: object, cells: dict[str, str], skipped: bool) -> tuple[Returned, str]:
+    def returned(own: dict[str, Any], user: object, cells: dict[str, str]) -> tuple[Returned, str]:
         user = user.get("id") if isinstance(user, dict) else user
         id, sentence = as_text(data.get("item_id") or data.get("scene_id")), as_text(data.get("sentence"))
-        answer = Returned(entry.place, id, sentence, as_text(user) or None, cells, skipped, "")
-        return answer, as_text(data.get("assigned_to"))
+        seconds, given = as_text(own.get("lead_time")), as_text(own.get("updated_at")) or None
+        roles = as_text(data.get("agent_a")), as_text(data.get("agent_b"))
+        answer = Returned(entry.place, id, sentence, roles, as_text(user), cells, bool(own.get("was_cancelled")), "")
+        timed = answer._replace(
+            seconds=float(seconds) if seconds.replace(".", "", 1).isdecimal() else None, given=given
+        )
+        return timed, as_text(data.get("assigned_to"))
 
-    if not isinstance(fields.get("annotations"), list):
-        yield returned(fields.get("annotator"), {name: as_text(fields.get(name)) for name in _LABELS}, False)
+    annotations = [fields] if "completed_by" in fields else fields.get("annotations")
+    if not isinstance(annotations, list):
+        yield returned(fields, fields.get("annotator"), {name: as_text(fields.get(name)) for name in _LABELS})
         return
     try:
-        for annotation in sorted(fields["annotations"], key=lambda one: one.get("updated_at") or ""):
+        for annotation in annotations:
             chosen = {r["from_name"]: ", ".join(r["value"].get("choices", [])) for r in annotation["result"]}
-            cells = {name: chosen.get(name, "") for name in _LABELS}
-            yield returned(annotation["completed_by"], cells, bool(annotation.get("was_cancelled")))
+            yield returned(annotation, annotation["completed_by"], {name: chosen.get(name, "") for name in _LABELS})
     except (KeyError, TypeError, AttributeError):
         raise InputError(
             f"{entry.place}: not an annotation as Label Studio writes it. Export again, as JSON."

@@ -7,9 +7,12 @@ class Returned(NamedTuple):
     place: str
     id: str
     sentence: str
-    # None if the file does not say whose answer this is.
-    person: str | None
+    roles: tuple[str, str]
+    person: str
     # The two labels as they were typed, by the name of their column.
     cells: dict[str, str]
     skipped: bool
     note: str
+    seconds: float | None = None
+    # When it was given, if the file says.
+    given: str | None = None

@@ -1,5 +1,6 @@
 """Spreadsheets for annotators and for the adjudicator."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -19,6 +20,7 @@ from chiaroscuro.taxonomy.records import VALENCES
 ANSWER_COLUMNS = ("emotion_a", "emotion_b", "skip")
 RULING_COLUMNS = ("gold_a", "gold_b", "drop")
 HEADER_NAMES = frozenset({"id", "sentence", *ANSWER_COLUMNS, *RULING_COLUMNS})
+CELLS_A_DROP_DOWN = 500
 _INSTRUCTIONS = (
     "Each row is one sentence about two people. Pick the emotion that each most likely feels.",
     "Go by the situation alone, and do not discuss rows with other annotators.",
@@ -109,13 +111,12 @@ def _workbook(
     sheet, guide = book.worksheets[0], book.create_sheet("Instructions")
     sheet.title, sheet.freeze_panes = "Items", "C2"
     lines: list[list[str]] = [[line] for line in (_RULING_INSTRUCTIONS if person == ADJUDICATOR else _INSTRUCTIONS)]
-    lists = {}
+    lists, offering = {}, defaultdict(list)
+    fill, wrapped = PatternFill("solid", fgColor="FFF8DC"), Alignment(wrap_text=True, vertical="top")
     for valence in VALENCES:
         names = taxonomy.names(valence)
         lines += [[], [f"The {valence} emotions", "Choose it when"]]
-        cells = f"Instructions!$A${len(lines) + 1}:$A${len(lines) + len(names)}"
-        lists[tuple(names)] = DataValidation(type="list", formula1=cells, allow_blank=True, showErrorMessage=True)
-        sheet.add_data_validation(lists[tuple(names)])
+        lists[tuple(names)] = f"Instructions!$A${len(lines) + 1}:$A${len(lines) + len(names)}"
         lines += [[name, taxonomy.emotions[name].trigger] for name in names]
     add_rows(guide, lines)
     guide.column_dimensions["A"].width, guide.column_dimensions["B"].width = 26, 70
@@ -123,13 +124,20 @@ def _workbook(
     for number, item in enumerate(items, 2):
         for column, who in zip(label_columns, item.people, strict=True):
             cell = sheet.cell(number, columns.index(column) + 1)
-            cell.fill = PatternFill("solid", fgColor="FFF8DC")
-            lists[tuple(who.options)].add(cell)
+            cell.fill = fill
+            offering[lists[tuple(who.options)]].append(cell.coordinate)
+    # A drop-down gets its cells all at once, since openpyxl searches the earlier ones for each that is added.
+    for options, places in offering.items():
+        for start in range(0, len(places), CELLS_A_DROP_DOWN):
+            own = " ".join(places[start : start + CELLS_A_DROP_DOWN])
+            sheet.add_data_validation(
+                DataValidation(type="list", formula1=options, allow_blank=True, showErrorMessage=True, sqref=own)
+            )
     for name, cells in zip(columns, sheet.iter_cols(), strict=True):
         sheet.column_dimensions[cells[0].column_letter].width = {"sentence": 60, "options_a": 24, "options_b": 24}.get(
             name, 16
         )
         cells[0].font = Font(bold=True)
         for cell in cells:
-            cell.alignment = Alignment(wrap_text=True, vertical="top")
+            cell.alignment = wrapped
     return book

@@ -1,12 +1,12 @@
 """Who has which review items, and the links that let them in."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import Item
+from chiaroscuro.pipeline.records import ADJUDICATOR
 from chiaroscuro.pipeline.store.database import Store
-from chiaroscuro.pipeline.store.review import IN_REVIEW, items_where
+from chiaroscuro.pipeline.store.review import COUNTS, IS_OPEN, ITEMS
 from chiaroscuro.pipeline.store.scenes import SCENES
 
 _TRAITS = "s.id, positive, negative, a_is_positive, positive_first, scenario_type"
@@ -49,36 +49,65 @@ def versions_not_in_review(store: Store) -> list[tuple[str, str]]:
     return [(scene_id, id) for scene_id, id in store.execute(query)]
 
 
-def take_back(store: Store, staying: Sequence[str]) -> None:
-    """Free what someone who is not among these left unanswered."""
-    store.execute(
-        "DELETE FROM assignments WHERE annotator NOT IN (SELECT value FROM json_each(?)) "
-        "AND NOT EXISTS (SELECT 1 FROM answers WHERE answers.item_id = assignments.item_id AND person = annotator)",
-        (json.dumps(staying),),
-    )
+class Staffing(NamedTuple):
+    """An item that still needs answers. Voided people are not counted."""
+
+    item_id: str
+    wanted: int
+    answered: set[str]
+    # Those who have it and have yet to answer.
+    holding: list[str]
+
+    @property
+    def lacking(self) -> int:
+        return self.wanted - len(self.answered) - len(self.holding)
+
+
+def open_items(store: Store) -> list[Staffing]:
+    query = f"""
+        SELECT id, needed + (item_state = 'tiebreak'), (SELECT json_group_array(person) FROM answers a WHERE {COUNTS}),
+               (SELECT json_group_array(annotator) FROM assignments
+                WHERE item_id = items.id AND annotator NOT IN (SELECT person FROM withdrawn))
+        FROM {ITEMS} WHERE {IS_OPEN} ORDER BY number
+    """
+    found = []
+    for id, wanted, people, holders in store.execute(query):
+        answered = set(json.loads(people)) - {ADJUDICATOR}
+        found.append(Staffing(id, wanted, answered, [name for name in json.loads(holders) if name not in answered]))
+    return found
+
+
+def unanswered(store: Store) -> list[tuple[str, str, str]]:
+    """The item, the person and the item's state, for all that is assigned and not answered."""
+    query = """
+        SELECT id, annotator, item_state FROM assignments JOIN items ON id = item_id
+        JOIN version_standing USING (version_id) WHERE NOT EXISTS (
+            SELECT 1 FROM answers a WHERE a.item_id = id AND person = annotator AND a.revision >= counts_from
+        )
+    """
+    return [(id, person, state) for id, person, state in store.execute(query)]
+
+
+def remove(store: Store, items_and_people: Iterable[tuple[str, str]]) -> None:
+    store.executemany("DELETE FROM assignments WHERE item_id = ? AND annotator = ?", items_and_people)
 
 
 def loads(store: Store) -> dict[str, int]:
     return store.counts("SELECT annotator, count(*) FROM assignments GROUP BY annotator")
 
 
-def understaffed(store: Store) -> list[Item]:
-    held = "SELECT count(*) FROM assignments WHERE item_id = items.id"
-    return items_where(store, f"item_state = 'waiting' AND needed > ({held}) AND {IN_REVIEW}")
-
-
-def holders(store: Store, item_id: str) -> list[str]:
-    return store.column("SELECT annotator FROM assignments WHERE item_id = ?", item_id)
-
-
 def add(store: Store, items_and_people: Iterable[tuple[str, str]]) -> None:
-    store.executemany("INSERT INTO assignments VALUES (?, ?)", items_and_people)
+    store.executemany("INSERT OR IGNORE INTO assignments VALUES (?, ?)", items_and_people)
 
 
 def add_links(store: Store, person_by_hash: Mapping[str, str], revoke_old: bool) -> None:
     with store.transaction():
         store.execute("DELETE FROM links WHERE ?", (revoke_old,))
         store.executemany("INSERT INTO links VALUES (?, ?)", person_by_hash.items())
+
+
+def remove_links(store: Store, people: Iterable[str]) -> None:
+    store.executemany("DELETE FROM links WHERE person = ?", [(person,) for person in people])
 
 
 def person_with_link(store: Store, hash: str) -> str | None:

@@ -1,7 +1,8 @@
-"""What the validators found in a scene, and what the maintainer decided about it."""
+"""What the validators found in a scene, and what the maintainer decided about scenes and annotators."""
 
 from collections.abc import Iterable
 
+from chiaroscuro.pipeline.records import GoldRule
 from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Violation
@@ -39,3 +40,25 @@ def leave_samples_behind(store: Store) -> int:
         ids = store.column("SELECT id FROM scenes WHERE sample")
         standing.refresh(store, ids)
     return len(ids)
+
+
+def set_voided(store: Store, person: str, voided: bool, reason: str) -> None:
+    with store.transaction():
+        store.execute("INSERT INTO voids (person, voided, reason) VALUES (?, ?, ?)", (person, voided, reason))
+        query = "SELECT DISTINCT scene_id FROM items JOIN answers ON item_id = items.id WHERE person = ?"
+        standing.refresh(store, store.column(query, person))
+
+
+def voided(store: Store) -> dict[str, str]:
+    """Those whose answers do not count, each with the reason."""
+    return dict(store.execute("SELECT person, reason FROM withdrawn"))
+
+
+def was_ever_voided(store: Store, person: str) -> bool:
+    return bool(store.value("SELECT 1 FROM voids WHERE person = ?", person))
+
+
+def set_gold_rule(store: Store, rule: GoldRule) -> None:
+    with store.transaction():
+        store.set(standing.GOLD_RULE, dict(rule))
+        standing.refresh(store, store.column("SELECT DISTINCT scene_id FROM items"))

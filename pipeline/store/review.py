@@ -1,12 +1,18 @@
 """Review items, and what was answered."""
 
+import sqlite3
+
 from chiaroscuro.pipeline.records import ADJUDICATOR, Answer, Item
 from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.taxonomy.records import Labels
 
 ITEMS = "items JOIN version_standing now USING (version_id) JOIN standing USING (scene_id)"
 # A scene that review itself set aside stays in view, so that nobody learns of another's skip, and it can be undone.
 IN_REVIEW = "state IN ('accepted', 'skipped', 'rejected')"
+IS_OPEN = "item_state IN ('waiting', 'tiebreak') AND state = 'accepted'"
+_IS_CURRENT = "a.item_id = items.id AND a.revision >= counts_from"
+COUNTS = f"{_IS_CURRENT} AND a.person NOT IN (SELECT person FROM withdrawn)"
 
 
 def add_item(store: Store, item: Item) -> None:
@@ -36,7 +42,7 @@ def items_of(store: Store, scene_id: str) -> list[Item]:
 def queue(store: Store, person: str) -> list[tuple[str, bool]]:
     """A person's item ids in their own order, each with whether they have answered it."""
     tables, order = _queue_of(person)
-    answered = "SELECT 1 FROM answers a WHERE a.item_id = items.id AND person = :person AND a.revision >= counts_from"
+    answered = f"SELECT 1 FROM answers a WHERE {_IS_CURRENT} AND person = :person"
     done = "item_state != 'disputed'" if person == ADJUDICATOR else f"EXISTS ({answered})"
     rows = store.execute(f"SELECT id, {done} FROM {tables} ORDER BY {order}", {"person": person})
     return [(id, bool(done)) for id, done in rows]
@@ -54,29 +60,64 @@ def _queue_of(person: str) -> tuple[str, str]:
 
 
 def history(store: Store, item_id: str) -> list[Answer]:
-    query = "SELECT person, emotion_a, emotion_b, note, source, revision FROM answers WHERE item_id = ? ORDER BY number"
     return [
-        Answer(person=who, labels=(a, b) if a else None, note=note, source=source, revision=revision)
-        for who, a, b, note, source, revision in store.execute(query, (item_id,))
+        _answer(row) for row in store.execute("SELECT * FROM answers WHERE item_id = ? ORDER BY number", (item_id,))
     ]
 
 
+def _answer(row: sqlite3.Row) -> Answer:
+    labels = (row["emotion_a"], row["emotion_b"]) if row["emotion_a"] else None
+    return Answer(labels=labels, **{field: row[field] for field in Answer.model_fields if field != "labels"})
+
+
 def latest(store: Store, item_id: str) -> dict[str, Answer]:
-    """Each person's last answer to a text that still counts."""
-    oldest = store.value(f"SELECT counts_from FROM {ITEMS} WHERE id = ?", item_id)
-    return {answer.person: answer for answer in history(store, item_id) if answer.revision >= oldest}
+    """Each person's last answer, of those that still count."""
+    query = f"SELECT a.* FROM {ITEMS} JOIN answers a ON {COUNTS} WHERE id = ? ORDER BY a.number"
+    return {row["person"]: _answer(row) for row in store.execute(query, (item_id,))}
+
+
+def latest_of_all(store: Store) -> dict[str, dict[str, Answer]]:
+    """For each item, each person's last answer to its text as it stands. Voided people are among them."""
+    found: dict[str, dict[str, Answer]] = {}
+    for row in store.execute(f"SELECT a.* FROM {ITEMS} JOIN answers a ON {_IS_CURRENT} ORDER BY a.number"):
+        found.setdefault(row["item_id"], {})[row["person"]] = _answer(row)
+    return found
+
+
+def people(store: Store) -> list[str]:
+    """All who ever answered, the adjudicator aside."""
+    return store.column("SELECT person FROM answers WHERE person != '' GROUP BY person ORDER BY min(number)")
+
+
+def who_sent(store: Store, source: str) -> list[str]:
+    return store.column("SELECT DISTINCT person FROM answers WHERE source = ?", source)
+
+
+def set_needed(store: Store, needed: int, may_lower: bool) -> None:
+    """For the items that are still open."""
+    with store.transaction():
+        found = items_where(store, f"{IS_OPEN} AND (needed < ? OR (? AND needed > ?))", needed, may_lower, needed)
+        store.executemany("UPDATE items SET needed = ? WHERE id = ?", [(needed, one.id) for one in found])
+        standing.refresh(store, [one.scene_id for one in found])
 
 
 def add_answer(store: Store, item: Item, answer: Answer, skips_leave_out: bool) -> None:
-    own = (answer.person, *(answer.labels or (None, None)), answer.note, answer.source, answer.revision)
+    a, b = answer.labels or (None, None)
     with store.transaction():
         store.execute(
-            "INSERT INTO answers (item_id, person, emotion_a, emotion_b, note, source, revision, leaves_out) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (item.id, *own, skips_leave_out),
+            "INSERT INTO answers (item_id, person, emotion_a, emotion_b, note, source, revision, seconds, sheet, "
+            "given, leaves_out) "
+            "VALUES (:id, :person, :a, :b, :note, :source, :revision, :seconds, :sheet, :given, :out)",
+            dict(answer) | {"id": item.id, "a": a, "b": b, "out": skips_leave_out},
         )
         standing.refresh(store, [item.scene_id])
 
 
 def counts(store: Store) -> dict[str, int]:
     return store.counts(f"SELECT item_state, count(*) FROM {ITEMS} WHERE {IN_REVIEW} GROUP BY item_state")
+
+
+def asked(store: Store) -> dict[str, Labels]:
+    """The emotions that each item's writer was asked for."""
+    query = "SELECT items.id, positive, negative, a_is_positive FROM items JOIN scenes ON scenes.id = scene_id"
+    return {id: (p, n) if a_is_positive else (n, p) for id, p, n, a_is_positive in store.execute(query)}

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import Factors
+from chiaroscuro.pipeline.records import Factors, Revision
 from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -88,6 +88,14 @@ def standing_of(store: Store, scene_id: str) -> Standing:
 
 def revision_of(store: Store, version_id: str) -> int:
     return int(store.value("SELECT revision FROM version_standing WHERE version_id = ?", version_id))
+
+
+def revisions_of(store: Store, version_id: str) -> list[Revision]:
+    query = "SELECT number, version, keeps_gold, reason, created FROM revisions WHERE version_id = ? ORDER BY number"
+    return [
+        Revision(number=number, version=version_of(text), keeps_gold=keeps_gold, reason=reason, created=created)
+        for number, text, keeps_gold, reason, created in store.execute(query, (version_id,))
+    ]
 
 
 def ids(store: Store, *states: str) -> list[str]:

@@ -2,14 +2,17 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import ADJUDICATOR
+from chiaroscuro.pipeline.records import ADJUDICATOR, GoldRule
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Labels
 
 OWN_SOURCES = "own_sources"
+IMPORTED = "imported:"
+GOLD_RULE = "gold_rule"
 _SCENE = """
     SELECT imported, sample, dropped, drops.reason, codes, own_rules,
            (SELECT max(last_answer) FROM drops WHERE scene_id = s.id AND NOT dropped) AS restored_after,
@@ -45,6 +48,10 @@ class _Verdict(NamedTuple):
     note: str | None
 
 
+def gold_rule(store: Store) -> GoldRule:
+    return GoldRule(**store.get(GOLD_RULE, {}))
+
+
 def refresh_all(store: Store) -> None:
     refresh(store, store.column("SELECT id FROM scenes"))
 
@@ -78,7 +85,7 @@ def _scene_state(scene: sqlite3.Row, verdicts: Sequence[_Verdict], outgrown: boo
     return "accepted", codes
 
 
-def _item_state(votes: dict[str, Vote], ruling: Vote | None, needed: int) -> tuple[str, Labels | None]:
+def _item_state(votes: dict[str, Vote], ruling: Vote | None, needed: int, rule: GoldRule) -> tuple[str, Labels | None]:
     given = {vote.labels for vote in votes.values()}
     if ruling and (ruling.labels or ruling.sets_aside):
         return "ruled" if ruling.labels else "dropped", ruling.labels
@@ -88,18 +95,25 @@ def _item_state(votes: dict[str, Vote], ruling: Vote | None, needed: int) -> tup
         return "waiting", None
     if len(given) == 1 and None not in given:
         return "agreed", given.pop()
-    return "disputed", None
+    if rule.majority or (rule.tiebreak and len(votes) > needed):
+        labelled = [vote.labels for vote in votes.values() if vote.labels]
+        a, b = ([x for x, n in Counter(own[side] for own in labelled).items() if 2 * n > len(votes)] for side in (0, 1))
+        if a and b:
+            return "majority", (a[0], b[0])
+    return "tiebreak" if rule.tiebreak and len(votes) == needed else "disputed", None
 
 
 def _refresh_version(store: Store, version: sqlite3.Row, restored_after: int) -> _Verdict:
     votes = _votes(store, version, restored_after) if version["item_id"] else {}
     ruling = votes.pop(ADJUDICATOR, None)
-    state, gold = _item_state(votes, ruling, version["needed"]) if version["item_id"] else (None, None)
+    state, gold = (
+        _item_state(votes, ruling, version["needed"], gold_rule(store)) if version["item_id"] else (None, None)
+    )
     if not gold and version["gold_a"] and state != "dropped":
         gold = version["gold_a"], version["gold_b"]
-    labels = {f"imported:{number}": own for number, own in json.loads(version["annotations"]).items()}
+    labels = {f"{IMPORTED}{number}": own for number, own in json.loads(version["annotations"]).items()}
     labels |= {name: vote.labels for name, vote in votes.items() if vote.labels}
-    numbered = json.dumps({_number_of(store, name): own for name, own in labels.items()})
+    numbered = json.dumps({number_of(store, name): own for name, own in labels.items()})
     store.execute(
         "INSERT OR REPLACE INTO version_standing VALUES (?, ?, ?, ?, ?, ?, ?)",
         (version["id"], version["revision"], version["counts_from"], state, *(gold or (None, None)), numbered),
@@ -110,7 +124,7 @@ def _refresh_version(store: Store, version: sqlite3.Row, restored_after: int) ->
 def _votes(store: Store, version: sqlite3.Row, restored_after: int) -> dict[str, Vote]:
     rows = store.execute(
         "SELECT number, person, emotion_a, emotion_b, note, leaves_out FROM answers "
-        "WHERE item_id = ? AND revision >= ? ORDER BY number",
+        "WHERE item_id = ? AND revision >= ? AND person NOT IN (SELECT person FROM withdrawn) ORDER BY number",
         (version["item_id"], version["counts_from"]),
     )
     return {
@@ -119,7 +133,7 @@ def _votes(store: Store, version: sqlite3.Row, restored_after: int) -> dict[str,
     }
 
 
-def _number_of(store: Store, annotator: str) -> int:
+def number_of(store: Store, annotator: str) -> int:
     """The number that stands for a person in exports and releases. It never changes."""
     store.execute("INSERT OR IGNORE INTO annotators (name) VALUES (?)", (annotator,))
     return int(store.value("SELECT number FROM annotators WHERE name = ?", annotator))

@@ -53,6 +53,39 @@ UPDATE answers SET (revision, leaves_out) = (
     WHERE items.id = item_id
 );
 
+-- How long it took, and for an answer from a file: a hash of the file's path, and the time that the file gives.
+ALTER TABLE answers ADD COLUMN seconds REAL;
+ALTER TABLE answers ADD COLUMN sheet TEXT;
+ALTER TABLE answers ADD COLUMN given TEXT;
+
+CREATE TABLE voids (
+    number INTEGER PRIMARY KEY,
+    person TEXT NOT NULL,
+    voided INTEGER NOT NULL,          -- 0 undoes it
+    reason TEXT NOT NULL,
+    created TEXT DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX voids_by_person ON voids (person);
+CREATE VIEW withdrawn AS
+SELECT person, reason FROM voids v WHERE voided AND number = (SELECT max(number) FROM voids WHERE person = v.person);
+
+CREATE TABLE workers (
+    name TEXT PRIMARY KEY,
+    external_id TEXT NOT NULL UNIQUE, -- the crowd platform's; it never leaves the store
+    seen REAL NOT NULL,
+    consent TEXT,                     -- the text that they agreed to
+    finished INTEGER NOT NULL DEFAULT 0
+);
+-- A worker's practice and check items, whose gold is known. What is answered here makes no gold.
+CREATE TABLE checks (
+    worker TEXT NOT NULL REFERENCES workers,
+    id TEXT NOT NULL,                 -- it looks like any item's
+    version_id TEXT NOT NULL REFERENCES versions (id),
+    practice INTEGER NOT NULL,
+    right_labels INTEGER,             -- of two; NULL until it is answered
+    PRIMARY KEY (worker, id)
+);
+
 -- An imported set's annotators are other people than the project's own, and come first.
 CREATE TEMP TABLE everyone AS
 SELECT DISTINCT 0 AS own, CAST(key AS INTEGER) AS number, 'imported:' || key AS name
@@ -93,7 +126,7 @@ CREATE TABLE version_standing (
     version_id TEXT PRIMARY KEY,
     revision INTEGER NOT NULL,        -- its newest
     counts_from INTEGER NOT NULL,     -- the oldest revision whose answers count
-    item_state TEXT,                  -- waiting, agreed, disputed, skipped, ruled or dropped
+    item_state TEXT,                  -- waiting, agreed, tiebreak, majority, disputed, skipped, ruled or dropped
     gold_a TEXT,
     gold_b TEXT,
     annotations TEXT NOT NULL

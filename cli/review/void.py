@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.output import emit, listing, next_command, say
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.support.console import plural
+
+
+def void(
+    name: Annotated[str, Argument(metavar="NAME", help="An annotator, or a crowd worker's id.")],
+    folder: Folder = HERE,
+    reason: Annotated[str, Option(help="Kept with the record.", metavar="WHY")] = "",
+    undo: Annotated[bool, Option("--undo", help="Let their answers count again.")] = False,
+    json: Json = False,
+) -> None:
+    """Withdraw a person's answers, and hand their items to others. The answers stay in the history."""
+    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.review.voiding import void
+
+    if not (reason.strip() or undo):
+        raise InputError("Say why with --reason. It is kept with the record.")
+    result = void(Project.open(folder), name, reason, undo)
+    if json:
+        return emit(result)
+    if not result.changed:
+        return say(f"{name} {'is not voided' if undo else 'is voided already'}, so nothing changed.")
+    say(f"{'Restored' if undo else 'Withdrew'} {plural(result.answers, 'answer')} by {name}.", "bold")
+    say(f"Scenes that lost their gold: {result.lost_gold:,}. Scenes that gained it: {result.gained_gold:,}.")
+    say(f"Items: {listing(result.items)}.")
+    if result.releases:
+        say(f"Release {', '.join(result.releases)} holds gold that is now gone. Patch it after relabelling.", "yellow")
+    if result.shortage:
+        say(result.shortage, "yellow")
+    if result.items.get("waiting"):
+        next_command("review export", folder)

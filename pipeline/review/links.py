@@ -1,0 +1,40 @@
+"""Private links. Only hashes are stored, so earlier links keep working but cannot be shown again."""
+
+import hashlib
+import secrets
+
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import ADJUDICATOR
+from chiaroscuro.pipeline.store import assignments, decisions
+from chiaroscuro.pipeline.store.database import Store
+
+# The study link lets workers in, and is stored like a person's.
+STUDY = "study:"
+ADDRESS = "review_address"
+
+
+def issue_token(store: Store, person: str) -> str:
+    token = secrets.token_urlsafe(18)
+    assignments.add_links(store, {_hash(token): person}, revoke_old=False)
+    return token
+
+
+def issue_links(project: Project, address: str, revoke_old: bool = False) -> dict[str, str]:
+    """A new link for each annotator, for the adjudicator, and for the study if there is a crowd."""
+    store = project.store
+    with store.transaction():
+        assignments.add_links(store, {}, revoke_old)
+        store.set(ADDRESS, address)
+        people = [name for name in store.get("annotators") if name not in decisions.voided(store)]
+        links = {name or "adjudicator": f"{address}#{issue_token(store, name)}" for name in (*people, ADJUDICATOR)}
+        if crowd := project.config.review.crowd:
+            links["study link"] = f"{address}?study={issue_token(store, STUDY)}&{crowd.id_parameter}="
+    return links
+
+
+def holder_of(store: Store, token: str) -> str | None:
+    return assignments.person_with_link(store, _hash(token))
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
