@@ -1,35 +1,57 @@
+"""`drop` takes scenes out of the set, and `restore` brings them back."""
+
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.options import HERE, Folder, Ids, Json
 from chiaroscuro.cli.output import emit, next_command, say
+from chiaroscuro.pipeline.support.console import plural
+
+Reason = Annotated[str, Option(help="Kept with the record, and listed in the next release.", metavar="WHY")]
 
 
 def drop(
-    id: Annotated[str, Argument(metavar="ID", help="A scene, a version or a post.")],
+    ids: Ids,
     folder: Folder = HERE,
-    reason: Annotated[str, Option(help="Kept with the record.", metavar="TEXT")] = "no reason given",
-    post: Annotated[bool, Option("--post", help="Erase the scene's post too.")] = False,
+    reason: Reason = "no reason given",
+    post: Annotated[bool, Option("--post", help="Erase the scenes' posts too. This cannot be undone.")] = False,
     json: Json = False,
 ) -> None:
-    """Take a scene out of the set, or erase a post with its text and its scenes."""
+    """Take scenes out of the set. Given a post, erase its text and its scenes for good."""
     from chiaroscuro.pipeline.operations.takedown import drop
     from chiaroscuro.pipeline.project import Project
 
-    result = drop(Project.open(folder), id, reason, post)
+    result = drop(Project.open(folder), ids, reason, post)
     if json:
         return emit(result)
-    say(
-        f"Dropped {len(result.scenes)} scene(s)."
-        + " The post's text, and all written from it, is erased from the store and its upgrade backups."
-        * len(result.posts)
-    )
-    for path in result.files:
-        say(f"It may still be in {path}")
+    say(f"Dropped {plural(len(result.scenes), 'scene')}.")
     if result.posts:
+        erased = plural(len(result.posts), "post")
+        say(
+            f"The text of {erased}, and all that was written from it, is erased from the store and its upgrade backups."
+        )
+        for path in result.files:
+            say(f"It may still be in {path}")
         say("Your source files, workbooks, copies elsewhere and batches at a provider still hold what they held.")
     if result.releases:
-        say(f"It is in release {', '.join(result.releases)}. Release and publish again to replace that.", "yellow")
-    if result.scenes:
-        next_command("build", folder)
+        remedy = "`release --patch` makes a corrected one" + ", and `retract` withdraws an old one" * bool(result.posts)
+        say(f"Release {', '.join(result.releases)} still holds what was dropped. {remedy}.", "yellow")
+    elif result.scenes:
+        next_command("status", folder)
+
+
+def restore(ids: Ids, folder: Folder = HERE, reason: Reason = "no reason given", json: Json = False) -> None:
+    """Bring back scenes that were dropped, skipped or rejected in review."""
+    from chiaroscuro.pipeline.operations.restoring import restore
+    from chiaroscuro.pipeline.project import Project
+
+    result = restore(Project.open(folder), ids, reason)
+    if json:
+        return emit(result)
+    say(f"Restored {plural(len(result.scenes), 'scene')}.")
+    for id, state in result.scenes.items():
+        if state != "accepted":
+            say(f"{id} still does not count: it is {state}.", "yellow")
+    for id, state in result.unchanged.items():
+        say(f"Nobody had set {id} aside. It is {state}.")

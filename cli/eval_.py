@@ -22,6 +22,7 @@ def eval_(
         Path | None, Option(help="A folder, or a file for one model. In predictions/ by default.", metavar="PATH")
     ] = None,
     split: o.Split = None,
+    key: o.Key = None,
     limit: o.Limit = None,
     skip_unparsed: o.SkipUnparsed = False,
     seed: o.Seed = None,
@@ -37,9 +38,9 @@ def eval_(
     from chiaroscuro.evaluation.benchmark.scoring import leaderboard
     from chiaroscuro.evaluation.rows import chosen, labelled_scenes
 
-    o.check_outputs([file], out, html)
+    o.check_outputs([file, key], out, html)
     project = o.project_for_calls(folder, seed, calling)
-    everything = labelled_scenes(file, project.taxonomy)
+    everything = labelled_scenes(file, project.taxonomy, key, split)
     rows = chosen(everything, split, limit, project.config.seed or 0)
     # Lettered over the whole file, so that a wider run replays the calls of a narrower one.
     asked = questions(everything, project, list(project.taxonomy.emotions), all_emotions)

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -5,6 +6,7 @@ from typer import Argument
 
 from chiaroscuro.cli.options import HERE, Folder, Json
 from chiaroscuro.cli.output import emit, listing, next_command, say
+from chiaroscuro.pipeline.support.console import plural
 
 
 def import_(
@@ -19,7 +21,21 @@ def import_(
     result = import_scenes(Project.open(folder, create=True), file)
     if json:
         return emit(result)
-    say(f"Read {result.read:,} rows and added {result.scenes:,} scenes. Rows left out: {listing(result.dropped)}.")
-    if result.flagged:
-        say(f"{result.flagged:,} of them fail a strict validator. They are kept, and `validate` shows why.")
-    next_command("release", folder)
+    say(
+        f"Read {plural(result.read, 'row')} and added {plural(result.scenes, 'scene')}. Rows left out: "
+        f"{listing(result.dropped)}."
+        ""
+        ""
+    )
+    if result.dropped.get("differs"):
+        next_command(f"edit --from {shlex.quote(str(file))}", folder)
+    elif result.flagged:
+        say(
+            f"Of these, {result.flagged:,} fail a strict validator. They are kept, and `edit` or `repair` "
+            "corrects them."
+            ""
+            ""
+        )
+        next_command("validate", folder)
+    elif result.scenes:
+        next_command("status", folder)

@@ -9,7 +9,7 @@ from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from chiaroscuro.errors import InputError
 
@@ -48,6 +48,8 @@ JudgeName = Annotated[
     str | None, Option("--judge", help="A model that reads blind.", metavar="M", rich_help_panel=JUDGE)
 ]
 JudgeUrl = Annotated[str | None, Option(help="Its endpoint.", metavar="URL", rich_help_panel=JUDGE)]
+Ids = Annotated[list[str], Argument(metavar="ID…", help="Scenes, versions, review items or posts.")]
+Key = Annotated[Path | None, Option(help="The private key of a release with hidden test labels.", metavar="FILE")]
 SkipUnparsed = Annotated[bool, Option("--skip-unparsed", help="Leave out answers that could not be read.")]
 ModelName = Annotated[
     str | None, _model_option("--model", help="A model's name, a .gguf file, or embedded (the default).", metavar="M")

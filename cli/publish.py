@@ -13,7 +13,13 @@ def publish(
     release: Annotated[Path, Argument(metavar="DIR", help="A folder that `release` made.")],
     repo: Annotated[str | None, Option(help="The dataset on the Hub.", metavar="OWNER/NAME")] = None,
     public: Annotated[bool, Option("--public", help="Let everyone see it. It is private otherwise.")] = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Check the folder and list what would be sent.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Check the folder and list what would be sent and deleted.")
+    ] = False,
+    allow_older: Annotated[bool, Option("--allow-older", help="Let it replace a higher version as the head.")] = False,
+    leaderboard: Annotated[
+        Path | None, Option(help="Only put this Markdown, from `score`, on the published card.", metavar="FILE")
+    ] = None,
     folder: MaybeFolder = None,
     direct: Direct = False,
     json: Json = False,
@@ -21,6 +27,7 @@ def publish(
     """Send a release to the Hugging Face Hub in one commit, and tag it. The token comes from HF_TOKEN."""
     from chiaroscuro.flows.launch import run_publish
     from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.release.result import Publishing
 
     settings = Project.open_or_default(folder).config.release
     # The project's `public` is about its own repository, not one named here.
@@ -29,14 +36,34 @@ def publish(
     if not repo or not re.fullmatch(r"[\w.-]+/[\w.-]+", repo):
         cause = f"'{repo}' is not a dataset's name" if repo else "No dataset is named"
         raise InputError(f"{cause}. Give --repo OWNER/NAME, or set release.repo in chiaroscuro.yaml.")
-    result = run_publish(release, repo, public, dry_run, direct)
+    result = run_publish(
+        Publishing(
+            folder=release, repo=repo, public=public, dry_run=dry_run, allow_older=allow_older, leaderboard=leaderboard
+        ),
+        direct,
+    )
     if json:
         return emit(result)
     where = f"{result.url} ({'private' if result.private else 'public'})"
-    if dry_run:
-        say(f"The checksums hold. These would go to {where} as version {result.tag}, replacing its other files:")
-        say("\n".join(f"  {name}" for name in result.files))
-    elif result.outcome == "already_there":
+    if result.outcome == "already_there":
         say(f"Version {result.tag} is at {where} already.")
+    elif result.outcome == "card_updated":
+        say(f"The card at {result.url} has the new leaderboard. The data is still version {result.tag}.")
+    elif dry_run:
+        say(f"The checksums hold. These would go to {where} as version {result.tag}:")
+        say("\n".join(f"  {name}" for name in result.files))
+        if not result.looked:
+            say("Set HF_TOKEN to see which files of an earlier release would be deleted. No others ever are.")
+        elif not result.removed:
+            say("Nothing would be deleted.")
     else:
-        say(f"Published version {result.tag} to {where}. Stale files removed: {len(result.removed)}.")
+        say(f"Published version {result.tag} to {where}.")
+    if result.removed:
+        say(
+            f"{'To be deleted' if dry_run else 'Deleted'}, as files of the earlier release: "
+            f"{', '.join(result.removed)}."
+            ""
+            ""
+        )
+    if result.overwritten:
+        say(f"No release of ours lists these, and this one replaces them: {', '.join(result.overwritten)}.", "yellow")

@@ -1,11 +1,19 @@
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from chiaroscuro.cli import options as o
-from chiaroscuro.cli.output import emit, listing, next_command, say
+from chiaroscuro.cli.output import emit, listing, next_command, say, table
+from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.report.sections import Cell
+from chiaroscuro.pipeline.support.console import plural
+
+if TYPE_CHECKING:
+    from chiaroscuro.release.result import Released
+
+LISTED = 30
 
 
 def release(
@@ -18,12 +26,21 @@ def release(
     prompt_hash: Annotated[list[str] | None, Option(help="Only scenes from these prompts.", metavar="HASH")] = None,
     paired: Annotated[bool, Option("--paired", help="Add a config with both versions of each scene.")] = False,
     variants: Annotated[Path | None, Option(help="Add configs from `probe variants`.", metavar="FILE")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and use no version.")] = False,
+    patch: Annotated[bool, Option("--patch", help="Only what was edited, relabelled or dropped since.")] = False,
+    hide_test_labels: Annotated[
+        bool | None, Option("--hide-test-labels/--show-test-labels", help="As in the last release by default.")
+    ] = None,
+    hard: Annotated[
+        list[Path] | None, Option(help="Add a config of scenes that these models fail.", metavar="PREDICTIONS")
+    ] = None,
     seed: o.Seed = None,
     direct: o.Direct = False,
     json: o.Json = False,
 ) -> None:
     """Write a balanced, reproducible dataset folder that the Hub and `datasets` can load."""
     from chiaroscuro.flows.launch import run_release
+    from chiaroscuro.release.result import Order
 
     settings = {
         "size": size,
@@ -32,23 +49,62 @@ def release(
         "prompt_hashes": prompt_hash,
         "paired": paired or None,
     }
-    paths = [str(path) if path else None for path in (out, variants)]
-    result = run_release(folder, {"release": settings, "seed": seed}, paths[0], version, paths[1], direct)
+    if patch and any(settings.values()):
+        raise InputError("A patch keeps the scenes and the configs of the last release, so it takes no size or filter.")
+    order = Order(out=out, version=version, variants=variants, dry_run=dry_run, patch=patch, hard=tuple(hard or ()))
+    result = run_release(
+        folder, {"release": settings | {"hide_test_labels": hide_test_labels}, "seed": seed}, order, direct
+    )
     if json:
         return emit(result)
-    kind = "with gold labels" if result.labels == "gold" else "that are model-labelled"
-    say(f"Version {result.version}: {result.scenes:,} scenes {kind}, in {result.folder}.", "bold")
-    say(f"Emotions: {listing(result.emotions)}.")
-    say(f"Splits: {listing(result.splits)}.")
-    if result.previous:
-        say(f"Since {result.previous}: {result.added:,} added, {result.removed:,} removed, {result.changed:,} changed.")
-        if not (result.added or result.removed or result.changed):
-            say(
-                "The scenes and their labels are the same as before, so this version may not be worth publishing.",
-                "yellow",
-            )
+    if result.outcome == "unchanged":
+        return say(f"Nothing has changed since {result.version}, so there is no new version. It is in {result.folder}.")
+    scenes = plural(result.scenes, "scene") + (" with gold labels" if result.labels == "gold" else ", model-labelled")
+    say(
+        f"Version {result.version} would have {scenes}. Nothing was written."
+        if dry_run
+        else f"Version {result.version}: {scenes}, in {result.folder}.",
+        "bold",
+    )
+    parts = result.split_emotions.values()
+    rows: list[list[Cell]] = [[name, count, *(own[name] for own in parts)] for name, count in result.emotions.items()]
+    table(["", "All", *result.splits], [*rows, ["Scenes", result.scenes, *result.splits.values()]])
+    _print_changes(result)
     say(f"Left out: {listing(result.left_out).replace('_', ' ')}.")
     if result.wanted_next:
         say(f"To use every labelled scene, the set needs more of: {listing(result.wanted_next)}.")
         say(f"`build --scenes {result.size_with_all}` asks for them.")
-    next_command(f"publish {shlex.quote(str(result.folder))} --repo OWNER/NAME", Path())
+    if result.hard:
+        say(f"The `hard` config has {plural(result.hard, 'scene')}.")
+    if result.key and not dry_run:
+        say(f"The test labels are only in {result.key}. Keep it private, and give it to `score` and `eval` with --key.")
+    if public := result.changes.public_before:
+        say(f"The labels of {plural(len(public), 'test scene')} were public before: {_some(public)}.", "yellow")
+    say("The card has these findings of the audit:" if result.findings else "The audit has no finding.")
+    for finding in result.findings:
+        say(f"  {finding}")
+    for warning in result.warnings:
+        say(warning, "yellow")
+    if not dry_run:
+        next_command(f"publish {shlex.quote(str(result.folder))} --repo OWNER/NAME", Path())
+
+
+def _print_changes(result: "Released") -> None:
+    changes = result.changes
+    if not result.previous:
+        return
+    if not (result.added or result.removed or result.changed):
+        return say(f"Nothing has changed in the scenes and their labels since {result.previous}.", "yellow")
+    say(f"Since {result.previous}: {result.added:,} added, {result.removed:,} removed, {result.changed:,} changed.")
+    if changes.added:
+        say(f"  added: {_some(changes.added)}")
+    for id, reason in list(changes.reasons.items())[:LISTED]:
+        say(f"  {'removed' if id in changes.removed else 'changed'} {id} ({reason})")
+    if len(changes.reasons) > LISTED:
+        say("  --json lists the rest.")
+    scores = "Test scores" if "test" in result.splits else "Scores"
+    say(f"{scores} are {'' if changes.scores_comparable else 'not '}comparable with those on {result.previous}.")
+
+
+def _some(ids: list[str]) -> str:
+    return ", ".join(ids[:5]) + f" and {len(ids) - 5:,} more" * (len(ids) > 5)

@@ -18,24 +18,24 @@ def score(
     ],
     folder: o.MaybeFolder = None,
     split: o.Split = None,
+    key: o.Key = None,
     skip_unparsed: o.SkipUnparsed = False,
     markdown: Annotated[Path | None, Option(help="Also write the table for a dataset card.", metavar="FILE")] = None,
     html: o.Html = None,
     json: o.Json = False,
 ) -> None:
     """Score predictions against gold. Several files make a leaderboard."""
+    from chiaroscuro.evaluation.benchmark.predictions import files_in
     from chiaroscuro.evaluation.benchmark.scoring import leaderboard
     from chiaroscuro.evaluation.benchmark.view import as_markdown
     from chiaroscuro.evaluation.rows import chosen, labelled_scenes
     from chiaroscuro.pipeline.files.writing import write_text
     from chiaroscuro.pipeline.project import Project
 
-    predictions = [
-        file for path in predictions for file in (sorted(path.glob("*.jsonl")) if path.is_dir() else ()) or [path]
-    ]
-    o.check_outputs([gold, *predictions], html, markdown)
+    predictions = files_in(predictions)
+    o.check_outputs([gold, key, *predictions], html, markdown)
     project = Project.open_or_default(folder)
-    rows = labelled_scenes(gold, project.taxonomy)
+    rows = labelled_scenes(gold, project.taxonomy, key, split)
     board = leaderboard(chosen(rows, split), rows, predictions, project.rules, skip_unparsed)
     if markdown:
         write_text(markdown, as_markdown(board))

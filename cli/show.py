@@ -1,3 +1,4 @@
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
@@ -16,10 +17,18 @@ def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json
     from chiaroscuro.cli.scene_view import print_version
     from chiaroscuro.pipeline.operations.story import prompts_with_hash, story_of
     from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.store import attempts, posts
 
     project = Project.open(folder)
     if prompts := prompts_with_hash(project, id):
         return emit(prompts) if json else _print_prompts(prompts)
+    if (named := posts.named(project.store, id)) and not attempts.last_with_post(project.store, id):
+        post = posts.by_id(project.store, named[0])
+        return (
+            emit(post)
+            if json
+            else say(f"Post {post.id} ({post.origin}), with no scene\n{post.excerpt() or 'It was taken down.'}")
+        )
     story = story_of(project.store, id)
     if json:
         return emit(story)
@@ -31,9 +40,25 @@ def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json
         say("\nAs it stands", "bold")
     for row in rows:
         print_version(row.version, project.taxonomy, f"{row.id}, {row.version.mode or 'mode unknown'}")
+        revisions = story.revisions[row.id]
+        for old, new in pairwise(revisions):
+            say(
+                f"    Edited {new.created} ({new.reason}). Before: {old.version.sentence} "
+                f"[{'; '.join(old.version.roles)}]"
+                ""
+                ""
+            )
+        counts_from = max(one.number for one in revisions if not one.keeps_gold)
         for answer in story.answers.get(row.id, ()):
             labels = ", ".join(answer.labels or ["skipped" if answer.person else "dropped"])
-            say(f"    {answer.person or 'adjudicator'}: {labels}" + (f" ({answer.note})" if answer.note else ""))
+            aside = " [voided]" if answer.person in story.voided else " [old text]" * (answer.revision < counts_from)
+            say(
+                f"    {answer.person or 'adjudicator'}: {labels}" + (f" ({answer.note})" if answer.note else "") + aside
+            )
+    for drop in story.drops:
+        say(f"{'Dropped' if drop.dropped else 'Restored'} {drop.created or 'earlier'} ({drop.reason}).")
+    if story.releases:
+        say(f"In release {', '.join(story.releases)}, in the {story.rows[0].split} split.")
     if story.calls:
         replies = [call.reply for call in story.calls]
         tokens = sum(reply.prompt_tokens + reply.completion_tokens for reply in replies)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import Client
 from chiaroscuro.pipeline.calls.request import BadReply, Request, Schema, parse_json
-from chiaroscuro.pipeline.config import Model
+from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.support.console import progress

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.rows import distinct, labels_of
+from chiaroscuro.evaluation.rows import distinct, labels_of, unhidden
 from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
 from chiaroscuro.pipeline.files.flat import SPLITS, entries_and_rows
 from chiaroscuro.pipeline.support.seeds import digest
@@ -36,10 +36,11 @@ def first_of(entry: Entry, columns: Iterable[str]) -> str | None:
 def read_texts(path: Path, text_column: str | None = None) -> list[Row]:
     """Scenes, or texts about one person. Such a text becomes a row with only person A."""
     columns = (column_name(text_column),) if text_column else _TEXT_COLUMNS
-    return distinct(
-        (entry.place, row if row.version.labels else _about_one(entry, row))
-        for entry, row in entries_and_rows(path, columns)
+    read = entries_and_rows(path, columns)
+    located = (
+        (entry.place, row if row.version.labels or row.hidden else _about_one(entry, row)) for entry, row in read
     )
+    return distinct(unhidden(path, located, None, None))
 
 
 def _about_one(entry: Entry, row: Row) -> Row:

@@ -7,6 +7,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.flat import located_rows
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Row
@@ -30,9 +31,26 @@ def labels_of(row: Row) -> tuple[str, ...]:
     raise InputError(f"{row.id}: no labels. It needs human_gold_a and _b, or generation_emotion_a and _b.")
 
 
-def labelled_scenes(path: Path, taxonomy: Taxonomy) -> list[Row]:
+def unhidden(
+    path: Path, located: Iterable[tuple[str, Row]], key: Path | None, split: str | None
+) -> list[tuple[str, Row]]:
+    """The test rows of a release with hidden labels come from its key, or else are left out."""
+    located, known = list(located), {row.id: row for _, row in located_rows(key)} if key else {}
+    hidden = [row for _, row in located if row.hidden]
+    if key and any(row.id not in known or known[row.id].version.sentence != row.version.sentence for row in hidden):
+        raise InputError(f"{key}: not the key of {path}. Give the one that was written beside that version.")
+    if hidden and not key:
+        message = f"{path}: the test labels are hidden. `score` and `eval` take them with --key VERSION.key.json."
+        if split == "test" or len(hidden) == len(located):
+            raise InputError(message)
+        if not split:
+            notify(f"{message} The {len(hidden):,} test rows are left out.")
+    return [(place, known[row.id] if row.hidden else row) for place, row in located if key or not row.hidden]
+
+
+def labelled_scenes(path: Path, taxonomy: Taxonomy, key: Path | None = None, split: str | None = None) -> list[Row]:
     """A benchmark's rows. Each has an id of its own, and two labels that the taxonomy knows."""
-    located = list(located_rows(path))
+    located = unhidden(path, located_rows(path), key, split)
     for place, row in located:
         if not row.version.labels:
             raise InputError(f"{place}: no labels. It needs human_gold_a and _b, or generation_emotion_a and _b.")

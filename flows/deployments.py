@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from prefect import flow, task
@@ -15,8 +16,7 @@ from chiaroscuro.flows.runner import Runner
 from chiaroscuro.pipeline.generation.shard import Shard, ShardResult, write_shard
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import notify
-from chiaroscuro.release.hub import Published
-from chiaroscuro.release.result import Released
+from chiaroscuro.release.result import Order, Published, Publishing, Released
 
 T = TypeVar("T")
 Options = dict[str, Any] | None
@@ -53,13 +53,23 @@ def release_flow(
     version: str | None = None,
     variants: str | None = None,
     options: Options = None,
+    patch: bool = False,
+    hard: list[str] | None = None,
 ) -> Released:
-    return releasing.release(PrefectRunner(), Project.open(project, **options or {}), out, version, variants)
+    order = Order.model_validate(
+        {"out": out, "version": version, "variants": variants, "patch": patch, "hard": hard or ()}
+    )
+    return releasing.release(PrefectRunner(), Project.open(project, **options or {}), order)
 
 
 @flow(name="chiaroscuro-publish", persist_result=False)
-def publish_flow(folder: str, repo: str, public: bool = False, dry_run: bool = False) -> Published:
-    return releasing.publish(PrefectRunner(), folder, repo, public, dry_run)
+def publish_flow(
+    folder: str, repo: str, public: bool = False, dry_run: bool = False, allow_older: bool = False
+) -> Published:
+    return releasing.publish(
+        PrefectRunner(),
+        Publishing(folder=Path(folder), repo=repo, public=public, dry_run=dry_run, allow_older=allow_older),
+    )
 
 
 @flow(name="chiaroscuro-expand", persist_result=False)

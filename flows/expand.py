@@ -11,8 +11,7 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.review.exporting import export_review
 from chiaroscuro.pipeline.store import releases, scenes
 from chiaroscuro.pipeline.support.console import notify
-from chiaroscuro.release.hub import Published
-from chiaroscuro.release.result import DEFAULT_FOLDER, Released
+from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Published, Publishing, Released
 from chiaroscuro.taxonomy.records import Record
 
 
@@ -55,7 +54,7 @@ def _release_if_due(runner: Runner, project: Project) -> Released | None:
     labelled = scenes.ever_labelled(store, gold=project.config.release.labels == "gold")
     if not every or labelled - store.get("labelled_at_release", 0) < every:
         return None
-    released = releasing.release(runner, project, None, None, None)
+    released = releasing.release(runner, project, Order())
     store.set("labelled_at_release", labelled)
     notify(f"Released version {released.version} with {released.scenes:,} scenes in {released.folder}.")
     return released
@@ -70,7 +69,7 @@ def _publish_if_due(runner: Runner, project: Project) -> Published | None:
     folder = project.folder / DEFAULT_FOLDER / latest[0]
     if not folder.is_dir():
         return None  # It was made by hand, somewhere else.
-    published = releasing.publish(runner, str(folder), settings.repo, settings.public, dry_run=False)
+    published = releasing.publish(runner, Publishing(folder=folder, repo=settings.repo, public=settings.public))
     store.set("published", latest[0])
     notify(f"Published version {published.tag} at {published.url}.")
     return published

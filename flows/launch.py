@@ -10,8 +10,7 @@ from chiaroscuro.pipeline.project import Project
 if TYPE_CHECKING:
     from chiaroscuro.flows.build import Summary
     from chiaroscuro.flows.expand import Expansion
-    from chiaroscuro.release.hub import Published
-    from chiaroscuro.release.result import Released
+    from chiaroscuro.release.result import Order, Published, Publishing, Released
 
 
 def run_build(folder: Path, options: dict[str, Any], direct: bool) -> "Summary":
@@ -28,30 +27,29 @@ def run_build(folder: Path, options: dict[str, Any], direct: bool) -> "Summary":
         return build_flow(str(folder), options)
 
 
-def run_release(
-    folder: Path, options: dict[str, Any], out: str | None, version: str | None, variants: str | None, direct: bool
-) -> "Released":
+def run_release(folder: Path, options: dict[str, Any], order: "Order", direct: bool) -> "Released":
     from chiaroscuro.flows.releasing import release
 
     project = Project.open(folder, **options)
-    if direct:
-        return release(Runner(), project, out, version, variants)
+    if direct or order.dry_run:
+        return release(Runner(), project, order)
     with quiet_prefect(), prefect_server():
         from chiaroscuro.flows.deployments import release_flow
 
-        return release_flow(str(folder), out, version, variants, options)
+        out, variants = (str(path) if path else None for path in (order.out, order.variants))
+        return release_flow(str(folder), out, order.version, variants, options, order.patch, [*map(str, order.hard)])
 
 
-def run_publish(folder: Path, repo: str, public: bool, dry_run: bool, direct: bool) -> "Published":
+def run_publish(order: "Publishing", direct: bool) -> "Published":
     from chiaroscuro.release.hub import check, publish
 
-    if direct or dry_run:
-        return publish(folder, repo, public, dry_run)
-    check(folder, repo, public, dry_run)
+    if direct or order.dry_run or order.leaderboard:
+        return publish(order)
+    check(order)
     with quiet_prefect(), prefect_server():
         from chiaroscuro.flows.deployments import publish_flow
 
-        return publish_flow(str(folder), repo, public)
+        return publish_flow(str(order.folder), order.repo, order.public, allow_older=order.allow_older)
 
 
 def run_expand(folder: Path, options: dict[str, Any], direct: bool) -> "Expansion | None":

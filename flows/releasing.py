@@ -1,27 +1,24 @@
 """The recipes of a release and of publishing it."""
 
-from pathlib import Path
-
 from chiaroscuro.evaluation.report.sections import Table
 from chiaroscuro.flows.runner import Runner
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.release import hub
-from chiaroscuro.release.result import Released
+from chiaroscuro.release.result import Order, Published, Publishing, Released
 
 
-def release(runner: Runner, project: Project, out: str | None, version: str | None, variants: str | None) -> Released:
+def release(runner: Runner, project: Project, order: Order) -> Released:
     # Imported here, so that a build or a publish does not wait for `datasets` and scikit-learn.
     from chiaroscuro.release.making import make_release
 
-    folder, extra = Path(out) if out else None, Path(variants) if variants else None
-    result = runner.run("release", lambda: make_release(project, folder, version, extra))
+    result = runner.run("release", lambda: make_release(project, order))
     counts = result.emotions | result.splits | {f"left out: {why}": count for why, count in result.left_out.items()}
     table = Table(header=[f"Release {result.version}", "Scenes"], rows=list(counts.items()))
     runner.report("chiaroscuro-release", table.as_markdown)
     return result
 
 
-def publish(runner: Runner, folder: str, repo: str, public: bool, dry_run: bool) -> hub.Published:
-    result = runner.run("publish", lambda: hub.publish(Path(folder), repo, public, dry_run))
+def publish(runner: Runner, order: Publishing) -> Published:
+    result = runner.run("publish", lambda: hub.publish(order))
     runner.report("chiaroscuro-publish", lambda: f"Version {result.tag} at {result.url}: {result.outcome}.")
     return result

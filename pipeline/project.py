@@ -12,7 +12,7 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from chiaroscuro.errors import InputError, Stopped
-from chiaroscuro.pipeline.config import Config
+from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import open_store
 from chiaroscuro.taxonomy.emotions import Taxonomy, load_taxonomy

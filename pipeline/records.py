@@ -154,6 +154,14 @@ class Revision(Record):
     created: str | None
 
 
+class Drop(Record):
+    """A drop, or a restoration if `dropped` is false."""
+
+    dropped: bool
+    reason: str | None
+    created: str | None
+
+
 class Item(Record):
     """A version in review, under an id that tells annotators nothing."""
 

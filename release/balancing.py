@@ -24,6 +24,8 @@ class Kind(NamedTuple):
     positive_first: bool | None
     scenario_type: str | None
     released_before: bool
+    # It is in the last release's test split.
+    must_stay: bool = False
 
 
 _PAIRS: list[Callable[[Kind], Hashable]] = [lambda kind: kind.pair]
@@ -36,10 +38,13 @@ _OTHERS: list[Callable[[Kind], Hashable]] = [
 ]
 
 
-def balanced_counts(have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int | None) -> Counter[Kind]:
+def balanced_counts(
+    have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int | None, leeway: int = 0
+) -> Counter[Kind]:
     """How many of each kind to take: as many as balance allows, then the most released before, then the most even.
 
-    It is empty if no balanced set has the size that was asked for.
+    It is empty if no balanced set has the size that was asked for, and all that must stay. With `leeway`, an emotion
+    may be that many scenes further from its share.
     """
     kinds = sorted((k for k in have if k.pair[0] in by_valence[0] and k.pair[1] in by_valence[1]), key=repr)
     if not kinds:
@@ -50,14 +55,38 @@ def balanced_counts(have: Mapping[Kind, int], by_valence: tuple[Shares, Shares],
         for emotion, share in shares.items():
             # Less than one scene from its share, which for equal shares is within one of each other.
             own = np.array([kind.pair[side] == emotion for kind in kinds])
-            slack = share.denominator - 1
+            slack = share.denominator * (1 + leeway) - 1
             program.require(own * share.denominator - everything * share.numerator, -slack, slack)
+    program.require(np.array([kind.must_stay for kind in kinds]), sum(have[k] for k in kinds if k.must_stay), np.inf)
     if size:
         program.require(everything, size, size)
     if not program.maximise(everything):
         return Counter()
-    total = round(program.counts.sum())
     program.maximise(np.array([kind.released_before for kind in kinds], dtype=float))
+    return _most_even(program, kinds, by_valence)
+
+
+def even_part(
+    have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int, placed: Counter[str]
+) -> Counter[Kind]:
+    """`size` of these, whose emotions are as even as they can be together with the emotions in `placed`."""
+    kinds = sorted(have, key=repr)
+    if not size:
+        return Counter()
+    program, total = _Program(np.array([have[kind] for kind in kinds], dtype=float)), size + placed.total() / 2
+    program.require(np.ones(len(kinds)), size, size)
+    program.even_out(
+        [
+            (np.array([emotion in kind.pair for kind in kinds], dtype=float), total * float(share) - placed[emotion])
+            for shares in by_valence
+            for emotion, share in shares.items()
+        ]
+    )
+    return _most_even(program, kinds, by_valence)
+
+
+def _most_even(program: "_Program", kinds: Sequence[Kind], by_valence: tuple[Shares, Shares]) -> Counter[Kind]:
+    total = round(program.counts.sum())
     pairs = {(p, n): float(a * b) for p, a in by_valence[0].items() for n, b in by_valence[1].items()}
     for factors in (_PAIRS, _OTHERS):
         groups: list[tuple[Vector, float]] = []

@@ -12,9 +12,11 @@ from chiaroscuro.pipeline.plan.dealing import deal, next_values
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, largest_balanced
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import releases, scenes
+from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import digest, rng
-from chiaroscuro.release import history, splits
+from chiaroscuro.release import splits
 from chiaroscuro.release.balancing import Kind, balanced_counts
+from chiaroscuro.release.history import Past
 from chiaroscuro.taxonomy.records import MODES, Row
 
 
@@ -26,17 +28,21 @@ class Choice(NamedTuple):
     # The emotions to generate next, so that the scenes over a quota could come in.
     wanted_next: dict[str, int]
     size_with_all: int
+    warnings: list[str]
 
 
-def choose(project: Project, version: str) -> Choice:
+def choose(project: Project, past: Past) -> Choice:
     store, settings = project.store, project.config.release
-    left_out = Counter(scenes.set_aside(store))
-    left_out["from_sample_narratives"] = left_out.pop("sample", 0)
-    eligible = _eligible(project, left_out)
-    earlier = releases.members(store, history.before(store, version))
+    left_out, earlier = _set_aside(project), past.ever
+    eligible, staying = _eligible(project, left_out), {id for id, member in past.last.items() if member.split == "test"}
+    _require_test_scenes(project, past, staying - eligible.keys())
     chosen_version = _one_version_each(project, eligible, earlier)
     old = [row for row in scenes.rows_with_a_split(store) if row.version.sentence]
-    known = {row.scene_id: row.split for row in sorted(old, key=lambda row: row.scene_id not in earlier) if row.split}
+    known = {
+        row.scene_id: row.split
+        for row in sorted(old, key=lambda row: (row.scene_id not in staying, row.scene_id not in earlier))
+        if row.split
+    }
     cases = {
         row.id: case_of(row, project.rules) for row in [*old, *(row for rows in eligible.values() for row in rows)]
     }
@@ -49,10 +55,22 @@ def choose(project: Project, version: str) -> Choice:
         left_out["near_duplicate_in_another_split"] += 1
     by_kind: dict[Kind, list[Row]] = defaultdict(list)
     for row in sorted(chosen_version.values(), key=lambda row: digest(project.seed, "release", row.scene_id)):
-        by_kind[_kind(cases[row.id], row.scene_id in earlier)].append(row)
+        by_kind[_kind(cases[row.id], row.scene_id in past.last, row.scene_id in staying)].append(row)
     have = {kind: len(rows) for kind, rows in by_kind.items()}
     shares = emotion_shares(project.taxonomy, project.config.weights)
-    taken = balanced_counts(have, shares, settings.size)
+    taken, warnings = balanced_counts(have, shares, settings.size), []
+    pinned = sum(count for kind, count in have.items() if kind.must_stay)
+    if pinned > (settings.size or pinned):
+        raise InputError(
+            f"{pinned} released test scenes must stay, which is more than --size. Raise it, or `drop` some."
+        )
+    for leeway in range(1, pinned + 1 if not settings.size else 0):
+        if taken.total():
+            break
+        taken = balanced_counts(have, shares, None, leeway)
+        warnings = [
+            "The emotions are not quite even, because the released test scenes stay. `build` asks for what lacks."
+        ]
     if not taken.total():
         most = balanced_counts(have, shares, None).total()
         raise InputError(
@@ -61,14 +79,50 @@ def choose(project: Project, version: str) -> Choice:
         )
     left_out["over_quota"] = len(chosen_version) - taken.total()
     rows = sorted((row for kind, count in taken.items() for row in by_kind[kind][:count]), key=lambda row: row.id)
-    strata = {row.scene_id: (*(cases[row.id].pair or ()), cases[row.id].pair, row.version.mode) for row in rows}
-    split_of = splits.assign(strata, known, groups, project.seed)
+    kinds, given = {row.scene_id: _kind(cases[row.id], False, False) for row in rows}, scenes.with_given_split(store)
+    split_of = splits.assign(kinds, known, given, groups, dict(settings.splits), shares, project.seed)
 
     def with_split(row: Row) -> Row:
         return row.model_copy(update={"split": split_of[row.scene_id]})
 
     paired = [with_split(twin) for row in rows for twin in eligible[row.scene_id]]
-    return Choice([*map(with_split, rows)], paired, dict(+left_out), *_wanted_next(project, have))
+    return Choice([*map(with_split, rows)], paired, dict(+left_out), *_wanted_next(project, have), warnings)
+
+
+def choose_patch(project: Project, past: Past) -> Choice:
+    """The scenes of the last release as they are now. Nothing is added, and nothing is rebalanced."""
+    unfiltered = project.with_config(project.config.overridden({"release": {"generators": (), "prompt_hashes": ()}}))
+    left_out, members = _set_aside(project), past.to_patch()
+    eligible = _eligible(unfiltered, left_out)
+    _require_test_scenes(project, past, {id for id, one in past.last.items() if one.split == "test"} - eligible.keys())
+    kept = {id: rows for id, rows in eligible.items() if id in members}
+    if not kept:
+        raise InputError(f"No scene of {past.previous} is left to patch. Make a whole release, without --patch.")
+    left_out["not_in_the_patched_release"] = len(eligible) - len(kept)
+    rows = sorted(_one_version_each(project, kept, members).values(), key=lambda row: row.id)
+    return Choice(rows, [twin for row in rows for twin in kept[row.scene_id]], dict(+left_out), {}, len(rows), [])
+
+
+def _set_aside(project: Project) -> Counter[str]:
+    left_out = Counter(scenes.set_aside(project.store))
+    left_out["from_sample_narratives"] = left_out.pop("sample", 0)
+    return left_out
+
+
+def _require_test_scenes(project: Project, past: Past, missing: set[str]) -> None:
+    """A released test scene leaves only when someone names it, not through a new rule or a voided annotator."""
+    store, unnamed = project.store, []
+    by_gold = past.made and past.made.labels == project.config.release.labels == "gold"
+    for id in sorted(missing):
+        state, member = scenes.standing_of(store, id).state, past.last[id]
+        lost_gold = by_gold and state == "accepted" and not any(row.version.gold for row in scenes.rows_of(store, id))
+        if (state == "invalid" or lost_gold) and scenes.revision_of(store, member.version_id) == member.revision:
+            unnamed.append(id)
+    if unnamed:
+        raise InputError(
+            f"{plural(len(unnamed), 'test scene')} of {past.previous} would leave the test set, for lack of gold or "
+            f"for failing a validator: {', '.join(unnamed[:10])}. Finish their review, `edit` them, or `drop` them."
+        )
 
 
 def _eligible(project: Project, left_out: Counter[str]) -> dict[str, list[Row]]:
@@ -106,8 +160,7 @@ def _emotions_in(row: Row) -> set[str]:
 
 def _without_gold(row: Row) -> Row:
     """A model-labelled release has one set of labels, so that nobody scores against another by mistake."""
-    agents = tuple(agent.model_copy(update={"gold": None}) for agent in row.version.agents)
-    return row.model_copy(update={"version": row.version.model_copy(update={"agents": agents}), "annotations": {}})
+    return row.model_copy(update={"version": row.version.with_gold(None), "annotations": {}})
 
 
 def _one_version_each(
@@ -118,7 +171,9 @@ def _one_version_each(
     with_gold = scenes.gold_versions(project.store) if project.config.release.labels == "gold" else {}
     for scene_id, rows in eligible.items():
         labelled = [row for row in rows if row.version.labels]
-        fixed = with_gold.get(scene_id) or (earlier[scene_id].version_id if scene_id in earlier else None)
+        before = earlier[scene_id].version_id if scene_id in earlier else None
+        still_has_gold = any(row.id == before and row.version.gold for row in rows)
+        fixed = before if still_has_gold else with_gold.get(scene_id) or before
         chosen[scene_id] = next((row for row in labelled if row.id == fixed), labelled[0])
         if not fixed and {row.version.mode for row in labelled} >= set(MODES):
             free.append(scene_id)
@@ -136,10 +191,16 @@ def _one_version_each(
     return chosen
 
 
-def _kind(case: Case, released_before: bool) -> Kind:
+def _kind(case: Case, released_before: bool, must_stay: bool) -> Kind:
     assert case.pair
     return Kind(
-        case.pair, case.mode, bool(case.a_is_positive), case.positive_first, case.scenario_type, released_before
+        case.pair,
+        case.mode,
+        bool(case.a_is_positive),
+        case.positive_first,
+        case.scenario_type,
+        released_before,
+        must_stay,
     )
 
 

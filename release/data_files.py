@@ -9,12 +9,11 @@ import datasets
 import pyarrow.parquet
 
 from chiaroscuro.errors import Stopped
-from chiaroscuro.evaluation.letters import letter_of, lettered
-from chiaroscuro.evaluation.rows import labels_of
+from chiaroscuro.evaluation.letters import letter_of
 from chiaroscuro.pipeline.files import flat
-from chiaroscuro.pipeline.files.writing import write_text
+from chiaroscuro.pipeline.files.writing import write_table
 from chiaroscuro.taxonomy.emotions import Taxonomy
-from chiaroscuro.taxonomy.records import Row
+from chiaroscuro.taxonomy.records import Agent, Provenance, Row, Version
 
 HUB_SPLITS = {"train": "train", "val": "validation", "test": "test"}
 # Config, then split, to the file's path in the release.
@@ -66,14 +65,40 @@ def write_parquet(
     return layout
 
 
-def write_json(folder: Path, rows: Sequence[Row], taxonomy: Taxonomy, gold: bool, canary: str, seed: int) -> None:
+def as_json(rows: Sequence[Row], gold: bool, canary: str) -> str:
     columns, records = columns_of(rows), []
-    for row, options in zip(rows, lettered(rows, taxonomy.options, seed), strict=True):
+    for row in rows:
         record = dict.fromkeys(columns) | _record(row, gold, canary)
-        for side, own, label in zip("ab", options, labels_of(row), strict=True):
-            record |= {f"options_{side}": own, f"correct_{side}": letter_of(label, own)}
+        for side, own, label in zip("ab", row.options, row.version.labels or (None, None), strict=True):
+            record |= {f"options_{side}": own, f"correct_{side}": label and letter_of(label, own)}
         records.append(record)
-    write_text(folder / flat.RELEASE_JSON, json.dumps(records, ensure_ascii=False, indent=1) + "\n")
+    return json.dumps(records, ensure_ascii=False, indent=1) + "\n"
+
+
+def write_answers(folder: Path, rows: Sequence[Row]) -> bool:
+    """With many annotators, most of their columns are empty in any row, and a long table is easier to use."""
+    if len({number for row in rows for number in row.annotations}) <= 2:
+        return False
+    columns = ("id", "split", "annotator", "label_a", "label_b")
+    lines = (
+        (row.id, HUB_SPLITS[row.split or ""], n, *own) for row in rows for n, own in sorted(row.annotations.items())
+    )
+    write_table(folder / "answers.csv", columns, (dict(zip(columns, line, strict=True)) for line in lines))
+    return True
+
+
+def without_labels(row: Row) -> Row:
+    """All that a model under test gets, and nothing that tells a label."""
+    agents = Agent(role=row.version.agents[0].role), Agent(role=row.version.agents[1].role)
+    return Row(
+        id=row.id,
+        scene_id=row.scene_id,
+        version=Version(sentence=row.version.sentence, agents=agents, mode=row.version.mode),
+        provenance=Provenance(generator=row.provenance.generator, prompt_hash=row.provenance.prompt_hash),
+        split=row.split,
+        options=row.options,
+        hidden=True,
+    )
 
 
 def load_back(folder: Path, configs: Mapping[str, Sequence[Row]], cache: Path) -> None:

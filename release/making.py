@@ -4,65 +4,108 @@ import json
 import tempfile
 import uuid
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.files.flat import RELEASE_JSON
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.operations.takedown import UNFINISHED_RELEASE
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.pipeline.review.identity import twins
+from chiaroscuro.pipeline.review.team import adopt_rule
+from chiaroscuro.pipeline.store import releases, scenes
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.release import history, manifest
-from chiaroscuro.release.card import citation, write_card
-from chiaroscuro.release.choosing import Choice, choose
+from chiaroscuro.release.card import Audits, audits_of, citation, write_card
+from chiaroscuro.release.contents import Contents, decide
 from chiaroscuro.release.croissant import croissant
-from chiaroscuro.release.data_files import HUB_SPLITS, columns_of, load_back, write_json, write_parquet
+from chiaroscuro.release.data_files import HUB_SPLITS, as_json, columns_of, load_back, write_answers, write_parquet
 from chiaroscuro.release.harness import write_harness
+from chiaroscuro.release.history import Past, folder_of
+from chiaroscuro.release.licences import require_known
 from chiaroscuro.release.manifest import Manifest
-from chiaroscuro.release.result import DEFAULT_FOLDER, Released
-from chiaroscuro.release.variants import variant_configs
+from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Released, key_beside
+from chiaroscuro.release.versions import next_version
 from chiaroscuro.taxonomy.records import Row
 
 # The settings that shape the data. Paths and endpoints stay out, so that moving a project changes no byte.
 _HASHED_SETTINGS = {"weights", "role_noun_share", "max_repairs", "leakage", "ingest", "release"}
 
 
-def make_release(project: Project, out: Path | None, version: str | None, variants: Path | None = None) -> Released:
+def make_release(project: Project, order: Order) -> Released:
     store = project.store
-    with project.writing():
-        version = history.version_to_make(store, version)
-        out = out or project.folder / DEFAULT_FOLDER / version
-        occupied = out.exists() and (not out.is_dir() or any(out.iterdir()))
-        if occupied and not ((out / manifest.NAME).is_file() and manifest.verified(out).version == version):
-            raise InputError(f"{out}: holds other files, which are never overwritten. Name a new folder with --out.")
-        choice = choose(project, version)
-        changes = history.changes(store, version, choice.rows)
-        configs = {"default": choice.rows} | ({"paired": choice.paired} if project.config.release.paired else {})
-        configs |= variant_configs(variants, choice.rows, project.rules) if variants else {}
-        out.absolute().parent.mkdir(parents=True, exist_ok=True)
-        # Beside its final place, so that it can be moved there in one step.
-        with tempfile.TemporaryDirectory(prefix=UNFINISHED_RELEASE, dir=out.absolute().parent) as scratch:
-            folder = Path(scratch) / "release"
-            folder.mkdir()
-            described = _write(folder, project, choice, configs, version, changes)
-            load_back(folder, configs, Path(scratch) / "cache")
-            fingerprint = manifest.sha256(folder / manifest.NAME)
-            if occupied and manifest.sha256(out / manifest.NAME) != fingerprint:
-                raise InputError(f"{out}: holds version {version} with other content. Name a new folder and version.")
-            with store.transaction():
-                history.record(store, version, fingerprint, choice.rows)
-                if not occupied:
-                    folder.replace(out)
-    emotions = Counter(label for row in choice.rows for label in row.version.labels or ())
+    require_known(project.config.release.license)
+    with store.trial() if order.dry_run else project.writing():
+        adopt_rule(project)
+        version = next_version(releases.versions(store), order.version, order.patch)
+        if version in releases.retracted(store):
+            raise InputError(f"Version {version} was retracted. Leave --version out to make the next one.")
+        out, past = order.out or project.folder / DEFAULT_FOLDER / version, Past(project, version)
+        contents = decide(project, order, version, out, past)
+        audits = audits_of(contents)
+        is_same = past.made and past.made.content == contents.made.content and not (order.version or order.out)
+        if is_same and past.previous and (folder := folder_of(project, past.previous)):
+            return _result(replace(contents, version=past.previous), folder, "unchanged", audits)
+        if not order.dry_run:
+            _put_in_place(contents, out, audits)
+        return _result(contents, out, "dry_run" if order.dry_run else "released", audits)
+
+
+def _put_in_place(contents: Contents, out: Path, audits: Audits) -> None:
+    store, version = contents.project.store, contents.version
+    occupied = out.exists() and (not out.is_dir() or any(out.iterdir()))
+    if occupied and not ((out / manifest.NAME).is_file() and manifest.verified(out).version == version):
+        raise InputError(f"{out}: holds other files, which are never overwritten. Name a new folder with --out.")
+    out.absolute().parent.mkdir(parents=True, exist_ok=True)
+    # Beside its final place, so that it can be moved there in one step.
+    with tempfile.TemporaryDirectory(prefix=UNFINISHED_RELEASE, dir=out.absolute().parent) as scratch:
+        folder = Path(scratch) / "release"
+        folder.mkdir()
+        described = _write(folder, contents, audits)
+        load_back(folder, contents.configs, Path(scratch) / "cache")
+        fingerprint = manifest.sha256(folder / manifest.NAME)
+        if occupied and manifest.sha256(out / manifest.NAME) != fingerprint:
+            raise InputError(f"{out}: holds version {version} with other content. Name a new folder and version.")
+        with store.transaction():
+            history.record(store, version, fingerprint, contents.made, contents.rows)
+            if contents.made.hides_test_labels:
+                key, test = Path(scratch) / "key", [row for row in contents.rows if row.split == "test"]
+                key.touch(0o600)
+                key.write_text(as_json(test, described.labels == "gold", described.canary), encoding="utf-8")
+                key.replace(key_beside(out))
+            if not occupied:
+                folder.replace(out)
+
+
+def _result(contents: Contents, folder: Path, outcome: str, audits: Audits) -> Released:
+    rows, choice, changes, made = contents.rows, contents.choice, contents.changes, contents.made
+    settings, splits = contents.project.config.release, _split_sizes(rows)
+
+    def emotions_in(split: str | None) -> dict[str, int]:
+        counts = Counter(label for row in rows if split in (None, row.split) for label in row.version.labels or ())
+        return {name: counts[name] for name in contents.project.taxonomy.emotions}
+
+    warnings = [*choice.warnings, *twins(contents.project.store)]
+    if made.hard_scores and not made.hard:
+        warnings.append("No scene is hard, so there is no `hard` config.")
+    if "no headroom" in made.hard_scores:
+        warnings.append("There is no headroom: the best model is level with the annotators. The card says so.")
+    wanted = ("contact", *(("annotators", "guidelines", "pay") if made.labels == "gold" else ()))
+    if blank := [f"release.{key}" for key in wanted if not getattr(settings, key)]:
+        warnings.append(f"The card says that you have not stated these. Set {', '.join(blank)} in chiaroscuro.yaml.")
     return Released(
-        version=version,
-        folder=out,
-        scenes=len(choice.rows),
-        labels=described.labels,
-        splits=described.splits,
-        emotions={name: emotions[name] for name in project.taxonomy.emotions},
+        version=contents.version,
+        folder=folder,
+        outcome=outcome,
+        scenes=len(rows),
+        labels=made.labels,
+        splits=splits,
+        emotions=emotions_in(None),
+        split_emotions={split: emotions_in(split) for split in splits},
         left_out=choice.left_out,
         wanted_next=choice.wanted_next,
         size_with_all=choice.size_with_all,
@@ -70,23 +113,26 @@ def make_release(project: Project, out: Path | None, version: str | None, varian
         added=len(changes.added),
         removed=len(changes.removed),
         changed=len(changes.changed),
+        changes=changes,
+        key=key_beside(folder) if made.hides_test_labels else None,
+        hard=len(made.hard) if made.hard_scores else None,
+        findings=[f"{part}, {one.code}: {one.message}" for part, own in audits.items() for one in own.findings],
+        warnings=warnings,
     )
 
 
-def _write(
-    folder: Path,
-    project: Project,
-    choice: Choice,
-    configs: dict[str, list[Row]],
-    version: str,
-    changes: history.Changes,
-) -> Manifest:
-    settings, taxonomy, rows = project.config.release, project.taxonomy, choice.rows
+def _split_sizes(rows: Sequence[Row]) -> dict[str, int]:
+    return {split: count for split in HUB_SPLITS if (count := sum(row.split == split for row in rows))}
+
+
+def _write(folder: Path, contents: Contents, audits: Audits) -> Manifest:
+    project, rows, version = contents.project, contents.configs["default"], contents.version
+    settings, taxonomy = project.config.release, project.taxonomy
     described, gold = _describe(project, rows, version), settings.labels == "gold"
-    layout = write_parquet(folder, configs, taxonomy, gold, described.canary)
-    write_json(folder, rows, taxonomy, gold, described.canary, project.seed)
-    write_harness(folder, project, described.canary)
-    write_card(folder, project, choice, described, configs, layout, changes)
+    layout = write_parquet(folder, contents.configs, taxonomy, gold, described.canary)
+    write_text(folder / RELEASE_JSON, as_json(rows, gold, described.canary))
+    write_harness(folder, project, contents.rows, described.canary, contents.made.hides_test_labels)
+    write_card(folder, contents, described, layout, audits, has_answers=write_answers(folder, rows))
     metadata = croissant(
         described,
         layout["default"],
@@ -96,7 +142,7 @@ def _write(
         settings.license,
         citation(settings, version),
     )
-    for name, content in (("croissant.json", metadata), ("changes.json", changes)):
+    for name, content in (("croissant.json", metadata), ("changes.json", contents.changes)):
         write_text(folder / name, json.dumps(to_jsonable_python(content), indent=1) + "\n")
     described = described.model_copy(update={"files": manifest.checksums(folder)})
     write_text(folder / manifest.NAME, described.model_dump_json(indent=1) + "\n")
@@ -104,7 +150,7 @@ def _write(
 
 
 def _describe(project: Project, rows: list[Row], version: str) -> Manifest:
-    settings, splits = project.config.release, Counter(row.split for row in rows)
+    settings = project.config.release
     # From the project's first scene, so that every release of it has the same canary.
     origin = digest("canary", scenes.first_id(project.store), length=32)
     lexicon = project.rules.lexicon.model_dump()
@@ -114,7 +160,7 @@ def _describe(project: Project, rows: list[Row], version: str) -> Manifest:
         labels=settings.labels,
         seed=project.seed,
         scenes=len(rows),
-        splits={split: splits[split] for split in HUB_SPLITS if splits[split]},
+        splits=_split_sizes(rows),
         canary=f"chiaroscuro canary GUID {uuid.UUID(origin, version=4)}",
         config_hash=digest(project.config.model_dump(mode="json", include=_HASHED_SETTINGS)),
         taxonomy_hash=digest(project.taxonomy.model_dump()),

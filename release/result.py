@@ -1,4 +1,4 @@
-"""What `release` reports."""
+"""What `release` is asked for, and what it reports."""
 
 from pathlib import Path
 
@@ -7,13 +7,43 @@ from chiaroscuro.taxonomy.records import Record
 DEFAULT_FOLDER = Path("releases")
 
 
+class Order(Record):
+    """What holds for one release only, and so is not among the settings."""
+
+    out: Path | None = None
+    version: str | None = None
+    variants: Path | None = None
+    dry_run: bool = False
+    patch: bool = False
+    # Files of predictions, or folders of them.
+    hard: tuple[Path, ...] = ()
+
+
+class Changes(Record):
+    previous: str | None
+    added: list[str]
+    removed: list[str]
+    # The labels, the text or the chosen version differ.
+    changed: list[str]
+    # For each removed or changed scene.
+    reasons: dict[str, str]
+    # Whether a score on the test split, or on all rows if there is none, means the same as for the previous version.
+    scores_comparable: bool | None
+    unchanged_splits: list[str]
+    # With hidden labels: the test scenes whose labels an earlier release or an imported set has shown.
+    public_before: list[str]
+
+
 class Released(Record):
     version: str
     folder: Path
+    # released, dry_run, or unchanged if the previous version has just the same
+    outcome: str
     scenes: int
     labels: str
     splits: dict[str, int]
     emotions: dict[str, int]
+    split_emotions: dict[str, dict[str, int]]
     left_out: dict[str, int]
     wanted_next: dict[str, int]
     size_with_all: int
@@ -21,3 +51,38 @@ class Released(Record):
     added: int
     removed: int
     changed: int
+    changes: Changes
+    key: Path | None
+    hard: int | None
+    # What the card says of the audit, a line for each finding.
+    findings: list[str]
+    warnings: list[str]
+
+
+class Publishing(Record):
+    folder: Path
+    repo: str
+    public: bool = False
+    dry_run: bool = False
+    allow_older: bool = False
+    # Markdown for the card. With it, no data is sent.
+    leaderboard: Path | None = None
+
+
+class Published(Record):
+    repo: str
+    url: str
+    tag: str
+    private: bool
+    files: list[str]
+    # Files of an earlier release that this one lacks, and files of the user's own that it replaces.
+    removed: list[str] = []
+    overwritten: list[str] = []
+    # Without a token, a dry run cannot look at the repository.
+    looked: bool = False
+    # published, already_there, card_updated or dry_run
+    outcome: str
+
+
+def key_beside(folder: Path) -> Path:
+    return folder.resolve().with_name(f"{folder.resolve().name}.key.json")

@@ -56,6 +56,10 @@ class Version(Record):
         """The best labels there are for A and B: gold, or else the emotions asked for."""
         return self.gold or self.asked
 
+    def with_gold(self, labels: Labels | None) -> "Version":
+        own = zip(self.agents, labels or (None, None), strict=True)
+        return self.model_copy(update={"agents": tuple(agent.model_copy(update={"gold": x}) for agent, x in own)})
+
 
 class Provenance(Record):
     scenario_type: str | None = None
@@ -87,6 +91,8 @@ class Row(Record):
     # An explicit or conflicted retelling. In a conflicted one, `spoken` is what A's or B's words suggest.
     variant: str | None = None
     spoken: tuple[str | None, str | None] = (None, None)
+    # A test row of a release whose labels are only in its private key.
+    hidden: bool = False
 
 
 class Violation(Record):

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -16,7 +17,7 @@ class Hub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.private, self.commits, self.tags, self.objects = None, [{}], {}, {}
         # The next request to a route named here fails.
-        self.fail_once = set()
+        self.fail_once, self.card_fault = set(), None
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def files(self, revision):
@@ -27,13 +28,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         status, content = self.route(self.path.partition("?")[0].strip("/").split("/"), body)
-        payload = json.dumps(content).encode()
+        payload = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("etag", _blob(payload))
+        self.send_header("x-repo-commit", f"{len(self.server.commits) - 1:040d}")
         self.send_header("content-length", len(payload))
         self.end_headers()
-        self.wfile.write(payload)
+        self.wfile.write(payload * (self.command != "HEAD"))
 
-    do_POST = do_PUT = do_GET
+    do_POST = do_PUT = do_HEAD = do_DELETE = do_GET
 
     def log_message(self, *_):
         pass
@@ -43,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
         if parts[0] == "object":
             hub.objects[parts[1]] = body
             return 200, {}
-        if token != "Bearer hf_write" and (token != "Bearer hf_read" or self.command != "GET"):
+        if token != "Bearer hf_write" and (token != "Bearer hf_read" or self.command not in ("GET", "HEAD")):
             return 403 if token == "Bearer hf_read" else 401, {"error": "Not allowed"}
         if failing := hub.fail_once & set(parts):
             hub.fail_once -= failing
@@ -56,6 +60,11 @@ class _Handler(BaseHTTPRequestHandler):
                     hub.private = order.get("private") is True or order.get("visibility") == "private"
                 return 200, {"url": f"{hub.url}/datasets/{order['organization']}/{order['name']}"}
             case ["api", "validate-yaml"]:
+                return (400, {"errors": [{"message": hub.card_fault}]}) if hub.card_fault else (200, {})
+            case ["datasets", _, _, "resolve", _, name]:
+                return 200, hub.commits[-1][name]
+            case [*_, "tag", tag] if self.command == "DELETE":
+                del hub.tags[tag]
                 return 200, {}
             case ["api", "datasets", owner, name] | ["api", "datasets", owner, name, "revision", _]:
                 return 200, {"id": f"{owner}/{name}", "private": hub.private, "sha": head}
@@ -107,10 +116,15 @@ def _blob(content):
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
 
-def publish(hub, folder, *flags, token="hf_write", expect=0):
+def publish(hub, folder, *flags, **options):
+    return with_hub(hub, "publish", folder, *flags, **options)
+
+
+def with_hub(hub, *arguments, token="hf_write", expect=0, typed=""):
+    assert hub.url.startswith("http://127.0.0.1:")
     # A process of its own, because the Hub client reads its endpoint once, when it is imported.
     settings = {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HUB_DISABLE_XET": "1", "HF_HOME": "hf-home"}
-    process = start("publish", folder, "--repo", "me/scenes", *flags, env=os.environ | settings)
-    out, err = process.communicate()
+    process = start(*arguments, "--repo", "me/scenes", env=os.environ | settings, stdin=subprocess.PIPE)
+    out, err = process.communicate(typed)
     assert (process.returncode, "Traceback" in err) == (expect, False), err
     return out + err

@@ -53,6 +53,11 @@ def answer(request, invalid_rate):
             return json.dumps({"setting": f"a {rng.choice(ADJECTIVES)} {rng.choice(PLACES)}"})
         case "clauses":
             return json.dumps(_clauses(schema, rng, broken))
+        case "correction":
+            sentence, a, b = (json.loads(field(brief, label)) for label in ("Sentence", "Role A", "Role B"))
+            for word in re.findall(r"- '(\w+)' names a feeling", brief):
+                sentence = sentence.replace(f" {word}", "")
+            return json.dumps({"sentence": sentence, "role_a": a, "role_b": b})
         case "variant":
             return json.dumps(_variant(brief, rng, broken))
     return json.dumps(_fill(schema, rng))

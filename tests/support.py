@@ -144,3 +144,11 @@ def hand_in(space, name, lines, *flags, expect=0, **dialect):
 
 def another(line, side="a"):
     return next(option for option in line[f"options_{side}"].split(" / ") if option != line[f"emotion_{side}"])
+
+
+def release(space, *flags, expect=0):
+    return space.run("release", "--direct", "--json", *flags, expect=expect)
+
+
+def rows_in(folder):
+    return json.loads((Path(folder) / "chiaro_format.json").read_text())

@@ -40,7 +40,8 @@ class Maintainer(RuleBasedStateMachine):
         self.change(model="simulated", base_url=self.endpoint.url)
         # By version: each person's latest labels, and the latest ruling.
         self.answers, self.rulings = defaultdict(dict), {}
-        self.voided, self.skips = set(), defaultdict(set)
+        self.voided, self.dropped, self.taken_down, self.reviewed = set(), set(), set(), set()
+        self.skips = defaultdict(set)
         self.out, self.erased, self.released, self.splits, self.imported = set(), [], {}, {}, {}
 
     def teardown(self):
@@ -94,6 +95,7 @@ class Maintainer(RuleBasedStateMachine):
     def answer(self, seed, recheck_between):
         rng, lines = random.Random(seed), []
         for line, row in self.sheets():
+            self.reviewed.add(row["id"])
             labels = [row[f"generation_emotion_{side}"] for side in "ab"]
             if (luck := rng.random()) < 0.15:
                 labels[0] = rng.choice(line["options_a"].split(" / "))
@@ -140,6 +142,7 @@ class Maintainer(RuleBasedStateMachine):
     def drop(self, number):
         self.space.run("drop", self.pick(number)["id"])
         self.out.add(self.pick(number)["scene_id"])
+        self.dropped.add(self.pick(number)["scene_id"])
 
     @rule(number=ANY)
     def take_down(self, number):
@@ -149,7 +152,8 @@ class Maintainer(RuleBasedStateMachine):
         if tried:
             post, body = sorted(tried)[number % len(tried)]
             replies = self.query(f"SELECT text FROM calls JOIN attempts ON subject = id WHERE post_id = '{post}'")
-            self.out |= set(self.space.run("drop", post, "--json").json["scenes"])
+            self.taken_down |= set(self.space.run("drop", post, "--json").json["scenes"])
+            self.out |= self.taken_down
             self.erased += [body, *(row["sentence"] for row in self.rows if row["source_id"] == post)]
             self.erased += [text for (text,) in replies if text]
 
@@ -160,9 +164,39 @@ class Maintainer(RuleBasedStateMachine):
         gold = {"human_gold_a": labels[0], "human_gold_b": labels[1], "split": "test"} if labels else {}
         self.space.run("import", write_jsonl(self.space.folder / "more.jsonl", [row | gold]))
 
-    @rule(labels=st.sampled_from(["gold", "generation"]))
-    def release(self, labels):
-        result = self.space.run("release", "--labels", labels, "--direct", "--json", expect=None)
+    @precondition(lambda self: self.rows)
+    @rule(number=ANY, keep_gold=st.booleans())
+    def edit(self, number, keep_gold):
+        row, flags = self.pick(number), ["--keep-gold"] * keep_gold
+        sentence = row["sentence"][:-1] + " again."
+        self.space.run("edit", row["id"], "--sentence", sentence, "--force", "--reason", "clearer", *flags)
+        if not keep_gold:
+            for said in (self.answers, self.rulings):
+                said.pop(row["id"], None)
+            for ids in self.skips.values():
+                ids -= {row["scene_id"]} if row["id"] in self.reviewed else set()
+            self.imported |= {row["id"]: None} if row["id"] in self.imported else {}
+
+    @precondition(lambda self: self.dropped - self.taken_down)
+    @rule()
+    def restore(self):
+        id = min(self.dropped - self.taken_down)
+        self.space.run("restore", id)
+        for own in (self.out, self.dropped, *self.skips.values()):
+            own.discard(id)
+
+    @precondition(lambda self: self.released)
+    @rule()
+    def retract(self):
+        folder, _ = self.released.popitem()
+        self.space.run("retract", folder.name, "--reason", "a takedown", "--yes")
+        assert not folder.exists()
+
+    @rule(
+        flags=st.sampled_from([["--labels", "gold"], ["--labels", "generation"], ["--patch"], ["--hide-test-labels"]])
+    )
+    def release(self, flags):
+        result = self.space.run("release", *flags, "--direct", "--json", expect=None)
         if result.code:
             assert result.code == 2
             return
@@ -184,6 +218,8 @@ class Maintainer(RuleBasedStateMachine):
         audit = self.space.run("audit", "--json").json
         assert (audit["scenes"], audit["rows"]) == (status["scenes"] + status["spares"], len(self.rows))
         self.space.run("review", "status")
+        self.space.run("find", "--noted")
+        self.space.run("release", "--dry-run", expect=None)
         self.space.run("show", self.pick(number)["id"])
         self.space.run("preview", "--scenes", 1)
         self.space.run("pilot", "--scenes", 2)

@@ -4,7 +4,7 @@ from itertools import count, product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chiaroscuro.pipeline.config import Config
+from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.plan.planner import make_slots
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, largest_balanced
 from chiaroscuro.taxonomy.emotions import Emotion, Exclusion, Taxonomy, load_taxonomy

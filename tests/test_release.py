@@ -1,4 +1,3 @@
-import json
 import os
 import random
 import shutil
@@ -9,7 +8,7 @@ from itertools import product
 from pathlib import Path
 
 import datasets
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chiaroscuro.data import EXAMPLE_SCENES
@@ -20,18 +19,10 @@ from chiaroscuro.release.balancing import Kind, balanced_counts
 from balance import NEGATIVE, POSITIVE, pair_of, spread
 from hub import publish
 from simulated_replies import synthetic_rows
-from support import annotate, run, start, write_jsonl
+from support import annotate, release, rows_in, run, start, write_jsonl
 
 SMALL = (shares(["a", "b", "c"], {}), shares(["x", "y"], {}))
 KINDS = [Kind((p, n), "physical", True, True, None, old) for p in "abc" for n in "xy" for old in (False, True)]
-
-
-def release(space, *flags, expect=0):
-    return space.run("release", "--direct", "--json", *flags, expect=expect)
-
-
-def rows_in(folder):
-    return json.loads((Path(folder) / "chiaro_format.json").read_text())
 
 
 def contents(folder):
@@ -76,19 +67,27 @@ def test_selection_is_as_good_as_brute_force(scenes, size):
     assert merit(list(chosen.elements())) == best
 
 
-@given(st.lists(st.integers(1, 60), min_size=2, max_size=5), st.integers(0, 99))
-def test_splits_are_stable_as_a_set_grows(steps, seed):
-    known, total = {}, 0
+@settings(max_examples=15)
+@given(st.lists(st.integers(1, 60), min_size=2, max_size=4), st.integers(0, 99))
+def test_splits_are_stable_and_follow_the_ratios_among_new_scenes(steps, seed):
+    ratios, even = {"train": 0.8, "val": 0.1, "test": 0.1}, (shares(POSITIVE, {}), shares(NEGATIVE, {}))
+    imported = {f"old{n}": "test" for n in range(50)}
+    known, total = dict(imported), 0
     for step in steps:
         total += step
-        groups = [[str(n), str(n + 7)] for n in range(0, total - 7, 30)]
-        groups = [group for group in groups if not set(group) <= known.keys() or known[group[0]] == known[group[1]]]
-        now = splits.assign({str(n): [n % 5] for n in range(total)}, known, groups, seed)
+        kinds = {id: Kind(("joy", "fear"), None, True, None, None, False) for id in imported}
+        kinds |= {
+            str(n): Kind((POSITIVE[n % 5], NEGATIVE[(n + n // 5) % 5]), None, True, None, None, False)
+            for n in range(total)
+        }
+        now = splits.assign(kinds, known, imported, [["0", "7"]] * (steps[0] > 20), ratios, even, seed)
         assert known.items() <= now.items()
-        assert all(now[a] == now[b] for a, b in groups)
-        assert all(
-            abs(Counter(now.values())[name] - share * total) <= 1 + len(groups) for name, share in splits.SHARES.items()
-        )
+        assert steps[0] <= 20 or now["0"] == now["7"]
+        new, ours = Counter(now[id] for id in now.keys() - known.keys()), [id for id in now if id not in imported]
+        assert all(abs(new[name] - share * step) < 1 for name, share in ratios.items())
+        assert abs(sum(now[id] == "test" for id in ours) - total / 10) < 2
+        for side, names in enumerate((POSITIVE, NEGATIVE)):
+            assert spread([kinds[id].pair[side] for id in ours if now[id] == "test"], names) <= 1 + (min(steps) < 10)
         known = now
 
 

@@ -6,13 +6,12 @@ import sqlite3
 import subprocess
 import sys
 import urllib.request
-from pathlib import Path
 
 import pytest
 
 from hub import publish
 from interface import observe
-from support import FIXTURES, read_csv, run, start
+from support import FIXTURES, read_csv, rows_in, run, start
 
 
 @pytest.fixture
@@ -89,18 +88,21 @@ def test_it_resumes_without_buying_a_reply_again(space, old):
 
 def test_its_release_still_loads_scores_and_publishes(space, old, hub):
     folder = space.project / "releases/1.0.0"
-    assert space.run("eval", folder, *space.model, "--json").json["rows"] == len(read_release(folder))
-    assert run("audit", folder, "--json").json["scenes"] == len(read_release(folder))
+    assert space.run("eval", folder, *space.model, "--json").json["rows"] == len(rows_in(folder))
+    assert run("audit", folder, "--json").json["scenes"] == len(rows_in(folder))
     publish(hub, folder, "--direct")
     assert hub.files("1.0.0")["chiaro_format.json"] == (folder / "chiaro_format.json").read_bytes()
+    space.run("drop", rows_in(folder)[0]["id"])
+    patched = space.run("release", "--patch", "--dry-run", "--json").json
+    out = {id for id, story in old["stories"].items() if story["state"] != "accepted"} | {
+        rows_in(folder)[0]["scene_id"]
+    }
+    assert (patched["version"], patched["added"], patched["changed"]) == ("1.0.1", 0, 0)
+    assert set(patched["changes"]["removed"]) == out & {row["scene_id"] for row in rows_in(folder)}
     following = space.run("release", "--direct", "--json").json
-    splits = {row["id"]: row["split"] for row in read_release(following["folder"])}
+    splits = {row["id"]: row["split"] for row in rows_in(following["folder"])}
     assert (following["previous"], following["changed"]) == ("1.0.0", 0)
-    assert all(splits.get(row["id"], row["split"]) == row["split"] for row in read_release(folder))
-
-
-def read_release(folder):
-    return json.loads(Path(folder, "chiaro_format.json").read_text())
+    assert all(splits.get(row["id"], row["split"]) == row["split"] for row in rows_in(folder))
 
 
 @pytest.mark.parametrize("moment", ["backup", "INSERT INTO revisions", "INSERT OR REPLACE INTO standing"])

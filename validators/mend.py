@@ -1,6 +1,7 @@
 """Fix in code what needs no model: quotes, spaces, a missing full stop and near-miss spans."""
 
 import unicodedata
+from difflib import SequenceMatcher
 
 from rapidfuzz import fuzz
 
@@ -55,3 +56,22 @@ def _snap(span: str, sentence: str) -> str:
         if match.dest_start <= (token.start + token.end) / 2 <= match.dest_end and token.word[-1].isalnum()
     ]
     return sentence[inside[0].start : inside[-1].end] if inside else span
+
+
+def carried_over(span: str | None, old: str, new: str) -> str | None:
+    """What has become of a span of the old sentence in the new one, or None if too little is left of it."""
+    if not span or span in new:
+        return span
+    start, before, after = old.find(span), tokenize(old), tokenize(new)
+    inside = {i for i, token in enumerate(before) if start >= 0 and start <= token.start < start + len(span)}
+    matcher = SequenceMatcher(None, [token.word for token in before], [token.word for token in after], autojunk=False)
+    kept, places = 0, list[int]()
+    for kind, first, last, new_first, new_last in matcher.get_opcodes():
+        if kind == "equal":
+            same = [new_first + i - first for i in range(first, last) if i in inside]
+            kept, places = kept + len(same), places + same
+        elif inside and inside >= set(range(first, last)) and (first < last or min(inside) < first <= max(inside)):
+            places += range(new_first, new_last)
+    if not kept or 3 * kept < len(inside):
+        return None
+    return new[after[min(places)].start : after[max(places)].end]

@@ -36,7 +36,7 @@ _SHORTCUTS = {
     "split_leak": "Do not train on one of these and test on another. Remove all but one of each group.",
 }
 _REMEDIES = _SHORTCUTS | {
-    "invalid_rows": "Correct them or leave them out. The command `chiaroscuro validate` shows each fault.",
+    "invalid_rows": "Correct them or leave them out. The validate command of chiaroscuro shows each fault.",
     "near_duplicates": "Keep one scene of each group.",
     "emotion_imbalance": "Report macro-F1, not accuracy, or use a balanced release.",
     "repeated_frame": "Expect scores to hold less well on other sentences. Another prompt or model adds variety.",

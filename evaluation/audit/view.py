@@ -13,8 +13,8 @@ def count_bars(counts: Mapping[str, int], axis: str = "scenes") -> Bars | None:
 
 
 def findings_table(audit: Audit) -> Table | None:
-    rows = [[f.code, f.message + (f" ({p_value(f.p)})" if f.p is not None else ""), f.remedy] for f in audit.findings]
-    return Table(header=["Code", "Finding", "What to do"], rows=rows) if rows else None
+    rows = [[f.message + (f" ({p_value(f.p)})" if f.p is not None else ""), f.remedy, f.code] for f in audit.findings]
+    return Table(header=["Finding", "What to do", "Code"], rows=rows) if rows else None
 
 
 def groups_section(audits: Mapping[str, Audit], by: str) -> Section:

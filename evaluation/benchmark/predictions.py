@@ -1,6 +1,6 @@
 """Read a file of predictions, and match it to the gold rows by id."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,8 +34,13 @@ class Predictions(NamedTuple):
     problems: Problems
 
 
-def read_predictions(path: Path, rows: Sequence[Row], known_ids: Container[str], taxonomy: Taxonomy) -> Predictions:
-    """`known_ids` also holds the gold rows that are not being scored, such as those of other splits."""
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    return [file for path in paths for file in (sorted(path.glob("*.jsonl")) if path.is_dir() else ()) or [path]]
+
+
+def read_predictions(path: Path, rows: Sequence[Row], taxonomy: Taxonomy, others: Sequence[Row] = ()) -> Predictions:
+    """`others` holds gold rows that are not being scored, such as those of other splits."""
+    known_ids = {row.id for row in (*rows, *others)}
     labels: dict[str, tuple[str | None, ...]] = {}
     doubled, unknown_labels, models, settings = [], list[str](), set(), set()
     for item in reading.read_whole(path, _COLUMNS):

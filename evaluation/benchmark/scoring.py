@@ -79,8 +79,8 @@ class Leaderboard(Record):
 def leaderboard(
     rows: Sequence[Row], all_rows: Sequence[Row], files: Sequence[Path], rules: Rules, skip_unparsed: bool
 ) -> Leaderboard:
-    taxonomy, known_ids = rules.taxonomy, {row.id for row in all_rows}
-    systems = [read_predictions(file, rows, known_ids, taxonomy) for file in files]
+    taxonomy = rules.taxonomy
+    systems = [read_predictions(file, rows, taxonomy, all_rows) for file in files]
     names = Counter(system.name for system in systems)
     systems = [s._replace(name=str(file)) if names[s.name] > 1 else s for s, file in zip(systems, files, strict=True)]
     ranked = []
@@ -101,7 +101,7 @@ def leaderboard(
             for ((a, _), (b, _)), p in zip(pairs, ps, strict=True)
         ],
         baselines={found.name: found.macro_f1 for found in baselines([case_of(row, rules) for row in rows])},
-        annotators=_annotators(rows, taxonomy),
+        annotators=annotator_scores(rows, taxonomy),
     )
 
 
@@ -211,11 +211,13 @@ def _chance(rows: Sequence[Row], taxonomy: Taxonomy, all_emotions: bool) -> floa
     return macro_f1(counts)
 
 
-def _annotators(rows: Sequence[Row], taxonomy: Taxonomy) -> dict[str, float]:
+def f1_of(rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy) -> float:
+    return macro_f1(_counts(rows, labels, taxonomy))
+
+
+def annotator_scores(rows: Sequence[Row], taxonomy: Taxonomy) -> dict[str, float]:
     scores = {}
     for number in sorted({number for row in rows if row.version.gold for number in row.annotations}):
         own = [row for row in rows if row.version.gold and number in row.annotations]
-        scores[f"annotator {number}"] = macro_f1(
-            _counts(own, {row.id: row.annotations[number] for row in own}, taxonomy)
-        )
+        scores[f"annotator {number}"] = f1_of(own, {row.id: row.annotations[number] for row in own}, taxonomy)
     return scores

@@ -7,7 +7,7 @@ from pydantic import Field, RootModel, model_validator
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.calls.request import Schema, object_schema
-from chiaroscuro.pipeline.config import Many
+from chiaroscuro.pipeline.config.sections import Many
 from chiaroscuro.taxonomy.emotions import Name
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion

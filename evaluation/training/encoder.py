@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from chiaroscuro.errors import InputError, Stopped, brief_cause, missing_extra
 from chiaroscuro.evaluation.people import Person
-from chiaroscuro.pipeline.config import Train
+from chiaroscuro.pipeline.config.sections import Train
 from chiaroscuro.pipeline.support.console import progress
 
 try:

@@ -10,7 +10,7 @@ from pydantic import RootModel
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.people import SPEAKER, Person, first_of
-from chiaroscuro.pipeline.config import OutsideSet
+from chiaroscuro.pipeline.config.sections import OutsideSet
 from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.entries import Broken, Parsed, as_text, column_name
 from chiaroscuro.pipeline.project import Project

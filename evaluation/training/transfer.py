@@ -14,7 +14,7 @@ from chiaroscuro.evaluation.rows import labelled_scenes
 from chiaroscuro.evaluation.training.arms import Arm, joined, matched_slice
 from chiaroscuro.evaluation.training.encoder import Encoder
 from chiaroscuro.evaluation.training.outside import read_outside
-from chiaroscuro.pipeline.config import OutsideSet, Train
+from chiaroscuro.pipeline.config.sections import OutsideSet, Train
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import notify

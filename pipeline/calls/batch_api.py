@@ -13,7 +13,8 @@ from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.batch_files import URL, BatchFiles, tag
 from chiaroscuro.pipeline.calls.endpoint import api_key, describe, fatal_cause
 from chiaroscuro.pipeline.calls.request import Request
-from chiaroscuro.pipeline.config import Config, Model
+from chiaroscuro.pipeline.config.models import Model
+from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import notify
 

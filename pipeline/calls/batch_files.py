@@ -11,7 +11,7 @@ from chiaroscuro.pipeline.calls.budget import BATCH_DISCOUNT, Budget, priced
 from chiaroscuro.pipeline.calls.dialect import Dialect
 from chiaroscuro.pipeline.calls.endpoint import MAX_REJECTIONS_IN_A_ROW, fatal_cause, is_rejection
 from chiaroscuro.pipeline.calls.request import Request, object_schema, read_completion
-from chiaroscuro.pipeline.config import Model
+from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Call, Reply
 from chiaroscuro.pipeline.store import attempts, ledger
 from chiaroscuro.pipeline.store.database import Store

@@ -9,7 +9,7 @@ from functools import cache
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.calls.halt import Halt
 from chiaroscuro.pipeline.calls.request import Request
-from chiaroscuro.pipeline.config import Model, Price
+from chiaroscuro.pipeline.config.models import Model, Price
 from chiaroscuro.pipeline.records import Reply
 
 BATCH_DISCOUNT = 0.5

@@ -16,7 +16,8 @@ from chiaroscuro.pipeline.calls.endpoint import Endpoint, api_key, connect
 from chiaroscuro.pipeline.calls.halt import Halt
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.calls.throttle import Window
-from chiaroscuro.pipeline.config import Config, Model
+from chiaroscuro.pipeline.config.models import Model
+from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.store import ledger
 from chiaroscuro.pipeline.store.database import Store, store_errors

@@ -15,7 +15,7 @@ from chiaroscuro.pipeline.calls.dialect import Dialect
 from chiaroscuro.pipeline.calls.halt import Halt
 from chiaroscuro.pipeline.calls.request import Request, read_completion
 from chiaroscuro.pipeline.calls.throttle import Pace, Window
-from chiaroscuro.pipeline.config import Model
+from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Reply
 
 # An endpoint that has never answered is more likely misnamed than briefly down.

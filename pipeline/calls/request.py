@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from chiaroscuro.pipeline.config import Model
+from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Call, Finish, Reply
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Message

@@ -135,6 +135,7 @@ def _row(entry: Entry, sentence: str, number: int) -> Row:
         options=_options(entry),
         variant=_label(entry, "variant"),
         spoken=(_label(entry, "spoken_emotion_a"), _label(entry, "spoken_emotion_b")),
+        hidden=split == "test" and "canary" in entry.fields and not (a.gold or a.emotion),
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from chiaroscuro.pipeline.calls.request import Ask, BadReply, Request, object_schema, parse_json
-from chiaroscuro.pipeline.config import Judge
+from chiaroscuro.pipeline.config.models import Judge
 from chiaroscuro.prompts.loader import Prompt, quoted, system, user, variables
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import MODES, Version, Violation

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import INTERRUPTED
-from chiaroscuro.pipeline.config import Config
+from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.shard import Shard, ShardResult, portable
 from chiaroscuro.pipeline.project import Project

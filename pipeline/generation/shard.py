@@ -6,7 +6,8 @@ from pathlib import Path
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
-from chiaroscuro.pipeline.config import Config, Files
+from chiaroscuro.pipeline.config.sections import Files
+from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Call, Outcome

@@ -7,7 +7,7 @@ lets a killed run, a batch wave and a remote worker all be replayed from the led
 import asyncio
 
 from chiaroscuro.pipeline.calls.request import Ask, BadReply, Request
-from chiaroscuro.pipeline.config import Model
+from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.generation import checks
 from chiaroscuro.pipeline.generation.free_style import FreeStyle
 from chiaroscuro.pipeline.generation.guided_style import GuidedStyle

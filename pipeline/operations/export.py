@@ -18,3 +18,9 @@ def export(project: Project, path: Path) -> int:
     if has_splits:
         columns.append("split")
     return write_table(path, columns, map(flat.flatten, scenes.rows(store)))
+
+
+def refresh_export(project: Project) -> None:
+    """The file that `build` leaves must not go on holding what was dropped."""
+    if (project.folder / DEFAULT_EXPORT).exists():
+        export(project, project.folder / DEFAULT_EXPORT)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.flat import SPLITS, located_rows
+from chiaroscuro.pipeline.operations.corrections import differing, is_earlier_text
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import bands, decisions, posts, scenes, standing
 from chiaroscuro.pipeline.support.console import notify
@@ -27,7 +28,7 @@ class ImportedScenes(Record):
 
 def import_scenes(project: Project, path: Path) -> ImportedScenes:
     store, rules = project.store, project.rules
-    dropped, by_scene, seen = Counter[str](), defaultdict[str, list[Row]](list), dict[str, str]()
+    dropped, by_scene, seen = Counter[str](), defaultdict[str, list[Row]](list), dict[str, Row]()
     with project.writing():
         for place, row in located_rows(path):
             if row.id.startswith("row-"):
@@ -41,8 +42,8 @@ def import_scenes(project: Project, path: Path) -> ImportedScenes:
                     notify(f"Skipped {place}: {remedy}")
             else:
                 by_scene[row.scene_id].append(row)
-                seen[row.id] = row.version.sentence
-        if not by_scene and not dropped["already_there"]:
+                seen[row.id] = row
+        if not by_scene and not (dropped["already_there"] or dropped["differs"]):
             raise InputError(f"{path}: none of its rows can be imported, for the reasons above.")
         flagged = 0
         with store.transaction():
@@ -69,6 +70,8 @@ def _fault(row: Row, taxonomy: Taxonomy) -> tuple[str, str] | None:
     version = row.version
     if len(version.roles) < 2:
         return "no_roles", "it needs agent_a_role and agent_b_role."
+    if row.hidden:
+        return "hidden_labels", "its labels are in the release's private key. Import that file too."
     if not version.labels:
         return "no_labels", "it needs generation_emotion_a and _b, or human_gold_a and _b."
     for labels in filter(None, (version.asked, version.gold)):
@@ -84,14 +87,32 @@ def _fault(row: Row, taxonomy: Taxonomy) -> tuple[str, str] | None:
     return None
 
 
-def _clash(row: Row, project: Project, seen: dict[str, str]) -> tuple[str, str] | None:
+def _clash(row: Row, project: Project, seen: dict[str, Row]) -> tuple[str, str] | None:
     like = bands.scene_like(project.store, row.version)
     sources = [row, *scenes.rows_of(project.store, like or "")]
     if any(posts.is_taken_down(project.store, one.provenance.source_id) for one in sources):
         return "taken_down", "it came of a post that was taken down."
-    stored = {old.id: old.version.sentence for old in scenes.rows_of(project.store, row.scene_id)}
-    if row.version.sentence in (stored.get(row.id), seen.get(row.id)):
-        return "already_there", ""
-    if stored or row.id in seen or scenes.resolve(project.store, row.id):
+    stored = {old.id: old for old in scenes.rows_of(project.store, row.scene_id)}
+    if row.id in seen:
+        return (
+            ("already_there", "") if seen[row.id] == row else ("id_taken", f"the id '{row.id}' is in the file twice.")
+        )
+    if old := stored.get(row.id):
+        if is_earlier_text(project.store, row, row.id):
+            return "already_there", ""
+        fields = list(differing(row.version, old.version))
+        fields += ["gold"] * (
+            row.version.gold not in (None, old.version.gold, *scenes.brought_gold(project.store, row.id))
+        )
+        fields += ["split"] * (row.split not in (None, old.split))
+        if not fields:
+            return "already_there", ""
+        remedy = f"{row.id} is here already, but differs in {', '.join(fields)}. `edit --from FILE` takes corrections."
+        return (
+            ("id_taken", f"{remedy} Another scene needs an id of its own.")
+            if "sentence" in fields
+            else ("differs", remedy)
+        )
+    if stored or scenes.resolve(project.store, row.id):
         return "id_taken", f"another scene has the id '{row.id}'. Give this one an id of its own."
     return None

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import Answer, Attempt, Call, Outcome, PromptSet
-from chiaroscuro.pipeline.store import attempts, ledger, prompts, review, scenes
+from chiaroscuro.pipeline.records import Answer, Attempt, Call, Drop, Outcome, PromptSet, Revision
+from chiaroscuro.pipeline.store import attempts, decisions, ledger, prompts, releases, review, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record, Row
 
@@ -22,24 +22,35 @@ class Story(Record):
     # Every answer ever given to each version in review, oldest first.
     answers: dict[str, list[Answer]]
     calls: tuple[Call, ...]
+    # Each version's texts, oldest first.
+    revisions: dict[str, list[Revision]]
+    drops: list[Drop]
+    # Those whose answers do not count, each with the reason.
+    voided: dict[str, str]
+    releases: list[str]
 
 
 def story_of(store: Store, id: str) -> Story:
-    scene_id = scenes.resolve(store, id)
-    id = scene_id or id
+    scene_id = next((row.scene_id for row in scenes.named_by(store, id)), None)
+    id = scene_id or attempts.last_with_post(store, id) or id
     made = attempts.by_id(store, id)
     standing = scenes.standing_of(store, id) if scene_id else made
     if standing is None:
-        raise InputError(f"There is no scene '{id}' in this project. `export` lists the ids.")
+        raise InputError(f"There is no scene '{id}' in this project. `find` lists the ids.")
+    rows = scenes.rows_of(store, id)
     return Story(
         id=id,
         state=standing.state,
         reason=standing.reason,
         attempt=made.attempt if made else None,
         outcome=made.outcome if made else None,
-        rows=tuple(scenes.rows_of(store, id)),
+        rows=tuple(rows),
         answers={item.version_id: review.history(store, item.id) for item in review.items_of(store, id)},
         calls=tuple(ledger.calls_for(store, id)),
+        revisions={row.id: scenes.revisions_of(store, row.id) for row in rows},
+        drops=decisions.drops_of(store, id),
+        voided=decisions.voided(store),
+        releases=releases.holding(store, [id]),
     )
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.calls.batch_files import known_files
-from chiaroscuro.pipeline.operations.export import DEFAULT_EXPORT, export
+from chiaroscuro.pipeline.operations.export import refresh_export
 from chiaroscuro.pipeline.project import STORE_NAME, Project
 from chiaroscuro.pipeline.store import decisions, erasure, posts, releases, scenes
+from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
 # A release is put together in a folder with this prefix, which a kill leaves behind.
@@ -26,31 +27,40 @@ class Dropped(Record):
     files: list[Path]
 
 
-def drop(project: Project, id: str, reason: str, with_post: bool) -> Dropped:
-    """`id` names a scene, a version, a review item or a post; a post also goes by its id in the source."""
+def drop(project: Project, ids: Sequence[str], reason: str, with_post: bool) -> Dropped:
+    """An id names a scene, a version, a review item or a post. A post also goes by its id in the source."""
     store = project.store
     with project.writing():
-        scene_id = scenes.resolve(store, id)
-        if scene_id and with_post:
-            id = scenes.rows_of(store, scene_id)[0].provenance.source_id or id
-        found = [] if scene_id and not with_post else posts.named(store, id)
-        if len(found) > 1:
-            raise InputError(f"Several posts have the id '{id}' in their source. Name one of: {', '.join(found[:10])}.")
-        if not found and (with_post or not scene_id):
-            kind = "post" if with_post else "scene or post"
-            raise InputError(f"There is no {kind} for '{id}' in this project. `export` lists the ids.")
-        ids = scenes.of_post(store, found[0]) if found else [scene_id or id]
+        named = [_named(store, id, with_post) for id in ids]
+        found = list(dict.fromkeys(post for post, _ in named if post))
+        ids = list(dict.fromkeys(id for _, own in named for id in own))
         texts = [posts.by_id(store, post).body for post in found]
-        texts += [row.version.sentence for one in ids if found for row in scenes.rows_of(store, one)]
+        erased = (row for post, own in named if post for id in own for row in scenes.rows_of(store, id))
+        texts += [one.version.sentence for row in erased for one in scenes.revisions_of(store, row.id)]
         with store.transaction():
             for post in found:
                 erasure.erase(store, post, reason)
             for one in ids:
                 decisions.set_dropped(store, one, True, reason)
-        if (project.folder / DEFAULT_EXPORT).exists():
-            export(project, project.folder / DEFAULT_EXPORT)
+        refresh_export(project)
         files = _clear_up(project, found, reason, texts) if found else []
-    return Dropped(scenes=ids, posts=found, releases=releases.holding(store, ids), files=files)
+    held = [version for version in releases.holding(store, ids) if version not in releases.retracted(store)]
+    return Dropped(scenes=ids, posts=found, releases=held, files=files)
+
+
+def _named(store: Store, id: str, with_post: bool) -> tuple[str | None, list[str]]:
+    """The post to erase, if any, and the scenes to drop."""
+    scene_id = scenes.resolve(store, id)
+    if scene_id and not with_post:
+        return None, [scene_id]
+    found = posts.named(store, (scene_id and scenes.rows_of(store, scene_id)[0].provenance.source_id) or id)
+    if len(found) > 1:
+        raise InputError(f"Several posts have the id '{id}' in their source. Name one of: {', '.join(found[:10])}.")
+    if not found and scene_id:
+        raise InputError(f"'{id}' has no post in this project, so nothing was dropped. Drop it without --post.")
+    if not found:
+        raise InputError(f"There is no scene or post for '{id}' here, so nothing was dropped. `find` lists the ids.")
+    return found[0], scenes.of_post(store, found[0])
 
 
 def _clear_up(project: Project, post_ids: Sequence[str], reason: str, texts: Iterable[str]) -> list[Path]:

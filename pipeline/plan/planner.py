@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.config import Config
+from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.plan.dealing import LAYOUTS, Groups, deal, next_layouts, next_values
 from chiaroscuro.pipeline.plan.quotas import shares
 from chiaroscuro.pipeline.records import Factors, Slot

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import count
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.config import Weights
+from chiaroscuro.pipeline.config.sections import Weights
 from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import VALENCES, Pair

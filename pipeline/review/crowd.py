@@ -5,7 +5,7 @@ import secrets
 import time
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.config import Crowd
+from chiaroscuro.pipeline.config.sections import Crowd
 from chiaroscuro.pipeline.files.reading import read_text
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import WORKER

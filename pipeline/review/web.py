@@ -15,7 +15,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.config import Review
+from chiaroscuro.pipeline.config.sections import Review
 from chiaroscuro.pipeline.project import CONFIG_NAME, Project
 from chiaroscuro.pipeline.records import ADJUDICATOR, WORKER, Answer, Item
 from chiaroscuro.pipeline.review import answers, links

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.config import Ingest
+from chiaroscuro.pipeline.config.sections import Ingest
 from chiaroscuro.pipeline.files.entries import MAX_RECORD, Entry, as_text, too_large
 from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.sources.cleaning import clean, without_afterwords

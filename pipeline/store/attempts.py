@@ -148,3 +148,14 @@ def by_id(store: Store, id: str) -> Stored | None:
         return None
     attempt = _attempt(store, row, Slot.model_validate_json(row["slot"]))
     return Stored(attempt, row["state"], row["reason"], row["outcome"] and Outcome.model_validate_json(row["outcome"]))
+
+
+def last_with_post(store: Store, post_id: str) -> str | None:
+    query = (
+        "SELECT a.id FROM attempts a JOIN posts p ON p.id = post_id WHERE ? IN (p.id, external_id) ORDER BY "
+        "a.rowid DESC"
+        ""
+        ""
+    )
+    found: str | None = store.value(query, post_id)
+    return found

@@ -47,7 +47,7 @@ def index_version(store: Store, number: int, version: Version) -> None:
     add(store, "version_bands", number, bands(gist(version.sentence, version.roles).split()))
 
 
-def scene_like(store: Store, version: Version) -> str | None:
+def scene_like(store: Store, version: Version, other_than: str = "") -> str | None:
     """A scene that this version nearly repeats. Dropped ones count too, or a takedown could come back."""
     own = gist(version.sentence, version.roles)
     query = (
@@ -59,6 +59,6 @@ def scene_like(store: Store, version: Version) -> str | None:
         other = Version.model_validate_json(stored)
         # The text of a scene that was taken down is gone, so its bands alone must decide.
         same = alike(own, gist(other.sentence, other.roles)) if other.sentence else shared >= BANDS * 3 / 4
-        if same and state != "sample":
+        if same and state != "sample" and scene_id != other_than:
             return str(scene_id)
     return None

@@ -23,6 +23,15 @@ class Store(sqlite3.Connection):
             self.rollback()
             raise
 
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """A transaction that is always undone."""
+        self.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.rollback()
+
     def value(self, query: str, *parameters: object) -> Any:
         row = self.execute(query, parameters).fetchone()
         return row[0] if row else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from chiaroscuro.pipeline.records import GoldRule
+from chiaroscuro.pipeline.records import Drop, GoldRule
 from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Violation
@@ -62,3 +62,8 @@ def set_gold_rule(store: Store, rule: GoldRule) -> None:
     with store.transaction():
         store.set(standing.GOLD_RULE, dict(rule))
         standing.refresh(store, store.column("SELECT DISTINCT scene_id FROM items"))
+
+
+def drops_of(store: Store, scene_id: str) -> list[Drop]:
+    query = "SELECT dropped, reason, created FROM drops WHERE scene_id = ? ORDER BY number"
+    return [Drop(**row) for row in store.execute(query, (scene_id,))]

@@ -1,6 +1,7 @@
 """The posts of a project."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from chiaroscuro.pipeline.records import Post
@@ -67,3 +68,19 @@ def counts(store: Store) -> dict[str, int]:
 def set_cues(store: Store, cues: Callable[[Post], str]) -> None:
     for number in store.column("SELECT number FROM posts WHERE state = 'fresh'"):
         store.execute("UPDATE posts SET cues = ? WHERE number = ?", (cues(by_number(store, number)), number))
+
+
+def everything(store: Store) -> Iterator[tuple[Post, str]]:
+    """Each post in use, with its state."""
+    query = "SELECT state, id, title, body, origin, external_id FROM posts WHERE sample = ? ORDER BY number"
+    for row in store.execute(query, (uses_samples(store),)):
+        yield Post(**{field: row[field] for field in Post.model_fields}), row["state"]
+
+
+def are_from_reddit(store: Store, ids: Sequence[str]) -> bool:
+    """By where most of them were read, or by that forum's own words."""
+    query = """
+        SELECT avg(origin LIKE '%reddit%' OR title || body GLOB '*AITA*' OR title || body GLOB '*WIBTA*') > 0.5
+        FROM posts WHERE state != 'dropped' AND id IN (SELECT value FROM json_each(?))
+    """
+    return bool(store.value(query, json.dumps(ids)))

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.taxonomy.records import Record
 
 
 class Member(NamedTuple):
@@ -15,6 +17,25 @@ class Member(NamedTuple):
     labels: str
     revision: int
     split: str | None
+    # As JSON.
+    options: str | None
+
+
+class Made(Record):
+    """How a release was made, so that the next can be made alike."""
+
+    labels: str
+    paired: bool = False
+    hides_test_labels: bool = False
+    is_patch: bool = False
+    folder: Path | None = None
+    variants: Path | None = None
+    hard: tuple[str, ...] = ()
+    # The card's part on the models that chose the hard scenes.
+    hard_scores: str = ""
+    # A hash of the rows and the settings.
+    content: str | None = None
+    last_revision: int | None = None
 
 
 def versions(store: Store) -> list[str]:
@@ -28,7 +49,7 @@ def manifest_hash(store: Store, version: str) -> str | None:
 
 def members(store: Store, releases: Sequence[str]) -> dict[str, Member]:
     """Each scene of these releases, as it was in the last that had it."""
-    query = "SELECT scene_id, version_id, labels, revision, split FROM released WHERE release = ?"
+    query = "SELECT scene_id, version_id, labels, revision, split, options FROM released WHERE release = ?"
     return {id: Member(*rest) for release in releases for id, *rest in store.execute(query, (release,))}
 
 
@@ -39,10 +60,24 @@ def holding(store: Store, scene_ids: Sequence[str]) -> list[str]:
     )
 
 
-def add(store: Store, version: str, manifest: str, scenes: Mapping[str, Member]) -> None:
+def add(store: Store, version: str, manifest: str, made: Made, scenes: Mapping[str, Member]) -> None:
     with store.transaction():
-        store.execute("INSERT INTO releases (version, manifest) VALUES (?, ?)", (version, manifest))
+        store.execute("INSERT INTO releases VALUES (NULL, ?, ?, ?)", (version, manifest, made.model_dump_json()))
         store.executemany(
-            "INSERT INTO released VALUES (?, ?, ?, ?, ?, ?)", [(version, id, *member) for id, member in scenes.items()]
+            "INSERT INTO released VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(version, id, *member) for id, member in scenes.items()],
         )
         standing.refresh(store, scenes)
+
+
+def made(store: Store, version: str) -> Made | None:
+    stored = store.value("SELECT made FROM releases WHERE version = ?", version)
+    return Made.model_validate_json(stored) if stored else None
+
+
+def retract(store: Store, version: str, reason: str) -> None:
+    store.execute("INSERT OR IGNORE INTO retractions (version, reason) VALUES (?, ?)", (version, reason))
+
+
+def retracted(store: Store) -> dict[str, str]:
+    return dict(store.execute("SELECT version, reason FROM retractions"))

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from chiaroscuro.pipeline.records import Factors, Revision
-from chiaroscuro.pipeline.store import standing
+from chiaroscuro.pipeline.store import posts, standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Labels, Pair, Provenance, Row, Scene, Version
@@ -79,6 +79,59 @@ def resolve(store: Store, id: str) -> str | None:
     )
     found: str | None = store.value(query, id, id, id.lower())
     return found
+
+
+def named_by(store: Store, id: str) -> list[Row]:
+    """The versions that any id names: a version's, a review item's, a scene's or a post's."""
+    if version_id := store.value("SELECT version_id FROM items WHERE id = ?", id.lower()):
+        return [row_by_id(store, version_id)]
+    if scene_id := resolve(store, id):
+        own = rows_of(store, scene_id)
+        return [row for row in own if row.id == id] or own
+    return [row for post in posts.named(store, id) for scene in of_post(store, post) for row in rows_of(store, scene)]
+
+
+def as_brought(store: Store, row: Row) -> Row:
+    """With only the gold and the annotators' labels that came from a file, as a new revision would keep them."""
+    query = "SELECT version, gold_a, gold_b, annotations FROM revisions WHERE number = ?"
+    text, a, b, annotations = store.execute(query, (revision_of(store, row.id),)).fetchone()
+    labels = {int(number): tuple(own) for number, own in json.loads(annotations).items()}
+    return row.model_copy(update={"version": version_of(text, (a, b)), "annotations": labels})
+
+
+def brought_gold(store: Store, version_id: str) -> list[Labels]:
+    query = "SELECT gold_a, gold_b FROM revisions WHERE version_id = ? AND gold_a NOTNULL"
+    return [(a, b) for a, b in store.execute(query, (version_id,))]
+
+
+def revise(store: Store, row: Row, reason: str, keeps_gold: bool, positive_first: bool | None) -> None:
+    add_revision(store, row, reason, keeps_gold)
+    store.execute("UPDATE scenes SET positive_first = ? WHERE id = ?", (positive_first, row.scene_id))
+    store.execute(
+        "UPDATE scenes SET given_split = ? WHERE id = ? AND ? IS NOT (SELECT split FROM standing WHERE scene_id = id)",
+        (row.split, row.scene_id, row.split),
+    )
+    standing.refresh(store, [row.scene_id])
+
+
+def revised_since(store: Store, revision: int) -> dict[str, list[tuple[str, int, str]]]:
+    """For each scene, the version, number and reason of its later revisions. A version's first is not among them."""
+    query = """
+        SELECT scene_id, version_id, r.number, reason FROM revisions r JOIN versions ON id = version_id
+        WHERE r.number > ? AND r.number > (SELECT min(number) FROM revisions WHERE version_id = id) ORDER BY r.number
+    """
+    found: dict[str, list[tuple[str, int, str]]] = {}
+    for scene_id, version_id, number, reason in store.execute(query, (revision,)):
+        found.setdefault(scene_id, []).append((version_id, number, reason))
+    return found
+
+
+def last_revision(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(number), 0) FROM revisions"))
+
+
+def with_given_split(store: Store) -> set[str]:
+    return set(store.column("SELECT id FROM scenes WHERE given_split NOTNULL"))
 
 
 def standing_of(store: Store, scene_id: str) -> Standing:

@@ -9,7 +9,7 @@ from typing import Any
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.flows.build import Summary
 from chiaroscuro.flows.launch import run_build
-from chiaroscuro.pipeline.config import Config
+from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.project import Project, packaged_rules
 from chiaroscuro.pipeline.sources.origins import absolute
 from chiaroscuro.pipeline.store import scenes as stored_scenes

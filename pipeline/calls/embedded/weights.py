@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from chiaroscuro.errors import InputError, Stopped
-from chiaroscuro.pipeline.config import PREPARED
+from chiaroscuro.pipeline.config.models import PREPARED
 
 
 def cache_folder() -> Path:

@@ -101,6 +101,12 @@ UPDATE released SET
     revision = (SELECT number FROM versions WHERE id = version_id),
     split = (SELECT split FROM scenes WHERE id = scene_id);
 CREATE INDEX released_by_scene ON released (scene_id);
+-- The lettered options of a released scene, and how a release was made. Format 1 kept neither.
+ALTER TABLE released ADD COLUMN options TEXT;
+ALTER TABLE releases ADD COLUMN made TEXT;
+CREATE TABLE retractions (
+    version TEXT PRIMARY KEY REFERENCES releases (version), reason TEXT NOT NULL, created TEXT DEFAULT CURRENT_TIMESTAMP
+);
 
 -- Whether the scene came of a packaged narrative.
 ALTER TABLE scenes ADD COLUMN sample INTEGER NOT NULL DEFAULT 0;

@@ -1,0 +1,100 @@
+"""`edit` takes a correction from the maintainer, and `repair` from a model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from chiaroscuro.cli import options as o
+from chiaroscuro.cli.output import emit, listing, next_command, say, spent
+from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.pipeline.support.console import notify, plural
+
+if TYPE_CHECKING:
+    from chiaroscuro.pipeline.operations.editing import Edited
+
+KeepGold = Annotated[bool, Option("--keep-gold", help="The labels still hold, so do not send it back to review.")]
+
+
+def edit(
+    id: Annotated[str | None, Argument(metavar="[ID]", help="A version, a review item, a scene or a post.")] = None,
+    folder: o.Folder = o.HERE,
+    sentence: Annotated[str | None, Option(help="The new sentence.", metavar="S")] = None,
+    role_a: Annotated[str | None, Option(help="Person A's name or role.", metavar="R")] = None,
+    role_b: Annotated[str | None, Option(help="Person B's.", metavar="R")] = None,
+    file: Annotated[Path | None, Option("--from", help="Or a corrected export.", metavar="FILE")] = None,
+    reason: Annotated[str, Option(help="Kept with the record, and listed in the next release.", metavar="WHY")] = "",
+    keep_gold: KeepGold = False,
+    force: Annotated[bool, Option("--force", help="Store it even if it brings a new violation.")] = False,
+    json: o.Json = False,
+) -> None:
+    """Correct a sentence or a role under the same id. The old text stays in the history."""
+    from chiaroscuro.pipeline.operations.corrections import correct_from
+    from chiaroscuro.pipeline.operations.editing import Editing, edit
+    from chiaroscuro.pipeline.project import Project
+
+    given = {"sentence": sentence, "agent_a_role": role_a, "agent_b_role": role_b}
+    has_changes = any(text is not None for text in given.values())
+    editing = Editing(reason=reason.strip() or "corrected from a file", keep_gold=keep_gold, force=force)
+    if file and not (id or has_changes):
+        result = correct_from(Project.open(folder), file, editing)
+        for message in (*result.warnings, *result.problems):
+            notify(message)
+        if json:
+            emit(result)
+        else:
+            say(f"Read {plural(result.read, 'row')}: {listing(result.rows)}.")
+            _print(result.edits, folder)
+        if result.problems:
+            raise InputError(f"{len(result.problems):,} of the rows could not be taken. The others were.")
+        return
+    if file or not (id and has_changes):
+        raise InputError("Give an ID with --sentence, --role-a or --role-b, or else only --from FILE.")
+    if not reason.strip():
+        raise InputError("Say why with --reason. It is kept with the record.")
+    edits = edit(Project.open(folder), id, given, editing)
+    emit({"edits": edits}) if json else _print(edits, folder)
+
+
+def repair(
+    ids: o.Ids,
+    folder: o.Folder = o.HERE,
+    reason: Annotated[str, Option(help="What is wrong, besides what the validators find.", metavar="WHY")] = "",
+    keep_gold: KeepGold = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show the edits. Storing them later is free.")] = False,
+    json: o.Json = False,
+    *,
+    calling: o.Testing,
+) -> None:
+    """Have a model edit what the validators, the annotators' notes or you find wrong."""
+    from chiaroscuro.pipeline.operations.repairing import repair
+    from chiaroscuro.pipeline.project import Project
+
+    project = Project.open(folder, model=calling.model, **calling.flags)
+    result, budget = repair(project, ids, reason.strip(), keep_gold, dry_run)
+    if json:
+        emit(dict(result) | {"calls": budget.calls, "cost": budget.cost})
+    else:
+        for id, why in result.left.items():
+            say(f"{id}: left as it is. {why}")
+        say(spent(budget) + " Nothing was stored." * dry_run)
+        _print(result.edits, folder, stored=not dry_run)
+    if result.stopped:
+        raise Stopped(result.stopped)
+
+
+def _print(edits: Sequence["Edited"], folder: Path, stored: bool = True) -> None:
+    for one in edits:
+        state = "" if one.state == "accepted" else f" The scene is {one.state}."
+        say(f"{one.id}: {('edited' if stored else 'proposed') if one.changes else 'nothing changed'}.{state}", "bold")
+        for name, (old, new) in one.changes.items():
+            say(f"  {name} was: {old or '(empty)'}\n  {' ' * len(name)} now: {new or '(empty)'}")
+        for violation in one.violations:
+            say(f"  {violation.validator}/{violation.code}: {violation.message}", "yellow")
+    held = list(dict.fromkeys(version for one in edits for version in one.releases))
+    if stored and held:
+        say(f"Release {', '.join(held)} does not change. `release --patch` makes a corrected one.")
+    if stored and (lost := sum(one.lost_gold for one in edits)):
+        say(f"{plural(lost, 'version goes', 'versions go')} back to review, since the gold was for the old text.")
+        next_command("review export", folder)

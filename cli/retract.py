@@ -1,0 +1,48 @@
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.output import emit, say
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.support.console import notify
+
+
+def retract(
+    version: Annotated[str, Argument(metavar="VERSION", help="A release of this project.")],
+    reason: Annotated[str, Option(help="Shown on the Hub, if that has no later version.", metavar="WHY")],
+    folder: Folder = HERE,
+    repo: Annotated[str | None, Option(help="release.repo by default.", metavar="OWNER/NAME")] = None,
+    local: Annotated[bool, Option("--local", help="Leave the Hub alone.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    json: Json = False,
+) -> None:
+    """Withdraw a release after a takedown: delete its folder, and its tag and files on the Hub."""
+    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.release.retracting import check_retraction, retract
+
+    project = Project.open(folder)
+    repo = None if local else repo or project.config.release.repo
+    own = check_retraction(project, version, repo)
+    if not yes:
+        parts = [f"delete {own}"] * bool(own) + [f"delete its tag and files in {repo}"] * bool(repo)
+        notify(
+            f"This will {' and '.join(parts) or 'mark it as retracted'}, and {version} can never be made "
+            "again. Go on? [y/N]"
+            ""
+            ""
+        )
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise InputError("Nothing was retracted. Answer y, or give --yes.")
+    result = retract(project, version, reason, repo)
+    if json:
+        return emit(result)
+    say(f"Version {version} is retracted.", "bold")
+    say(f"Deleted {own}." if own else "Its folder is not where it was made, so delete any copy yourself.")
+    if repo:
+        say(f"In {repo}, its tag {'is deleted' if result.tag_deleted else 'was not there'}.")
+    if result.removed:
+        say("It was the version that the Hub showed, so there is no data there until you publish another.", "yellow")
+    for line in result.remains:
+        say(line)

@@ -1,0 +1,86 @@
+"""The settings of a model: where it is, what it costs, and how it is asked."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator
+
+from chiaroscuro.pipeline.config.sections import Settings
+
+PREPARED = {
+    "embedded": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "embedded:tiny": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
+
+
+class Price(Settings):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached_input: float | None = Field(None, ge=0)
+
+
+class Model(Settings):
+    model: str = Field("embedded", min_length=1)
+    base_url: str | None = None
+    api_key_env: str = "OPENAI_API_KEY"
+    style: Literal["auto", "free", "guided"] = "auto"
+    max_tokens: int = Field(2000, ge=1)
+    extra_body: dict[str, Any] = {}
+    price: Price | None = None
+    requests_per_minute: float | None = Field(None, gt=0)
+    tokens_per_minute: float | None = Field(None, gt=0)
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.model == "embedded" or self.model.startswith("embedded:") or self.model.lower().endswith(".gguf")
+
+    @property
+    def public_name(self) -> str:
+        """What scenes and the ledger record: never a path on the user's machine."""
+        name = self.model
+        return PREPARED.get(name) or (Path(name.removeprefix("embedded:")).name if self.is_embedded else name)
+
+    @property
+    def is_guided(self) -> bool:
+        return self.style == "guided" or (self.style == "auto" and self.is_embedded)
+
+    def shared_by(self, workers: int) -> Self:
+        limits = ("requests_per_minute", "tokens_per_minute")
+        return self.model_copy(update={name: limit / workers for name in limits if (limit := getattr(self, name))})
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_plain_url(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("expected a URL such as http://127.0.0.1:8000/v1")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("a URL must hold no credentials or query. Put the key in the environment")
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_variable_name(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("expected the name of an environment variable, such as OPENAI_API_KEY, not the key")
+        return name
+
+
+class Generator(Model):
+    weight: float = Field(1, gt=0, le=1000)
+    name: str | None = Field(None, min_length=1, max_length=100, coerce_numbers_to_str=True)
+    # A folder whose prompt files replace those of `files.prompts`, and the packaged ones.
+    prompts: Path | None = None
+
+    @property
+    def label(self) -> str:
+        """What its scenes record as their generator."""
+        return self.name or self.public_name
+
+
+class Judge(Model):
+    action: Literal["flag", "repair"] = "flag"

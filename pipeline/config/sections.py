@@ -1,0 +1,195 @@
+"""The sections of chiaroscuro.yaml that are not about a model."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from chiaroscuro.taxonomy.records import Record
+
+T = TypeVar("T")
+Many = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Weight = Annotated[float, Field(ge=0, le=1000)]
+
+
+class Settings(Record):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return {key: value for key, value in values.items() if value is not None or key not in cls.model_fields}
+
+
+class Weights(Settings):
+    emotions: dict[str, Weight] = {}
+    scenario_types: dict[str, Weight] = {}
+
+
+class Files(Settings):
+    """The project's own versions of the packaged data, relative to the project's folder."""
+
+    taxonomy: Path | None = None
+    lexicon: Path | None = None
+    people: Path | None = None
+    names: Path | None = None
+    examples: Path | None = None
+    prompts: Path | None = None
+
+
+class Leakage(Settings):
+    add: Many[str] = ()
+    allow: Many[str] = ()
+    nrc_gate: bool = False
+
+
+class Ingest(Settings):
+    body_column: str | None = Field(None, coerce_numbers_to_str=True)
+    title_column: str | None = Field(None, coerce_numbers_to_str=True)
+    encoding: str | None = None
+    subreddits: Many[str] = ()
+    min_words: int = Field(15, ge=0)
+    keep_nsfw: bool = False
+    exclude_topics: Many[str] = ("sexual_abuse", "self_harm")
+    exclude_terms: Many[str] = ()
+
+
+class Crowd(Settings):
+    workers: int = Field(ge=1)
+    # Text files, relative to the project.
+    consent: Path
+    instructions: Path | None = None
+    completion_code: str = Field(min_length=1, coerce_numbers_to_str=True)
+    id_parameter: str = Field("PROLIFIC_PID", pattern=r"^\w+$")
+    items: int = Field(20, ge=1)
+    checks: int = Field(4, ge=0)
+    practice: int = Field(3, ge=0)
+    # The share of the check items' labels that must be right.
+    pass_share: float = Field(0.7, ge=0, le=1)
+    idle_minutes: float = Field(30, gt=0)
+
+
+class Review(Settings):
+    annotators: Many[str] = ()
+    per_item: int | None = Field(None, ge=1)
+    both_versions: bool = False
+    format: Literal["csv", "xlsx", "label-studio"] = "csv"
+    skips: Literal["leave_out", "adjudicate"] = "leave_out"
+    rule: Literal["unanimous", "majority"] = "unanimous"
+    tiebreak: bool = False
+    crowd: Crowd | None = None
+
+    @field_validator("annotators")
+    @classmethod
+    def _are_file_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(r"\w[\w .@-]{0,60}", name) for name in names):
+            raise ValueError("a name may hold letters, digits, spaces and . _ @ -. Write several as [ana, ben]")
+        if len({name.casefold() for name in names} - {"adjudication", "adjudicator"}) < len(names):
+            raise ValueError("names must differ from one another, and from 'adjudication' and 'adjudicator'")
+        return names
+
+
+class Ratios(Settings):
+    train: Weight = 0.8
+    val: Weight = 0.1
+    test: Weight = 0.1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _others_get_none(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not given:
+            return given
+        own = dict.fromkeys(cls.model_fields, 0) | {"val" if k == "validation" else k: v for k, v in given.items()}
+        if not any(own.values()):
+            raise ValueError("give at least one split a share")
+        return own
+
+
+class Release(Settings):
+    name: str = Field("chiaroscuro", pattern=r"^\w[\w.-]{0,90}$")
+    license: str = "cc-by-4.0"
+    authors: Many[str] = ()
+    # Markdown for the card, such as credit for imported scenes.
+    notes: str = ""
+    labels: Literal["gold", "generation"] = "gold"
+    size: int | None = Field(None, ge=1)
+    generators: Many[str] = ()
+    prompt_hashes: Many[str] = ()
+    paired: bool = False
+    splits: Ratios = Ratios()
+    # None does as the last release did.
+    hide_test_labels: bool | None = None
+    # For the card. Only the maintainer knows these, so it says where one is missing.
+    source: str = ""
+    source_terms: str = ""
+    contact: str = ""
+    annotators: str = ""
+    guidelines: str = ""
+    pay: str = Field("", coerce_numbers_to_str=True)
+    repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
+    public: bool = False
+
+    @field_validator("license")
+    @classmethod
+    def _is_hub_identifier(cls, name: str) -> str:
+        if not re.fullmatch(r"[a-z0-9.-]+", name):
+            raise ValueError("expected the Hub's identifier for a licence, such as cc-by-4.0")
+        return name
+
+
+class Expand(Settings):
+    step: int = Field(100, ge=1)
+    target: int | None = Field(None, ge=1, le=1_000_000)
+    # Release when this many more scenes have labels. None never releases.
+    release_every: int | None = Field(None, ge=1)
+    publish: bool = False
+
+
+class Batch(Settings):
+    api: bool = False
+    poll_seconds: float = Field(30, gt=0)
+    # For offline runners: where to write the next wave, and where to read the last one's results.
+    requests: Path | None = None
+    results: Path | None = None
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.api or self.requests or self.results)
+
+
+class Dask(Settings):
+    scheduler: str | None = None
+    shard_size: int = Field(32, ge=1)
+
+
+class OutsideSet(Settings):
+    """Where another labelled set is, and how to read it. Of several column names, the first that is there counts."""
+
+    source: str | None = None
+    text: Many[str] = ("text",)
+    label: Many[str] = ("label",)
+    role: str | None = None
+    # Only rows with these values are read.
+    where: dict[str, str] = {}
+    # For labels given as numbers, from 0.
+    label_names: tuple[str, ...] = ()
+    mapping: dict[str, str] = {}
+    # Also map GoEmotions' other labels, as the taxonomy says.
+    related_labels: bool = False
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Train(Settings):
+    encoder: str = "FacebookAI/roberta-large"
+    arms: Many[Literal["release", "goemotions", "both"]] = Field(("release", "goemotions", "both"), min_length=1)
+    epochs: int = Field(5, ge=1)
+    learning_rate: float = Field(2e-5, gt=0)
+    weight_decay: float = Field(0.01, ge=0)
+    batch_size: int = Field(16, ge=1)
+    seed: int = Field(42, ge=0, lt=2**32)
+    goemotions: str = "hf:google-research-datasets/go_emotions:simplified:train"
+    outside: dict[str, OutsideSet] = {}

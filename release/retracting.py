@@ -1,0 +1,86 @@
+"""Withdraw a version, here and on the Hub."""
+
+import shutil
+from pathlib import Path
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.store import releases, scenes
+from chiaroscuro.release import manifest
+from chiaroscuro.release.history import folder_of
+from chiaroscuro.release.hub import CARD, DATASET, connected, require_token
+from chiaroscuro.release.result import key_beside
+from chiaroscuro.taxonomy.records import Record
+from chiaroscuro.taxonomy.yaml_file import suggestion
+
+
+class Retracted(Record):
+    version: str
+    repo: str | None
+    deleted: list[Path]
+    tag_deleted: bool
+    # The files that were removed from the repository's head, if it showed this version.
+    removed: list[str]
+    # All that still holds the withdrawn scenes, and what to do about it.
+    remains: list[str]
+
+
+def check_retraction(project: Project, version: str, repo: str | None) -> Path | None:
+    """Returns the folder that would be deleted."""
+    if version not in (taken := releases.versions(project.store)):
+        raise InputError(f"This project has no release {version}. {suggestion(version, taken) if taken else ''}")
+    if repo:
+        require_token(repo)
+    return folder_of(project, version)
+
+
+def retract(project: Project, version: str, reason: str, repo: str | None) -> Retracted:
+    store, folder, deleted, removed, tag_deleted = (
+        project.store,
+        check_retraction(project, version, repo),
+        [],
+        [],
+        False,
+    )
+    with project.writing():
+        # The Hub comes first, since that is what can fail.
+        if repo:
+            with connected(repo) as hub:
+                if (head := hub.head()) and head.version == version:
+                    removed = sorted(hub.blobs().keys() & {*head.files, manifest.NAME} - {CARD})
+                    notice = f"# {head.name}\n\nVersion {version} was retracted: {reason}\n"
+                    hub.commit(f"Retract {version}", {CARD: notice.encode()}, removed)
+                if tag_deleted := version in hub.tags():
+                    hub.api.delete_tag(repo, tag=version, repo_type=DATASET)
+        releases.retract(store, version, reason)
+        if folder:
+            listed = manifest.Manifest.model_validate_json((folder / manifest.NAME).read_bytes()).files
+            for path in (*(folder / name for name in listed), key_beside(folder), folder / manifest.NAME):
+                path.unlink(missing_ok=True)
+            if not any(path.is_file() for path in folder.rglob("*")):
+                shutil.rmtree(folder)
+            deleted = [folder]
+    erased = [row.scene_id for row in scenes.rows(store, "dropped") if not row.version.sentence]
+    others = [own for own in releases.holding(store, erased) if own not in releases.retracted(store)]
+    remains = [f"Release {', '.join(others)} also holds a scene that was taken down. Retract that too."] * bool(others)
+    if repo:
+        remains.append(
+            f"The files of {version} remain in the git history of {repo}, where anyone with access can load them by "
+            "commit, and its Parquet files remain in the Hub's large-file storage. To purge them, call "
+            f"huggingface_hub's HfApi().super_squash_history('{repo}', repo_type='dataset'), delete the tags "
+            "that still "
+            ""
+            ""
+            "point into the old history, and remove the old files with list_lfs_files and "
+            "permanently_delete_lfs_files. "
+            ""
+            ""
+            "That erases every earlier version, and cannot be undone. The Hub's own Parquet copy, in "
+            "refs/convert/parquet, has a history too."
+        )
+    else:
+        remains.append("The Hub was not touched. If this version was published, run this again with --repo OWNER/NAME.")
+    remains.append("Copies that people have downloaded or forked are beyond reach.")
+    return Retracted(
+        version=version, repo=repo, deleted=deleted, tag_deleted=tag_deleted, removed=removed, remains=remains
+    )
