@@ -32,6 +32,9 @@ def build(
     batch_in: Annotated[
         Path | None, Option(help="Read a wave's results first.", metavar="FILE", rich_help_panel=_SCALE)
     ] = None,
+    abandon_batch: Annotated[
+        bool, Option("--abandon-batch", help="Give up a batch that cannot be collected.", rich_help_panel=_SCALE)
+    ] = False,
     dask: Annotated[
         str | None, Option(help="A Dask scheduler to run on.", metavar="ADDRESS", rich_help_panel=_SCALE)
     ] = None,
@@ -50,7 +53,12 @@ def build(
         "seed": seed,
         **calling.flags,
         "judge": {"model": judge, "base_url": judge_base_url, "action": "repair" if judge_repairs else None},
-        "batch": {"api": batch or None, "requests": _absolute(batch_out), "results": _absolute(batch_in)},
+        "batch": {
+            "api": batch or None,
+            "requests": _absolute(batch_out),
+            "results": _absolute(batch_in),
+            "abandon": abandon_batch or None,
+        },
         "dask": {"scheduler": dask},
     }
     if estimate:
@@ -97,10 +105,10 @@ def _report(summary: "Summary", folder: Path, json: bool) -> None:
     if not (summary.scenes or summary.calls):
         return
     print_balance(summary)
-    priced = all(line.cost is not None for line in summary.usage)
     say(
         f"This run: {summary.new_scenes:,} new scenes, {summary.calls:,} calls, {summary.repairs:,} repairs, "
-        f"{summary.discards:,} discards, {summary.tokens:,} tokens, cost {dollars(summary.cost if priced else None)}."
+        f"{summary.discards:,} discards, {summary.tokens:,} tokens, cost "
+        f"{dollars(None if summary.unpriced_calls else summary.cost)}."
     )
     say(f"The scenes are in {folder / DEFAULT_EXPORT}.")
     if not summary.stopped:

@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from chiaroscuro.cli.options import HERE, Folder, Ids, Json
 from chiaroscuro.cli.output import emit, next_command, say
+from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import plural
 
 Reason = Annotated[str, Option(help="Kept with the record, and listed in the next release.", metavar="WHY")]
@@ -41,15 +42,28 @@ def drop(
         next_command("status", folder)
 
 
-def restore(ids: Ids, folder: Folder = HERE, reason: Reason = "no reason given", json: Json = False) -> None:
-    """Bring back scenes that were dropped, skipped or rejected in review."""
+def restore(
+    ids: Annotated[
+        list[str] | None, Argument(metavar="[ID…]", help="Scenes, or discarded attempts or their posts.")
+    ] = None,
+    folder: Folder = HERE,
+    reason: Reason = "no reason given",
+    discarded: Annotated[bool, Option("--discarded", help="Free the posts of all discarded attempts.")] = False,
+    json: Json = False,
+) -> None:
+    """Bring back scenes that were dropped, skipped or rejected in review, or the posts of failed attempts."""
     from chiaroscuro.pipeline.operations.restoring import restore
     from chiaroscuro.pipeline.project import Project
 
-    result = restore(Project.open(folder), ids, reason)
+    if not (ids or discarded):
+        raise InputError("Name what to restore, or give --discarded.")
+    result = restore(Project.open(folder), ids or (), reason, discarded)
     if json:
         return emit(result)
-    say(f"Restored {plural(len(result.scenes), 'scene')}.")
+    if result.posts or discarded:
+        say(f"{plural(result.posts, 'post')} can be used again.")
+    if result.scenes or not (result.posts or discarded):
+        say(f"Restored {plural(len(result.scenes), 'scene')}.")
     for id, state in result.scenes.items():
         if state != "accepted":
             say(f"{id} still does not count: it is {state}.", "yellow")

@@ -10,7 +10,8 @@ EXCERPT_CHARACTERS = 2000
 ADJUDICATOR = ""
 # Nor can a name on the team begin like a crowd worker's.
 WORKER = "worker:"
-Finish = Literal["stop", "truncated", "filtered", "refused", "rejected"]
+# The last two are failures: one that may have been billed, and a request that the endpoint would not take.
+Finish = Literal["stop", "truncated", "filtered", "refused", "failed", "rejected"]
 
 
 class Post(Record):
@@ -131,6 +132,11 @@ class Reply(Record):
     cached_tokens: int = 0
     completion_tokens: int = 0
     cost: float | None = None
+
+    @property
+    def is_answer(self) -> bool:
+        """A failure is counted, but never replayed."""
+        return self.finish not in ("failed", "rejected") and (bool(self.text) or self.finish != "stop")
 
 
 class Call(Record):

@@ -25,10 +25,11 @@ def hard_scenes(rows: Sequence[Row], paths: Sequence[Path], taxonomy: Taxonomy, 
         row.id
         for row in rows
         if len(row.annotations) > 1 and set(row.annotations.values()) == {row.version.gold}
-        if 2 * sum(None not in (own := one.labels.get(row.id, (None,))) and own != row.version.gold for one in systems)
+        if 2
+        * sum(None not in (own := one.labels.get(row.id) or (None,)) and own != row.version.gold for one in systems)
         > len(systems)
     ]
-    shared = [row for row in rows if all(row.id in system.labels for system in systems)]
+    shared = [row for row in rows if all(system.labels.get(row.id) for system in systems)]
     if not shared:
         raise InputError(
             "No scene of this release has a prediction from all of those models. Run `eval` on the same rows."

@@ -5,6 +5,7 @@ It runs alone too:  python tests/endpoint.py --port 8000 --latency-ms 200 --inva
 
 import argparse
 import asyncio
+import contextlib
 import email
 import json
 import random
@@ -14,13 +15,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from habits import HABITS, cost, error
 from simulated_replies import answer
 
 FAULTS = ("throttle", "server_error", "drop", "hang", "broken_json", "fenced", "truncated", "refusal", "filtered")
-
-
-def error(status, message, code=None, **headers):
-    return status, {"error": {"message": message, "code": code}}, headers
 
 
 @dataclass
@@ -35,8 +33,13 @@ class Endpoint:
     capacity: int | None = None
     # Sees each request first. It may return a response, a reply's text, or None to let the request through.
     script: Callable | None = None
-    # How each batch ends, in order: completed (the default), partial, expired, failed or waiting.
+    # How each batch ends, in order: completed (the default), partial, expired, failed, waiting, lost_reply,
+    # refused or deleted.
     batch_fates: list = field(default_factory=list)
+    # Names from habits.py. Each sees a request and the plain response to it, and may return another.
+    habits: tuple = ()
+    # Serve one request at a time, and queue the others.
+    serial: bool = False
     keep_requests: bool = True
     port: int = 0
 
@@ -44,7 +47,8 @@ class Endpoint:
         self.requests, self.answered, self.spans = [], Counter(), []
         self.files, self.batches, self.seeds = {}, {}, []
         self.in_flight = self.most_in_flight = self.throttled = 0
-        self._random = random.Random(0)
+        self.bill, self.billed_calls = 0.0, 0
+        self._random, self._turn = random.Random(0), asyncio.Lock()
 
     @property
     def url(self):
@@ -76,7 +80,7 @@ class Endpoint:
                 first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
                 headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
                 body = await reader.readexactly(int(headers.get("content-length", 0)))
-                response = await self._route(*first.split()[:2], headers, body)
+                response = await self._route(*first.split()[:2], headers, body, reader.at_eof)
                 if response is None:
                     return
                 status, content, extra = response
@@ -90,13 +94,14 @@ class Endpoint:
         finally:
             writer.close()
 
-    async def _route(self, method, path, headers, body):
+    async def _route(self, method, path, headers, body, is_gone):
         if self.key and headers.get("authorization") != f"Bearer {self.key}":
             return error(401, f"Incorrect API key provided: {headers.get('authorization')}", "invalid_api_key")
         parts = path.partition("?")[0].strip("/").split("/")
         match method, parts:
             case "POST", ["v1", "chat", "completions"]:
-                return await self._chat(json.loads(body))
+                async with self._turn if self.serial else contextlib.nullcontext():
+                    return None if is_gone() else await self._chat(json.loads(body))
             case "GET", ["v1", "models"]:
                 return 200, {"object": "list", "data": [{"id": "simulated", "object": "model"}]}, {}
             case "GET", ["stats"]:
@@ -110,7 +115,7 @@ class Endpoint:
                     {},
                 )
             case "GET", ["v1", "files", id, "content"]:
-                return 200, self.files[id], {}
+                return (200, self.files[id], {}) if id in self.files else error(404, "No such file")
             case "POST", ["v1", "batches"]:
                 return self._submit(json.loads(body))
             case "GET", ["v1", "batches"]:
@@ -146,7 +151,21 @@ class Endpoint:
         if fault in ("drop", "hang"):
             return None
         self.spans.append((started, time.monotonic()))
-        return 200, self.complete(request, scripted, fault), {}
+        return self.respond(request, scripted, fault)
+
+    def respond(self, request, text=None, fault=None, discount=1):
+        for message in request["messages"]:
+            if isinstance(message["content"], list):
+                message["content"] = "".join(part["text"] for part in message["content"])
+        response = 200, self.complete(request, text, fault), {}
+        for name in self.habits:
+            response = (
+                response[0] == 200 and "choices" in response[1] and HABITS[name](request, response[1], self._random)
+            ) or response
+        if response[0] == 200:
+            self.bill += discount * cost(response[1].get("usage"))
+            self.billed_calls += 1
+        return response
 
     def complete(self, request, text=None, fault=None):
         self.answered[hash(json.dumps([request["messages"], request.get("seed")]))] += 1
@@ -174,6 +193,8 @@ class Endpoint:
     def _submit(self, order):
         id = f"batch-{len(self.batches)}"
         fate = self.batch_fates.pop(0) if self.batch_fates else "completed"
+        if fate == "refused":
+            return error(400, "Billing hard limit has been reached", "billing_hard_limit_reached")
         self.batches[id] = order | {"id": id, "status": "in_progress", "fate": fate, "created_at": int(time.time())}
         return error(500, "The reply was lost") if fate == "lost_reply" else (200, self.batches[id], {})
 
@@ -195,6 +216,9 @@ class Endpoint:
         errors = [{"custom_id": line["custom_id"], "response": None} | unserved for line in lines[done:]]
         for name, rows in (("output_file_id", results), ("error_file_id", errors)):
             batch[name] = self._store("\n".join(map(json.dumps, rows)).encode()) if rows else None
+        if fate == "deleted":
+            del self.files[batch["output_file_id"]]
+            self.files[len(self.files), "gone"] = b""
         batch["status"] = "expired" if fate == "expired" else "completed"
         return batch
 
@@ -203,7 +227,7 @@ class Endpoint:
         if refused := next((name for name in self.refuses if name in body), None):
             response = {"status_code": 400, "body": error(400, f"Unsupported parameter: '{refused}'")[1]}
         else:
-            response = {"status_code": 200, "body": self.complete(body)}
+            response = dict(zip(("status_code", "body"), self.respond(body, discount=0.5), strict=False))
         return {"custom_id": line["custom_id"], "response": response, "error": None}
 
 
@@ -215,6 +239,7 @@ if __name__ == "__main__":
     parser.add_argument("--invalid-rate", type=float, default=0.1, help="the share of renders that break a rule")
     parser.add_argument("--fault-rate", type=float, default=0, help="the share of requests that meet a fault")
     parser.add_argument("--key", help="require this key")
+    parser.add_argument("--habits", nargs="*", choices=HABITS, default=(), help="act as these providers do")
     endpoint = Endpoint(**vars(parser.parse_args()), keep_requests=False)
     try:
         asyncio.run(endpoint.serve(lambda: print(endpoint.url, flush=True)))

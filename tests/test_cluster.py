@@ -12,6 +12,7 @@ from distributed import LocalCluster
 
 from balance import assert_balanced
 from endpoint import Endpoint
+from simulated_replies import answer
 from support import start, wait_until
 
 
@@ -49,3 +50,11 @@ def test_caps_hold_and_a_killed_worker_costs_at_most_its_shard(space, cluster):
     assert_balanced(space.rows(), 60)
     assert 180 < sum(calls()) <= 180 + 6 * 3
     assert space.endpoint.requests == []
+
+
+def test_a_model_that_turns_bad_on_a_cluster_costs_few_calls_and_no_posts(space, cluster):
+    for endpoint in cluster.endpoints:
+        endpoint.script = lambda request, own=endpoint: answer(request, len(own.requests) > 50)
+    assert "going badly" in space.build(150, "--dask", cluster.address, posts=160, expect=3).err
+    assert sum(len(endpoint.requests) for endpoint in cluster.endpoints) <= 100 + 300
+    assert space.build(150, posts=160).json["scenes"] == 150

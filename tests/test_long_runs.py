@@ -11,10 +11,9 @@ from collections import Counter
 import pytest
 
 from balance import NEGATIVE, POSITIVE, assert_balanced, pair_of
-from endpoint import Endpoint, error
+from endpoint import Endpoint
+from habits import PRICE, error
 from support import read_jsonl, start, wait_until, write_jsonl
-
-PRICE = {"input": 2, "output": 10, "cached_input": 1}
 
 
 def stored_seeds(space):

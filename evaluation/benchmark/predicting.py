@@ -10,7 +10,7 @@ from chiaroscuro.evaluation.people import people_in
 from chiaroscuro.pipeline.files.writing import FORMATS, file_name, write_table
 from chiaroscuro.taxonomy.emotions import Taxonomy
 
-COLUMNS = ("id", "emotion_a", "emotion_b", "model", "options", "reply")
+COLUMNS = ("id", "emotion_a", "emotion_b", "model", "options", "reply", "error")
 
 
 def predict(
@@ -32,12 +32,14 @@ def predict(
     def answers() -> Iterator[list[Response]]:
         # Classifiers go first: they cost nothing, and a wrong name then stops the run before any call.
         yield from (_classify(name, asked, taxonomy) for name in classifiers)
-        yield from (answer_all(model, asked) for model in models)
+        yield from (answer_all(model, asked, with_unanswered=True) for model in models)
 
     for name, file, found in zip(names, files, answers(), strict=True):
         records = (
-            dict(zip(COLUMNS, (row.id, *choices, name, "all" if all_emotions else "valence", reply), strict=True))
-            for row, choices, reply in found
+            dict(
+                zip(COLUMNS, (row.id, *choices, name, "all" if all_emotions else "valence", reply, error), strict=True)
+            )
+            for row, choices, reply, error in found
         )
         write_table(file, COLUMNS, records)
     return files

@@ -24,11 +24,14 @@ class Problems(Record):
     unknown: list[str]
     unparsed: list[str]
     wrong_valence: list[str]
+    # The endpoint failed, so these say nothing about the model.
+    unanswered: list[str]
 
 
 class Predictions(NamedTuple):
     name: str
-    # By id. A label is None where the file has none, or one that is not in the taxonomy.
+    # By id. A label is None where the file has none, or one that is not in the taxonomy. A row that was never
+    # answered has no labels at all.
     labels: dict[str, tuple[str | None, ...]]
     all_emotions: bool
     problems: Problems
@@ -42,11 +45,14 @@ def read_predictions(path: Path, rows: Sequence[Row], taxonomy: Taxonomy, others
     """`others` holds gold rows that are not being scored, such as those of other splits."""
     known_ids = {row.id for row in (*rows, *others)}
     labels: dict[str, tuple[str | None, ...]] = {}
+    unanswered = set()
     doubled, unknown_labels, models, settings = [], list[str](), set(), set()
     for item in reading.read_whole(path, _COLUMNS):
         id = first_of(item, ["id"])
         if not id or item.fields.keys().isdisjoint(_COLUMNS[1:]):
             raise InputError(f"{item.place}: a prediction needs id, emotion_a and emotion_b. Add them.")
+        if first_of(item, ["error"]):
+            unanswered.add(id)
         if id in labels:
             doubled.append(id)
         given = [column_name(first_of(item, [column]) or "") for column in _COLUMNS[1:]]
@@ -68,13 +74,14 @@ def read_predictions(path: Path, rows: Sequence[Row], taxonomy: Taxonomy, others
         missing=[row.id for row in rows if row.id not in labels],
         doubled=list(dict.fromkeys(doubled)),
         unknown=[id for id in labels if id not in known_ids],
-        unparsed=[row.id for row in rows if None in labels.get(row.id, ())],
+        unparsed=[row.id for row in rows if None in labels.get(row.id, ()) and row.id not in unanswered],
+        unanswered=[row.id for row in rows if row.id in unanswered],
         wrong_valence=[]
         if all_emotions
         else [row.id for row in rows if _crosses(row, labels.get(row.id, ()), taxonomy)],
     )
     name = f"{model} (all emotions)" if model and all_emotions else model or path.stem
-    return Predictions(name, labels, all_emotions, problems)
+    return Predictions(name, labels | dict.fromkeys(unanswered, ()), all_emotions, problems)
 
 
 def _crosses(row: Row, given: Sequence[str | None], taxonomy: Taxonomy) -> bool:

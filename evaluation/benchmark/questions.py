@@ -1,5 +1,6 @@
 """The joint multiple-choice question: one prompt for both people of a row."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -10,7 +11,9 @@ from chiaroscuro.evaluation.benchmark.answers import read_choices
 from chiaroscuro.evaluation.letters import Options, lettered
 from chiaroscuro.evaluation.people import roles_of
 from chiaroscuro.evaluation.rows import labels_of
+from chiaroscuro.pipeline.calls.request import NO_ROOM
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.support.console import notify, plural
 from chiaroscuro.prompts.loader import Prompt, quoted, user, variables
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Row
@@ -28,6 +31,8 @@ class Response(NamedTuple):
     row: Row
     choices: Sequence[str | None]
     reply: str = ""
+    # Why the endpoint gave no answer, if it did not.
+    error: str | None = None
 
     @property
     def accuracy(self) -> float:
@@ -61,14 +66,25 @@ def open_ended(asked: Sequence[Question], project: Project) -> list[Question]:
     return [one._replace(text=_render(prompt, "open", one.row, one.options)) for one in asked]
 
 
-def answer_all(respondent: Respondent, asked: Sequence[Question]) -> list[Response]:
+def answer_all(respondent: Respondent, asked: Sequence[Question], with_unanswered: bool = False) -> list[Response]:
     async def answer(question: Question) -> Response:
         reply = await respondent.reply([user(question.text)], question.row.id, "eval", local_tokens=_ANSWER_TOKENS)
-        # An endpoint's error message is no answer, whatever letters it holds.
-        text = reply.text if reply.finish in ("stop", "truncated") else ""
-        return Response(question.row, read_choices(text, question.options), reply.text)
+        choices = read_choices("" if reply.finish == "refused" else reply.text, question.options)
+        is_cut_off = reply.finish == "truncated" and not reply.text.strip()
+        if is_cut_off or reply.finish in ("failed", "rejected", "filtered"):
+            respondent.unusable["unanswered"] += 1
+            return Response(
+                question.row, [None] * len(choices), error=NO_ROOM if is_cut_off else reply.text or reply.finish
+            )
+        return Response(question.row, choices, reply.text)
 
-    return [found for found in respondent.each("Answering", asked, answer) if found]
+    found = [one for one in respondent.each("Answering", asked, answer) if one]
+    if errors := Counter(one.error for one in found if one.error):
+        notify(
+            f"{respondent.name} never answered {plural(errors.total(), 'row')}, most often with: "
+            f"{errors.most_common(1)[0][0]}"
+        )
+    return [one for one in found if with_unanswered or not one.error]
 
 
 def _prompt(folder: Path | None) -> Prompt:

@@ -114,7 +114,7 @@ def macro_f1(counts: Counts) -> float:
 
 def _judged(row: Row, labels: Predicted, skip_unparsed: bool) -> list[tuple[str, str | None]]:
     """(gold, prediction) for each person who counts. A row with no prediction always counts, as wrong."""
-    pairs = zip(labels_of(row), labels.get(row.id, (None, None)), strict=True)
+    pairs = zip(labels_of(row), labels.get(row.id, (None, None)), strict=False)
     return [pair for pair in pairs if pair[1] or not (skip_unparsed and row.id in labels)]
 
 

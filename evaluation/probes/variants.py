@@ -118,7 +118,7 @@ def _speech_or_behaviour(answered: Sequence[Response]) -> Part:
     title = "Speech against behaviour"
     followed = [
         (row.scene_id, "behaviour" if choice == label else "speech" if choice == spoken else "neither")
-        for row, choices, _ in answered
+        for row, choices, *_ in answered
         for label, spoken, choice in zip(labels_of(row), row.spoken, choices, strict=False)
         if spoken
     ]

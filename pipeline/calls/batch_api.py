@@ -11,8 +11,9 @@ from openai.types import Batch
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.batch_files import URL, BatchFiles, tag
-from chiaroscuro.pipeline.calls.endpoint import api_key, describe, fatal_cause
+from chiaroscuro.pipeline.calls.endpoint import api_key
 from chiaroscuro.pipeline.calls.request import Request
+from chiaroscuro.pipeline.calls.responses import Failure, diagnose
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.store.database import Store
@@ -54,8 +55,14 @@ class BatchApi:
                     batch = api.with_options(max_retries=0).batches.create(
                         input_file_id=file.id, endpoint=URL, completion_window="24h", metadata={"chiaroscuro": token}
                     )
-                except (openai.APIConnectionError, openai.InternalServerError, openai.RateLimitError) as error:
-                    self._files.last_problem = describe(error, api.api_key)
+                except openai.APIError as error:
+                    failure = _failure(error, model, api.api_key)
+                    if 400 <= failure.status < 500:
+                        self._note(token, None)  # It was refused, so there is nothing to collect.
+                    if failure.remedy not in ("wait", "retry"):
+                        raise
+                    self._files.last_problem = failure.words
+                    time.sleep(min(self._config.batch.poll_seconds, 5))
                     continue
                 self._note(token, {"model": own, "requests": len(lines), "id": batch.id})
                 notify(f"Submitted {batch.id} with {len(lines):,} requests. It is safe to stop and come back later.")
@@ -65,7 +72,10 @@ class BatchApi:
         moved = 0
         for token, entry in self._store.get(OPEN_BATCHES, {}).items():
             if entry["model"] not in self._models:
-                raise InputError("A batch for another model is still open. Run with that --model to collect it first.")
+                raise InputError(
+                    "A batch for another model is still open. Run with that --model to collect it, or give "
+                    "--abandon-batch."
+                )
             with self._api(self._models[entry["model"]]) as api:
                 id = entry.get("id") or self._find(api, token)
                 try:
@@ -93,8 +103,12 @@ class BatchApi:
             self._files.last_problem = (errors[0].message if errors else None) or f"the batch was {batch.status}"
             notify(f"{batch.id} ended as {batch.status}. What it did not answer goes into the next wave.")
         if any(error.code == "token_limit_exceeded" for error in errors) and requests > 1:
+            # The account's other batches may be what fills its queue.
             self._most = requests // 2
+            time.sleep(self._config.batch.poll_seconds)
             return 1
+        if batch.status == "completed":
+            self._most = min(8 * self._most, MAX_REQUESTS)
         files = filter(None, (batch.output_file_id, batch.error_file_id))
         moved = self._files.take((line for id in files for line in api.files.content(id).text.split("\n")), batch.id)
         if batch.status == "cancelled":
@@ -112,8 +126,21 @@ class BatchApi:
             try:
                 yield api
             except openai.APIError as error:
-                status, problem = getattr(error, "status_code", 0), describe(error, api.api_key)
-                cause = status != 404 and fatal_cause(status, f"{problem} {error.code}", str(api.base_url), model)
-                raise Stopped(
-                    cause or f"The Batch API at {api.base_url} failed ({problem}). Run the same command to go on."
-                ) from None
+                failure, where = _failure(error, model, api.api_key), f"The Batch API at {api.base_url}"
+                if failure.status == 404 and self._store.get(OPEN_BATCHES):
+                    raise Stopped(
+                        f"{where} no longer has the batch or its results ({failure.words}). Check that the key is the "
+                        "same. --abandon-batch gives it up, and its requests are then paid for again."
+                    ) from None
+                if failure.remedy == "stop":
+                    raise Stopped(failure.explained(where)) from None
+                remedy = (
+                    "Correct that, or build without --batch"
+                    if failure.remedy == "reject"
+                    else "Run the same command to go on"
+                )
+                raise Stopped(f"{where} failed ({failure.words}). {remedy}.") from None
+
+
+def _failure(error: openai.APIError, model: Model, key: str) -> Failure:
+    return diagnose(getattr(error, "status_code", 0), {"error": error.body or error.message}, {}, model, key)

@@ -1,16 +1,19 @@
 """Requests and results in the Batch API's JSONL format."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Final
 
 from chiaroscuro.errors import InputError, Stopped
-from chiaroscuro.pipeline.calls.budget import BATCH_DISCOUNT, Budget, priced
+from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.dialect import Dialect
-from chiaroscuro.pipeline.calls.endpoint import MAX_REJECTIONS_IN_A_ROW, fatal_cause, is_rejection
-from chiaroscuro.pipeline.calls.request import Request, object_schema, read_completion
+from chiaroscuro.pipeline.calls.endpoint import MAX_REJECTIONS_IN_A_ROW
+from chiaroscuro.pipeline.calls.prices import BATCH_DISCOUNT
+from chiaroscuro.pipeline.calls.request import Request, ledger_key, object_schema
+from chiaroscuro.pipeline.calls.responses import read_response
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Call, Reply
 from chiaroscuro.pipeline.store import attempts, ledger
@@ -41,8 +44,16 @@ class BatchFiles:
         self._store, self._budget = store, budget
         self._models = {tag(model): model for model in models}
         # Waves may be days apart, so what an endpoint refuses is remembered in the store.
-        self._dialects = {t: Dialect(m.model, store.get(f"dialect:{t}", [])) for t, m in self._models.items()}
+        self._dialects = {
+            t: Dialect(m, store, budget.max_cost is not None, store.get(f"dialect:{t}", []))
+            for t, m in self._models.items()
+        }
         self.last_problem = "no result came back"
+        # These end their attempts in this run. They are no answers, so they are not in the ledger.
+        self.rejected: dict[str, Reply] = {}
+
+    def worst_cost(self, request: Request) -> float:
+        return self._dialects[tag(request.model)].worst_cost(request) * BATCH_DISCOUNT
 
     def line(self, request: Request) -> str:
         own = tag(request.model)
@@ -51,7 +62,7 @@ class BatchFiles:
 
     def take(self, lines: Iterable[str], name: str) -> int:
         """Store each reply, and return how far that moved the run on. What failed is simply asked for again."""
-        moved, rejected, fatal = 0, list[Call](), None
+        moved, rejected, fatal = 0, dict[str, Reply](), None
         shapes = {
             own: Request(m, [{"content": ""}], "", "", schema=object_schema("x")).body()
             for own, m in self._models.items()
@@ -62,39 +73,50 @@ class BatchFiles:
                 continue
             id, status, body = self._parse(text, f"{name}, line {number}")
             own, model = id["model"], self._models[id["model"]]
-            place = {"key": id["key"], "subject": id["subject"], "stage": id["stage"], "model": model.model}
-            if ledger.has(self._store, id["key"]):
+            if ledger.find(self._store, id["key"], f"{id['key']}/{model.token_limit}"):
                 continue
-            if status == 200 and (reply := read_completion(body, 0)):
-                reply = priced(reply, model, BATCH_DISCOUNT)
-                if not attempts.exists(self._store, id["subject"]):
-                    # Nothing can use this reply, and no takedown could find it.
-                    reply = reply.model_copy(update={"text": ""})
-                ledger.record(self._store, Call(**place, reply=reply))
-                self._budget.spend(reply)
-                moved += 1
+            reply, failure = read_response(
+                status, body, {}, model, os.environ.get(model.api_key_env, ""), 0, BATCH_DISCOUNT
+            )
+            if reply:
+                moved += self._keep(id, reply, model, digest(name, text, length=12)) and not failure
+                self._dialects[own].observe(reply, model.token_limit, sent[own])
+            if not failure:
                 continue
-            self.last_problem = problem = " ".join(str(body).split())[:200]
-            if cause := fatal_cause(status, problem, "The batch's endpoint", model):
-                fatal = cause
-            elif is_rejection(status) and self._dialects[own].learn(problem, shapes[own], sent[own]):
+            self.last_problem = failure.words
+            if failure.remedy == "stop":
+                fatal = failure.explained("The batch's endpoint")
+            elif failure.remedy == "reject" and self._dialects[own].learn(failure.words, shapes[own], sent[own]):
                 self._store.set(f"dialect:{own}", self._dialects[own].learned)
                 moved += 1
-            elif is_rejection(status):
-                rejected.append(Call(**place, reply=Reply(text=problem, finish="rejected")))
+            elif failure.remedy == "reject":
+                rejected[id["key"]] = Reply(text=failure.words, finish="rejected")
         if not moved and len(rejected) >= MAX_REJECTIONS_IN_A_ROW:
             fatal = f"Every request in {name} was rejected ({self.last_problem}). Check the model's settings."
         if fatal:
             raise Stopped(fatal)
-        for call in rejected:
-            ledger.record(self._store, call)
+        self.rejected |= rejected
         return moved + len(rejected)
+
+    def _keep(self, id: re.Match[str], reply: Reply, model: Model, occasion: str) -> bool:
+        """False if this very result was read before."""
+        key = ledger_key(id["key"], model.token_limit, reply, occasion)
+        if not attempts.exists(self._store, id["subject"]):
+            # Nothing can use this reply, and no takedown could find it.
+            key, reply = f"{id['key']}/unused", reply.model_copy(update={"text": ""})
+        if key != id["key"] and ledger.has(self._store, key):
+            return False
+        ledger.record(
+            self._store, Call(key=key, subject=id["subject"], stage=id["stage"], model=model.public_name, reply=reply)
+        )
+        self._budget.spend(reply)
+        return True
 
     def _parse(self, text: str, place: str) -> tuple[re.Match[str], int, Any]:
         try:
             result = json.loads(text)
             id, response = _CUSTOM_ID.fullmatch(result["custom_id"]), result["response"] or {}
-            status, body = int(response.get("status_code", 0)), response.get("body") or result.get("error")
+            status, body = int(response.get("status_code", 0)), response.get("body") or {"error": result.get("error")}
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise InputError(
                 f"{place}: not a batch result. Give the runner's whole output file, not the requests."

@@ -1,60 +1,15 @@
-"""Prices, and caps that hold across concurrent calls."""
+"""Caps that hold across concurrent calls."""
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
-from functools import cache
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.calls.halt import Halt
-from chiaroscuro.pipeline.calls.request import Request
-from chiaroscuro.pipeline.config.models import Model, Price
+from chiaroscuro.pipeline.calls.prices import price_of
+from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Reply
-
-BATCH_DISCOUNT = 0.5
-
-
-def price_of(model: Model) -> Price | None:
-    if model.is_embedded:
-        return Price(input=0, output=0)
-    return model.price or _listed_price(model.model, model.base_url)
-
-
-@cache
-def _listed_price(name: str, base_url: str | None) -> Price | None:
-    # The library's bundled list is used as it is; its updater, which goes online, is never started.
-    from genai_prices import Usage, calc_price
-
-    def per_million(url: str | None, **tokens: int) -> float:
-        return float(calc_price(Usage(**tokens), model_ref=name, provider_api_url=url).total_price) * 1000
-
-    for url in (base_url, None):
-        with suppress(LookupError):
-            return Price(
-                input=per_million(url, input_tokens=1000),
-                output=per_million(url, output_tokens=1000),
-                cached_input=per_million(url, input_tokens=1000, cache_read_tokens=1000),
-            )
-    return None
-
-
-def cost_of(model: Model, prompt_tokens: float, cached_tokens: float, completion_tokens: float) -> float | None:
-    price = price_of(model)
-    if price is None:
-        return None
-    cached_price = price.input if price.cached_input is None else price.cached_input
-    fresh = prompt_tokens - cached_tokens
-    return (fresh * price.input + cached_tokens * cached_price + completion_tokens * price.output) / 1e6
-
-
-def priced(reply: Reply, model: Model, discount: float = 1.0) -> Reply:
-    cost = cost_of(model, reply.prompt_tokens, reply.cached_tokens, reply.completion_tokens)
-    return reply.model_copy(update={"cost": None if cost is None else cost * discount})
-
-
-def worst_cost(request: Request) -> float:
-    return cost_of(request.model, request.prompt_bytes, 0, request.token_limit) or 0.0
 
 
 class Budget:
@@ -76,27 +31,44 @@ class Budget:
 
     def obstacle(self, calls: int, cost: float) -> str | None:
         """Which cap this much more would break, if any."""
+        if self.max_calls == 0:
+            return "A cap of 0 calls is too small for one call. Raise --max-calls."
+        if self.max_cost is not None and calls == 1 and cost > self.max_cost:
+            return (
+                f"The cap of ${self.max_cost:g} is too small for one call, which may cost up to ${cost:.4f}. "
+                "Raise --max-cost, or lower max_tokens."
+            )
+        unseen = " That counts requests which got no answer and may have been billed." * bool(self.lost_calls)
         if calls > self.calls_left:
-            return f"Reached the cap of {self.max_calls} calls. Run the same command to go on, or raise --max-calls."
+            return (
+                f"Reached the cap of {self.max_calls} calls.{unseen} Run the same command to go on, or raise "
+                "--max-calls."
+            )
         if cost > self.cost_left:
             return (
-                f"Spent ${self.cost:.4f}, and the next call could pass the cap of ${self.max_cost:g}. "
+                f"Spent ${self.cost:.4f}, and the next call could pass the cap of ${self.max_cost:g}.{unseen} "
                 "Run the same command to go on, or raise --max-cost."
             )
         return None
 
     @asynccontextmanager
-    async def hold(self, request: Request, halt: Halt) -> AsyncIterator[None]:
-        worst = worst_cost(request) if self.max_cost is not None else 0.0
-        while reason := self.obstacle(self._held_calls + 1, self._held_cost + worst):
-            if not self._held_calls:
+    async def hold(
+        self, worst_cost: Callable[[], float], alone: Callable[[], bool], halt: Halt
+    ) -> AsyncIterator[float]:
+        """Both are asked again while the call waits, since each reply may teach us more."""
+        while True:
+            worst = worst_cost() if self.max_cost is not None else 0.0
+            reason = self.obstacle(self._held_calls + 1, self._held_cost + worst)
+            if not reason and not (self.max_cost is not None and self._held_calls and alone()):
+                break
+            if reason and not self._held_calls:
                 self.reached = not halt.reason or self.reached
                 halt.stop(reason)
             await asyncio.sleep(0.02)
             halt.check()
         self._held_calls, self._held_cost = self._held_calls + 1, self._held_cost + worst
         try:
-            yield
+            yield worst
         finally:
             self._held_calls, self._held_cost = self._held_calls - 1, self._held_cost - worst
 

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any, TypeVar
 
 from chiaroscuro.errors import Stopped
-from chiaroscuro.pipeline.calls.budget import Budget, priced
+from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.embedded import server
 from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 from chiaroscuro.pipeline.calls.endpoint import Endpoint, api_key, connect
@@ -26,6 +26,7 @@ from chiaroscuro.pipeline.support.console import notify
 T = TypeVar("T")
 INTERRUPTED = "Interrupted. Run the same command to go on from here."
 GRACE_SECONDS = 5
+FIRST_CONTACT_SECONDS = 3
 EMBEDDED_TIMEOUT_SECONDS = 1800
 
 
@@ -35,6 +36,7 @@ class Client:
         self.halt = Halt()
         self._config, self._store = config, store
         self._endpoints: dict[tuple[str, str | None], Endpoint] = {}
+        self._replayed: set[str] = set()
         self._resources = AsyncExitStack()
         self._window = Window(config.concurrency)
         models = list(models)
@@ -44,13 +46,10 @@ class Client:
 
     async def ask(self, request: Request) -> Reply:
         if stored := ledger.find(self._store, *request.keys):
+            self._replayed.add(request.model.model)
             return stored
         self.halt.check()
-        async with self.budget.hold(request, self.halt):
-            reply = priced(await self._endpoint(request.model).send(request), request.model)
-            self.budget.spend(reply)
-            ledger.record(self._store, request.answered(reply))
-        return reply
+        return await self._endpoint(request.model).send(request, request.model.model in self._replayed)
 
     def run(self, work: Callable[[], Awaitable[None]], workers: int | None = None) -> None:
         """Run copies of `work` side by side. Raises Stopped if they could not all finish."""
@@ -111,7 +110,11 @@ class Client:
             else:
                 api, window = connect(model.base_url, api_key(model), self._config.timeout_seconds), self._window
             self._resources.push_async_callback(api.close)
-            self._endpoints[name] = Endpoint(model, api, window, self._config.patience_seconds, self.halt)
+            patience = self._config.patience_seconds
+            first_contact = patience if "patience_seconds" in self._config.model_fields_set else FIRST_CONTACT_SECONDS
+            self._endpoints[name] = Endpoint(
+                model, api, window, patience, first_contact, self.halt, self.budget, self._store
+            )
         return self._endpoints[name]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +10,19 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from chiaroscuro.pipeline.config.models import Model
-from chiaroscuro.pipeline.records import Call, Finish, Reply
+from chiaroscuro.pipeline.config.models import TOKEN_LIMITS, Model
+from chiaroscuro.pipeline.records import Call, Reply
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Message
 
 Schema = dict[str, Any]
 T = TypeVar("T", bound=BaseModel)
+
+
+NO_ROOM = (
+    "The model used up max_tokens on reasoning before it wrote anything. Raise max_tokens in chiaroscuro.yaml, or "
+    "lower reasoning_effort in extra_body."
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Request:
 
     @property
     def token_limit(self) -> int:
-        return self.local_tokens if self.local_tokens and self.model.is_embedded else self.model.max_tokens
+        return self.local_tokens if self.local_tokens and self.model.is_embedded else self.model.token_limit
 
     @cached_property
     def key(self) -> str:
@@ -53,7 +60,7 @@ class Request:
         return self.key, self.key_if_cut_off
 
     def answered(self, reply: Reply) -> Call:
-        key = self.key_if_cut_off if reply.finish == "truncated" else self.key
+        key = ledger_key(self.key, self.token_limit, reply, secrets.token_hex(6))
         return Call(key=key, subject=self.subject, stage=self.stage, model=self.model.public_name, reply=reply)
 
     @cached_property
@@ -62,17 +69,32 @@ class Request:
         return len(json.dumps([self.messages, self.schema]))
 
     def body(self) -> dict[str, Any]:
-        body = {
-            "model": self.model.model,
-            "messages": self.messages,
-            "temperature": self.temperature,
-            "max_completion_tokens": self.token_limit,
-            "seed": int(self.key[:7], 16),
-        }
+        body: dict[str, Any] = {"model": self.model.model, "messages": self.messages, "temperature": self.temperature}
+        if self.model.extra_body.keys().isdisjoint(TOKEN_LIMITS):
+            body["max_completion_tokens"] = self.token_limit
+        body["seed"] = int(self.key[:7], 16)
         if self.schema:
             schema = {"name": self.schema["title"], "strict": True, "schema": self.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
+            body["messages"] = _naming(list(self.schema["properties"]), self.messages)
         return body | self.model.extra_body
+
+
+def _naming(keys: list[str], messages: list[Message]) -> list[Message]:
+    """Some endpoints ignore a schema in silence, so the prompt must name the keys too."""
+    text = " ".join(message["content"] for message in messages)
+    if all((key if len(keys) > 1 else f'"{key}"') in text for key in keys):
+        return messages
+    return with_addition(messages, f"The JSON object's keys: {', '.join(map(json.dumps, keys))}.")
+
+
+def with_addition(messages: list[Message], text: str) -> list[Message]:
+    return [*messages[:-1], messages[-1] | {"content": f"{messages[-1]['content']}\n\n{text}"}]
+
+
+def ledger_key(key: str, limit: int, reply: Reply, occasion: str) -> str:
+    """A request can fail on many occasions, and each may be billed."""
+    return f"{key}/{limit}" if reply.finish == "truncated" else key if reply.is_answer else f"{key}/failed/{occasion}"
 
 
 Ask = Callable[[Request], Awaitable[Reply]]
@@ -90,27 +112,10 @@ def object_schema(title: str, /, **properties: Schema) -> Schema:
     return {"title": title, "type": "object", "properties": properties, **closed}
 
 
-def read_completion(completion: Any, prompt_bytes: int) -> Reply | None:
-    """The reply in a chat completion's JSON, or None if it is not one."""
-    try:
-        choice, usage = completion["choices"][0], completion.get("usage") or {}
-        message = choice.get("message") or {}
-        text = str(message.get("refusal") or message.get("content") or "").encode(errors="replace").decode()
-        finishes: dict[str, Finish] = {"length": "truncated", "content_filter": "filtered"}
-        return Reply(
-            text=text,
-            finish="refused" if message.get("refusal") else finishes.get(choice.get("finish_reason"), "stop"),
-            # An endpoint that reports no usage is not free, so estimate.
-            prompt_tokens=usage.get("prompt_tokens") or prompt_bytes // 4,
-            cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
-            completion_tokens=usage.get("completion_tokens") or len(text) // 4,
-        )
-    except (LookupError, TypeError, AttributeError, ValidationError):
-        return None
-
-
 def parse_json(reply: Reply, shape: type[T]) -> T:
     """The reply as a record. Code fences, thinking and talk around the JSON are forgiven."""
+    if reply.finish == "truncated" and not reply.text.strip():
+        raise BadReply("no_room", NO_ROOM)
     if reply.finish == "truncated":
         raise BadReply("truncated", "The reply was cut off at the token limit. Answer more briefly.")
     if reply.finish != "stop":

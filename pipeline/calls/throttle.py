@@ -14,7 +14,7 @@ class Window:
         self.most = most
         self.size = float(most)
         self.in_flight = 0
-        self._shrunk_at = 0.0
+        self.shrunk_at = 0.0
         self._waiting: deque[asyncio.Future[None]] = deque()
 
     @asynccontextmanager
@@ -32,9 +32,16 @@ class Window:
 
     def shrink(self, sent_at: float) -> None:
         # Requests sent before the last cut say nothing about the window as it is now.
-        if sent_at > self._shrunk_at:
+        if sent_at > self.shrunk_at:
             self.size = max(1.0, min(self.size, self.in_flight + 1) * 0.7)
-            self._shrunk_at = time.monotonic()
+            self.shrunk_at = time.monotonic()
+
+    def fit(self, sent_at: float, answered_meanwhile: int) -> None:
+        """After a time-out. A server that answered fewer than were in flight has a queue, and cannot take more."""
+        if sent_at > self.shrunk_at and answered_meanwhile < self.size:
+            self.most = max(answered_meanwhile * 2 // 3, 1) if answered_meanwhile else self.most
+            self.size, self.shrunk_at = max(answered_meanwhile * 2 // 3, 1), time.monotonic()
+        self.shrink(sent_at)
 
     def grow(self) -> None:
         self.size = min(self.most, self.size + 1.5 / self.size)

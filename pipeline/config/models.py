@@ -9,6 +9,7 @@ from pydantic import Field, field_validator
 
 from chiaroscuro.pipeline.config.sections import Settings
 
+TOKEN_LIMITS = ("max_completion_tokens", "max_tokens")
 PREPARED = {
     "embedded": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     "embedded:tiny": "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -36,13 +37,25 @@ class Model(Settings):
 
     @property
     def is_embedded(self) -> bool:
-        return self.model == "embedded" or self.model.startswith("embedded:") or self.model.lower().endswith(".gguf")
+        return self.model == "embedded" or self.model.startswith("embedded:") or (self.is_gguf and not self.base_url)
+
+    @property
+    def is_gguf(self) -> bool:
+        return self.model.lower().endswith(".gguf")
+
+    @property
+    def token_limit(self) -> int:
+        """The one that is really sent."""
+        own = (self.extra_body.get(name) for name in TOKEN_LIMITS)
+        return max((limit for limit in own if isinstance(limit, int) and limit > 0), default=self.max_tokens)
 
     @property
     def public_name(self) -> str:
         """What scenes and the ledger record: never a path on the user's machine."""
         name = self.model
-        return PREPARED.get(name) or (Path(name.removeprefix("embedded:")).name if self.is_embedded else name)
+        return PREPARED.get(name) or (
+            Path(name.removeprefix("embedded:")).name if self.is_embedded or self.is_gguf else name
+        )
 
     @property
     def is_guided(self) -> bool:
@@ -58,6 +71,8 @@ class Model(Settings):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("expected a URL such as http://127.0.0.1:8000/v1")
+        if "api-version" in parts.query:
+            raise ValueError("for Azure, use https://RESOURCE.openai.azure.com/openai/v1, which needs no api-version")
         if parts.username or parts.password or parts.query:
             raise ValueError("a URL must hold no credentials or query. Put the key in the environment")
         return url

@@ -154,6 +154,8 @@ class Batch(Settings):
     # For offline runners: where to write the next wave, and where to read the last one's results.
     requests: Path | None = None
     results: Path | None = None
+    # Forget the batches that are open.
+    abandon: bool = False
 
     @property
     def is_on(self) -> bool:

@@ -37,6 +37,7 @@ class Config(Model):
     steer_vocabulary: bool = True
     max_repairs: int = Field(4, ge=0, le=20)
     max_attempts: int = Field(6, ge=1)
+    max_wasted_calls: int = Field(120, ge=1)
     max_extra_share: float = Field(1.0, ge=0, le=10)
     generators: tuple[Generator, ...] = ()
     judge: Judge | None = None
@@ -86,7 +87,7 @@ class Config(Model):
         """What a generator or the judge does not set, it takes from the top level wherever that can be meant for it."""
         own = model.model_fields_set
         shared = {"style", "max_tokens"} | ({"model"} if isinstance(model, Generator) and model.name else set())
-        if not model.base_url and "api_key_env" not in own:
+        if not model.base_url and "api_key_env" not in own and not model.is_gguf:
             shared |= {"base_url", "api_key_env", "requests_per_minute", "tokens_per_minute"}
         if not self.generators and isinstance(model, Generator):
             shared = set(Model.model_fields)

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
+from chiaroscuro.pipeline.generation.waste import Waste, commonest_cause, is_no_fault_of_the_post
 from chiaroscuro.pipeline.plan.planner import type_weights
 from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome, Slot
 from chiaroscuro.pipeline.store import attempts, bands, scenes
+from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Provenance, Row
 
 FAILURES_BEFORE_NEW_TYPE = 3
-# With this many discards in a row and no scene yet, the model cannot do the job and every call is wasted.
-HOPELESS = 100
+# A generator with this many scenes has shown that it can do the job.
+PROOF = 5
 
 
 class Coordinator:
@@ -27,14 +29,21 @@ class Coordinator:
         # Counted here and not in the store, so that each build starts afresh.
         self._failures: Counter[int] = Counter()
         self._without_post = 0
-        self._given_up: list[tuple[Slot, str]] = []
-        self._last_failure = ""
+        self._given_up: list[Slot] = []
+        self._last_tries: dict[str, Outcome] = {}
+        self.waste = Waste(project.config.max_wasted_calls)
+        earlier = scenes.counts_by(self._store, "generator") if self._waiting else {}
+        self._scenes_before = min(earlier.get(one.label, (0,))[0] for one in project.config.all_generators())
         self.planned = len(self._waiting)
         self.accepted = self.repairs = self.discards = 0
 
     @property
+    def is_proven(self) -> bool:
+        return self._scenes_before + self.accepted >= PROOF
+
+    @property
     def waiting(self) -> int:
-        return 0 if self._is_hopeless() else len(self._waiting)
+        return 0 if self.waste.is_too_much else len(self._waiting)
 
     def put_back(self, unfinished: Sequence[Attempt]) -> None:
         self._waiting.extendleft(attempt.slot.id for attempt in reversed(unfinished))
@@ -46,6 +55,8 @@ class Coordinator:
                 return attempt
             if post := self._posts.take(slot.pair):
                 id = f"s{digest(self._project.seed, slot.id, post.id, length=11)}"
+                while attempts.has_ended(self._store, id):
+                    id = f"s{digest(id, length=11)}"  # The post is back in the pool, and its old replies failed.
                 attempt = Attempt(id=id, slot=slot, post=post, avoid=self._vocabulary.advice(id, slot.pair))
                 attempts.begin(self._store, attempt)
                 return attempt
@@ -59,45 +70,60 @@ class Coordinator:
             if twin := next(filter(None, (bands.scene_like(store, row.version) for row in rows)), None):
                 outcome = outcome.model_copy(update={"reason": "near_duplicate", "detail": f"It is much like {twin}."})
             attempts.finish(store, attempt, outcome)
+            if is_no_fault_of_the_post(outcome):
+                attempts.free_posts(store, [attempt.id])
             if not outcome.reason:
                 scenes.add(store, rows, self._project.taxonomy, slot.positive_first, slot.names is not None)
         self.repairs += outcome.repairs
+        self.waste.add(attempt.id, outcome)
         if not outcome.reason:
             self.accepted += 1
             self._vocabulary.add([row.version for row in rows])
             return
         self.discards += 1
         self._failures[slot.id] += 1
-        self._last_failure = f"{outcome.reason}, see `chiaroscuro show {attempt.id}`"
         if self._failures[slot.id] >= self._project.config.max_attempts:
-            self._given_up.append((slot, self._last_failure))
+            self._given_up.append(slot)
+            self._last_tries[attempt.id] = outcome
             return
         failed = attempts.failed_types(store, slot)
-        if failed[-FAILURES_BEFORE_NEW_TYPE:] == [slot.scenario_type] * FAILURES_BEFORE_NEW_TYPE:
+        if (
+            not is_no_fault_of_the_post(outcome)
+            and failed[-FAILURES_BEFORE_NEW_TYPE:] == [slot.scenario_type] * FAILURES_BEFORE_NEW_TYPE
+        ):
             self._change_type(slot, set(failed))
         self._waiting.appendleft(slot.id)
 
+    def going_badly(self, failed: dict[str, Outcome], what: str) -> Stopped:
+        """So many failures are not the posts' fault."""
+        attempts.free_posts(self._store, list(failed))
+        cause = f" {commonest_cause(failed)} Their posts can be used again." if failed else ""
+        return Stopped(f"The run is going badly: {what}.{cause} Run the same command to go on.")
+
+    def raise_if_wasteful(self) -> None:
+        if self.waste.is_too_much:
+            raise self.going_badly(self.waste.failed, f"{plural(len(self.waste.failed), 'attempt')} in a row failed")
+
     def raise_if_short(self) -> None:
+        self.raise_if_wasteful()
         problems = []
-        if self._is_hopeless():
+        if self._given_up:
+            slot = self._given_up[0]
+            attempts.free_posts(self._store, list(self.waste.failed))
             problems.append(
-                f"The first {self.discards} attempts all failed (last: {self._last_failure}). "
-                "Try a stronger model, or --style guided."
-            )
-        elif self._given_up:
-            slot, failure = self._given_up[0]
-            problems.append(
-                f"{len(self._given_up)} slot(s) failed {self._project.config.max_attempts} times, such as "
-                f"{slot.positive} and {slot.negative} as {slot.scenario_type} (last: {failure}). "
-                "Run the same command to try them again, or use a stronger model."
+                f"{plural(len(self._given_up), 'planned scene')} failed {self._project.config.max_attempts} "
+                "times, such as "
+                f"{slot.positive} and {slot.negative} as {slot.scenario_type}. {commonest_cause(self._last_tries)} "
+                "Run the same command to try again."
             )
         if self._without_post:
             problems.append(f"Out of posts: at least {self._without_post} more needed. Add some with --source FILE.")
+            if not self._given_up and self.discards > self.accepted and self.waste.failed:
+                problems.append(commonest_cause(self.waste.failed))
+            if self.discards:
+                problems.append("`restore --discarded` frees the posts of attempts that failed.")
         if problems:
             raise Stopped(" ".join(problems))
-
-    def _is_hopeless(self) -> bool:
-        return not self.accepted and self.discards >= HOPELESS
 
     def _change_type(self, slot: Slot, failed: set[str]) -> None:
         """Trade types with a slot that has not begun, which keeps the totals.

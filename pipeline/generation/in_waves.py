@@ -1,23 +1,30 @@
 """Generate in waves: replay every attempt as far as the ledger goes, and send off all that they ask for next."""
 
+import sys
+from collections import Counter
 from collections.abc import Callable
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.batch_api import BatchApi
 from chiaroscuro.pipeline.calls.batch_files import BatchFiles, remember_file
-from chiaroscuro.pipeline.calls.budget import BATCH_DISCOUNT, Budget, worst_cost
+from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import INTERRUPTED, run_coroutine
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import Reply
+from chiaroscuro.pipeline.records import Attempt, Outcome, Reply
 from chiaroscuro.pipeline.store import ledger
+from chiaroscuro.pipeline.support.console import notify, plural
 
 FRUITLESS_WAVES = 3
-
-
+# A run of more than LARGE scenes begins with only a few attempts, until its generators have made some.
+LARGE, FIRST_ATTEMPTS = 100, 30
+# A wave has gone badly if this many attempts failed or need a second repair, and few gave a scene.
+BAD_WAVE, LEAST_YIELD = 20, 0.1
+# Until a model has answered, nobody knows whether its token limit holds, so a first wave stays well under a cost cap.
+UNTRIED_MARGIN = 10
 class _NotYet(Exception):
     """The reply is not in the ledger."""
 
@@ -32,14 +39,17 @@ def generate_in_waves(
     api = BatchApi(project.store, project.config, writer.models, files)
     for file in filter(None, map(project.path, (settings.requests, settings.results))):
         remember_file(project.store, file)
+    # A wave's failures end together, so they are judged by the wave and not by their number in a row.
+    coordinator.waste.limit, moved = sys.maxsize, 0
     if results := project.path(settings.results):
         with results.open(encoding="utf-8-sig", errors="replace") as lines:
-            files.take(lines, str(results))
+            moved = files.take(lines, str(results))
     fruitless = -1
     try:
         while True:
-            fruitless = 0 if api.collect() else fruitless + 1
-            wave = run_coroutine(_next_wave(project, writer, coordinator))
+            moved += api.collect()
+            fruitless = 0 if moved else fruitless + 1
+            wave, moved = run_coroutine(_next_wave(project, writer, coordinator, files, has_news=bool(moved))), 0
             report()
             if not wave:
                 return
@@ -47,11 +57,12 @@ def generate_in_waves(
                 raise Stopped(
                     f"{fruitless} batches in a row gave nothing ({files.last_problem}). Run the same command later."
                 )
-            wave = _within(budget, wave)
+            wave = _within(budget, wave, files, {line.model for line in ledger.usage(project.store)})
             if path := project.path(settings.requests):
                 write_text(path, "".join(map(files.line, wave)))
                 raise Stopped(
-                    f"Wrote {len(wave):,} requests to {path}. Run them, then repeat this with --batch-in RESULTS."
+                    f"Wrote {plural(len(wave), 'request')} to {path}. Run them, then repeat this with "
+                    "--batch-in RESULTS."
                 )
             if not settings.api:
                 raise Stopped(f"{len(wave):,} more requests are needed. Write them with --batch-out FILE.")
@@ -60,28 +71,53 @@ def generate_in_waves(
         raise Stopped(f"{INTERRUPTED} A submitted batch goes on, and will be collected then.") from None
 
 
-async def _next_wave(project: Project, writer: Writer, coordinator: Coordinator) -> list[Request]:
-    wave, unfinished = list[Request](), []
+async def _next_wave(
+    project: Project, writer: Writer, coordinator: Coordinator, files: BatchFiles, has_news: bool
+) -> list[Request]:
+    wave, unfinished, failed, before = list[Request](), list[Attempt](), dict[str, Outcome](), coordinator.accepted
 
     async def ask(request: Request) -> Reply:
-        if reply := ledger.find(project.store, *request.keys):
+        if reply := ledger.find(project.store, *request.keys) or files.rejected.get(request.key):
             return reply
         wave.append(request)
         raise _NotYet
 
-    while attempt := coordinator.next_attempt():
+    def has_room() -> bool:
+        return coordinator.is_proven or coordinator.planned <= LARGE or len(unfinished) < FIRST_ATTEMPTS
+
+    while has_room() and (attempt := coordinator.next_attempt()):
         try:
-            coordinator.finish(attempt, await writer.write(attempt, ask))
+            outcome = await writer.write(attempt, ask)
         except _NotYet:
             unfinished.append(attempt)
+            continue
+        coordinator.finish(attempt, outcome)
+        if attempt.id in coordinator.waste.failed:
+            failed[attempt.id] = coordinator.waste.failed[attempt.id]
+    if not has_room() and coordinator.waiting:
+        notify(f"Starting with {FIRST_ATTEMPTS} attempts. The others follow once these have given some scenes.")
     coordinator.put_back(unfinished)
+    struggling = {request.subject for request in wave if request.stage == "repair" and not request.place.endswith("/1")}
+    bad, good = len(failed) + len(struggling), coordinator.accepted - before
+    if has_news and wave and bad >= BAD_WAVE and good < LEAST_YIELD * bad:
+        what = f"in the last wave {plural(good, 'attempt')} gave a scene, and {bad:,} failed or need a second repair"
+        if not failed:
+            fault = Counter(
+                line
+                for r in wave
+                if r.stage == "repair"
+                for line in r.messages[-1]["content"].splitlines()
+                if line.startswith("- ")
+            )
+            what += "".join(f", most often for this: {line[2:].rstrip('.')}" for line, _ in fault.most_common(1))
+        raise coordinator.going_badly(failed, what)
     return wave
 
 
-def _within(budget: Budget, wave: list[Request]) -> list[Request]:
+def _within(budget: Budget, wave: list[Request], files: BatchFiles, tried: set[str]) -> list[Request]:
     cost = 0.0
     for count, request in enumerate(wave):
-        cost += worst_cost(request) * BATCH_DISCOUNT
+        cost += files.worst_cost(request) * (1 if not count or request.model.public_name in tried else UNTRIED_MARGIN)
         if reason := budget.obstacle(count + 1, cost):
             if not count:
                 raise Stopped(reason)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import INTERRUPTED
+from chiaroscuro.pipeline.calls.dialect import LONGEST
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.shard import Shard, ShardResult, portable
@@ -68,7 +69,8 @@ class ClusterRun:
 
     def _hand_out(self, workers: list[str]) -> None:
         idle = [worker for worker in workers if worker not in self._running]
-        if self._one_at_a_time:
+        # After many failures, see how the shards that are out have done before paying for more.
+        if self._one_at_a_time or self._coordinator.waste.calls >= self._wasted_share(len(workers)):
             idle = [] if self._running else idle[:1]
         for index, worker in enumerate(idle):
             size = min(self._config.dask.shard_size, math.ceil(self._coordinator.waiting / (len(idle) - index)))
@@ -80,16 +82,29 @@ class ClusterRun:
             if not attempts:
                 return
             known = [call for attempt in attempts for call in ledger.calls_for(self._project.store, attempt.id)]
+            known = [
+                call for call in known if call.reply.is_answer and (call.reply.finish != "truncated" or "/" in call.key)
+            ]
             config = self._allowance(1 if self._one_at_a_time else len(workers), sharers)
-            shard = Shard(config=config, files=self._files, attempts=attempts, known_calls=known)
+            shard = Shard(
+                config=config,
+                files=self._files,
+                attempts=attempts,
+                known_calls=known,
+                longest=self._project.store.starting_with(LONGEST),
+            )
             # Pinned to its worker: Dask must not run a lost shard again by itself, outside the caps.
             future = self._cluster.client.submit(self._cluster.task, shard, workers=[worker], pure=False)
             self._running[worker] = _Running(future, shard, self._one_at_a_time)
+
+    def _wasted_share(self, workers: int) -> int:
+        return max(self._config.max_wasted_calls // max(workers, 1), 1)
 
     def _allowance(self, workers: int, sharers: int) -> Config:
         """The settings with this shard's part of the caps, the concurrency and the rate limits."""
         config, budget, out = self._config, self._budget, [running.shard.config for running in self._running.values()]
         part: dict[str, Any] = {"concurrency": max(config.concurrency // workers, 1)}
+        part["max_wasted_calls"] = self._wasted_share(workers)
         if budget.max_calls is not None:
             part["max_calls"] = int(max(budget.calls_left - sum(c.max_calls or 0 for c in out), 0) // sharers)
         if budget.max_cost is not None:
@@ -116,14 +131,19 @@ class ClusterRun:
             for call in result.new_calls:
                 ledger.record(self._project.store, call)
                 self._budget.spend(call.reply)
-        for attempt in shard.attempts:
-            if attempt.id in result.outcomes:
-                self._coordinator.finish(attempt, result.outcomes[attempt.id])
+            for key, tokens in result.longest.items():
+                if tokens > self._project.store.get(key, 0):
+                    self._project.store.set(key, tokens)
+                    notify(f"A reply took {tokens:,} tokens, over its limit, so a cost cap cannot be guaranteed.")
+        self._budget.write_off(*result.lost)
+        by_id = {attempt.id: attempt for attempt in shard.attempts}
+        for id, outcome in result.outcomes.items():
+            self._coordinator.finish(by_id[id], outcome)
         self._coordinator.put_back([attempt for attempt in shard.attempts if attempt.id not in result.outcomes])
         if not result.allowance_spent:
             self._stopped = self._stopped or result.stopped
         elif running.has_all_that_is_left:
-            self._stopped = self._budget.obstacle(1, math.inf)
+            self._stopped = result.stopped if not self._budget.calls else self._budget.obstacle(2, math.inf)
         else:
             self._one_at_a_time = True
 

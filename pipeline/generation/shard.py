@@ -6,8 +6,10 @@ from pathlib import Path
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
+from chiaroscuro.pipeline.calls.dialect import LONGEST
 from chiaroscuro.pipeline.config.sections import Files
 from chiaroscuro.pipeline.config.settings import Config
+from chiaroscuro.pipeline.generation.waste import Waste
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Call, Outcome
@@ -25,6 +27,8 @@ class Shard(Record):
     files: dict[str, bytes]
     attempts: list[Attempt]
     known_calls: list[Call]
+    # What is known of replies that pass their limits.
+    longest: dict[str, int]
 
 
 class ShardResult(Record):
@@ -32,6 +36,9 @@ class ShardResult(Record):
     new_calls: list[Call]
     stopped: str | None
     allowance_spent: bool
+    longest: dict[str, int]
+    # Calls, and their cost at worst, that got no answer and may have been billed.
+    lost: tuple[int, float]
 
 
 def portable(project: Project) -> tuple[Config, dict[str, bytes]]:
@@ -74,17 +81,30 @@ def write_shard(shard: Shard) -> ShardResult:
         writer.prompt_sets(any(attempt.format_1 for attempt in shard.attempts))  # While the files are there.
     for call in shard.known_calls:
         ledger.record(store, call)
+    for key, tokens in shard.longest.items():
+        store.set(key, tokens)
     client, outcomes, stopped = Client(config, store, writer.models), {}, None
+    waste = Waste(config.max_wasted_calls)
 
     async def write(attempt: Attempt) -> None:
         outcomes[attempt.id] = await writer.write(attempt, client.ask)
+        waste.add(attempt.id, outcomes[attempt.id])
+        if waste.is_too_much:
+            client.halt.stop("The coordinator decides whether to go on.")
 
     try:
         client.map(write, shard.attempts)
     except Stopped as stop:
-        stopped = str(stop)
+        stopped = None if waste.is_too_much else str(stop)
     known = {call.key for call in shard.known_calls}
     calls = [
         call for attempt in shard.attempts for call in ledger.calls_for(store, attempt.id) if call.key not in known
     ]
-    return ShardResult(outcomes=outcomes, new_calls=calls, stopped=stopped, allowance_spent=client.budget.reached)
+    return ShardResult(
+        outcomes=outcomes,
+        new_calls=calls,
+        stopped=stopped,
+        allowance_spent=client.budget.reached,
+        longest=store.starting_with(LONGEST),
+        lost=(client.budget.lost_calls, client.budget.lost_cost),
+    )

@@ -21,7 +21,7 @@ from chiaroscuro.validators.mend import mend
 from chiaroscuro.validators.suite import violations_of_both_profiles
 
 # No rewording of a version helps with these, so they end the attempt at once.
-_FINAL = ("refused", "filtered", "rejected")
+_FINAL = ("refused", "filtered", "rejected", "failed", "no_room")
 
 
 class Writer:

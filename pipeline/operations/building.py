@@ -20,6 +20,9 @@ from chiaroscuro.pipeline.store import attempts, ledger, prompts, scenes
 from chiaroscuro.pipeline.support.console import notify, progress
 from chiaroscuro.taxonomy.records import Record
 
+# Until a run has made a scene, it begins only this many attempts, and only a few of them may go on to repairs.
+FIRST_ATTEMPTS, FIRST_REPAIRED = 64, 12
+
 
 class Run(Record):
     """What one build did."""
@@ -28,6 +31,8 @@ class Run(Record):
     calls: int = 0
     tokens: int = 0
     cost: float = 0.0
+    # Calls that are not in the cost, because their model has no known price.
+    unpriced_calls: int = 0
     repairs: int = 0
     discards: int = 0
     # Why it ended before the set was complete.
@@ -67,8 +72,15 @@ def check_model(project: Project) -> None:
 def plan_build(project: Project) -> int:
     """Read the sources and plan the slots. Returns how many are open."""
     target = target_of(project)
+    if project.config.batch.abandon and (batches := project.store.get(OPEN_BATCHES)):
+        project.store.set(OPEN_BATCHES, {})
+        names = ", ".join(entry.get("id", "an unconfirmed batch") for entry in batches.values())
+        notify(f"Abandoned {names}. If it still runs, cancel it at the provider, which may bill it otherwise.")
     if project.store.get(OPEN_BATCHES) and not project.config.batch.is_on:
-        raise InputError("A submitted batch is not collected yet, and its calls would be paid twice. Add --batch.")
+        raise InputError(
+            "A submitted batch is not collected yet, and its calls would be paid twice. Add --batch, or "
+            "--abandon-batch."
+        )
     ensure_posts(project)
     leave_samples_behind(project)
     if len(counted(project, scenes.factors(project.store, project.taxonomy), target)) < target:
@@ -101,11 +113,14 @@ def generate(project: Project, writer: Writer, cluster: Cluster | None = None) -
             coordinator.raise_if_short()
         except Stopped as stop:
             stopped = str(stop)
+        if coordinator.waste.is_too_much:
+            attempts.free_posts(project.store, list(coordinator.waste.failed))  # Some ended after the stop.
     return Run(
         new_scenes=coordinator.accepted,
         calls=budget.calls,
         tokens=budget.tokens,
         cost=budget.cost,
+        unpriced_calls=budget.unpriced,
         repairs=coordinator.repairs,
         discards=coordinator.discards,
         stopped=stopped,
@@ -117,7 +132,18 @@ def _generate_here(
 ) -> None:
     client = Client(project.config, project.store, writer.models, budget)
 
+    begun, repaired = set[str](), set[str]()
+
+    async def take_turn(id: str, admitted: set[str], most: int) -> None:
+        while not coordinator.accepted and id not in admitted and len(admitted) >= most:
+            await client.halt.sleep(0.02)
+        admitted.add(id)
+
     async def ask(request: Request) -> Reply:
+        if not coordinator.accepted:
+            await take_turn(request.subject, begun, FIRST_ATTEMPTS)
+            if request.stage == "repair":
+                await take_turn(request.subject, repaired, FIRST_REPAIRED)
         reply = await client.ask(request)
         report()
         return reply
@@ -126,7 +152,11 @@ def _generate_here(
     async def worker() -> None:
         while not client.halt.reason and (attempt := coordinator.next_attempt()):
             coordinator.finish(attempt, await writer.write(attempt, ask))
+            for admitted in (begun, repaired):
+                admitted.discard(attempt.id)
             report()
+            if not client.halt.reason:
+                coordinator.raise_if_wasteful()
         if coordinator.waiting:
             client.halt.check()
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import mean
 
-from chiaroscuro.pipeline.calls.budget import BATCH_DISCOUNT, cost_of
+from chiaroscuro.pipeline.calls.prices import BATCH_DISCOUNT, cost_of
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.operations.building import target_of

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from chiaroscuro.pipeline.records import Attempt, Outcome, Slot
@@ -122,6 +122,22 @@ def failed_types(store: Store, slot: Slot) -> list[str]:
 
 def exists(store: Store, id: str) -> bool:
     return bool(store.value("SELECT 1 FROM attempts WHERE id = ?", id))
+
+
+def has_ended(store: Store, id: str) -> bool:
+    return bool(store.value("SELECT 1 FROM attempts WHERE id = ? AND state IN ('accepted', 'discarded')", id))
+
+
+def free_posts(store: Store, ids: Sequence[str] | None) -> int:
+    """Return the posts of these discarded attempts to the pool, or those of all. Returns how many that was."""
+    query = """
+        UPDATE posts SET state = 'fresh' WHERE state = 'used' AND id IN (
+            SELECT post_id FROM attempts WHERE state = 'discarded' AND {}
+        ) AND NOT EXISTS (SELECT 1 FROM attempts WHERE post_id = posts.id AND state IN ('open', 'accepted'))
+    """
+    if ids is None:
+        return store.execute(query.format("TRUE")).rowcount
+    return store.execute(query.format("id IN (SELECT value FROM json_each(?))"), (json.dumps(ids),)).rowcount
 
 
 def totals(store: Store, by: str | None = None) -> list[Totals]:

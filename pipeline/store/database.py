@@ -46,6 +46,10 @@ class Store(sqlite3.Connection):
         stored = self.value("SELECT value FROM meta WHERE key = ?", key)
         return default if stored is None else json.loads(stored)
 
+    def starting_with(self, prefix: str) -> dict[str, Any]:
+        rows = self.execute("SELECT key, value FROM meta WHERE instr(key, ?) = 1", (prefix,))
+        return {key: json.loads(value) for key, value in rows}
+
     def set(self, key: str, value: object) -> None:
         self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
 

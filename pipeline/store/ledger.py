@@ -27,16 +27,24 @@ class Usage(Record):
     cost: float | None
 
 
-def find(store: Store, key: str, other_key: str = "") -> Reply | None:
-    row = store.execute(f"SELECT {_REPLY}, subject FROM calls WHERE key IN (?, ?)", (key, other_key)).fetchone()
-    # What a takedown left of a reply is no answer.
-    if row is None or (not row["text"] and store.execute(_TAKEN_DOWN, {"subject": row["subject"]}).fetchone()):
-        return None
-    return Reply(**{field: row[field] for field in Reply.model_fields})
+def find(store: Store, key: str, key_if_cut_off: str) -> Reply | None:
+    rows = store.execute(f"SELECT {_REPLY}, key FROM calls WHERE key IN (?, ?) ORDER BY key", (key, key_if_cut_off))
+    for row in rows.fetchall():
+        reply = Reply(**{field: row[field] for field in Reply.model_fields})
+        # Format 1 stored a batch's cut-off reply without its limit.
+        if reply.is_answer and (reply.finish != "truncated" or row["key"] == key_if_cut_off):
+            return reply
+    return None
 
 
 def record(store: Store, call: Call) -> None:
     """A reply about a post that was taken down is counted, but its text is not kept."""
+    # Format 1 kept a failure under its request's own key. It moves aside, and still counts in the totals.
+    store.execute(
+        "UPDATE calls SET key = key || '/failed/' || rowid WHERE key = ? AND key NOT LIKE '%/%' "
+        "AND (finish IN ('rejected', 'truncated') OR (finish = 'stop' AND text = ''))",
+        (call.key,),
+    )
     store.execute(
         f"INSERT OR IGNORE INTO calls (key, subject, stage, model, {_REPLY}) VALUES (:key, :subject, :stage, :model, "
         f"iif(EXISTS ({_TAKEN_DOWN}), '', :text), :finish, :prompt_tokens, :cached_tokens, :completion_tokens, :cost)",
