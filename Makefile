@@ -25,6 +25,8 @@ bench: install
 	PYTHONPATH=tests $(BIN)/python benchmarks/ingesting.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/steering.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/sheets.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/calibration.py
+
 $(UV):
 	$(PYTHON) -m venv .tools
 	.tools/bin/pip install --quiet uv

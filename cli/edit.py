@@ -1,6 +1,7 @@
 """`edit` takes a correction from the maintainer, and `repair` from a model."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,6 +28,7 @@ def edit(
     reason: Annotated[str, Option(help="Kept with the record, and listed in the next release.", metavar="WHY")] = "",
     keep_gold: KeepGold = False,
     force: Annotated[bool, Option("--force", help="Store it even if it brings a new violation.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show the edits, and what they do to the gold.")] = False,
     json: o.Json = False,
 ) -> None:
     """Correct a sentence or a role under the same id. The old text stays in the history."""
@@ -37,24 +39,29 @@ def edit(
     given = {"sentence": sentence, "agent_a_role": role_a, "agent_b_role": role_b}
     has_changes = any(text is not None for text in given.values())
     editing = Editing(reason=reason.strip() or "corrected from a file", keep_gold=keep_gold, force=force)
+    project = Project.open(folder)
     if file and not (id or has_changes):
-        result = correct_from(Project.open(folder), file, editing)
+        with project.store.trial() if dry_run else nullcontext():
+            result = correct_from(project, file, editing)
         for message in (*result.warnings, *result.problems):
             notify(message)
         if json:
             emit(result)
         else:
             say(f"Read {plural(result.read, 'row')}: {listing(result.rows)}.")
-            _print(result.edits, folder)
+            _print(result.edits, folder, stored=not dry_run)
         if result.problems:
-            raise InputError(f"{len(result.problems):,} of the rows could not be taken. The others were.")
+            raise InputError(
+                f"{len(result.problems):,} of the rows cannot be taken." + " The others were." * (not dry_run)
+            )
         return
     if file or not (id and has_changes):
         raise InputError("Give an ID with --sentence, --role-a or --role-b, or else only --from FILE.")
     if not reason.strip():
         raise InputError("Say why with --reason. It is kept with the record.")
-    edits = edit(Project.open(folder), id, given, editing)
-    emit({"edits": edits}) if json else _print(edits, folder)
+    with project.store.trial() if dry_run else nullcontext():
+        edits = edit(project, id, given, editing)
+    emit({"edits": edits}) if json else _print(edits, folder, stored=not dry_run)
 
 
 def repair(
@@ -94,7 +101,9 @@ def _print(edits: Sequence["Edited"], folder: Path, stored: bool = True) -> None
             say(f"  {violation.validator}/{violation.code}: {violation.message}", "yellow")
     held = list(dict.fromkeys(version for one in edits for version in one.releases))
     if stored and held:
-        say(f"Release {', '.join(held)} does not change. `release --patch` makes a corrected one.")
-    if stored and (lost := sum(one.lost_gold for one in edits)):
+        say(f"What was released stays as it is ({', '.join(held)}). `release --patch` makes a corrected version.")
+    if (lost := sum(one.lost_gold for one in edits)) and not stored:
+        say(f"{plural(lost, 'version')} would go back to review. --keep-gold says that the labels still hold.")
+    elif lost:
         say(f"{plural(lost, 'version goes', 'versions go')} back to review, since the gold was for the old text.")
         next_command("review export", folder)

@@ -24,8 +24,6 @@ def import_(
     say(
         f"Read {plural(result.read, 'row')} and added {plural(result.scenes, 'scene')}. Rows left out: "
         f"{listing(result.dropped)}."
-        ""
-        ""
     )
     if result.dropped.get("differs"):
         next_command(f"edit --from {shlex.quote(str(file))}", folder)
@@ -33,8 +31,6 @@ def import_(
         say(
             f"Of these, {result.flagged:,} fail a strict validator. They are kept, and `edit` or `repair` "
             "corrects them."
-            ""
-            ""
         )
         next_command("validate", folder)
     elif result.scenes:

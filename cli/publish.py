@@ -62,8 +62,10 @@ def publish(
         say(
             f"{'To be deleted' if dry_run else 'Deleted'}, as files of the earlier release: "
             f"{', '.join(result.removed)}."
-            ""
-            ""
         )
     if result.overwritten:
         say(f"No release of ours lists these, and this one replaces them: {', '.join(result.overwritten)}.", "yellow")
+    if result.drops_leaderboard:
+        say("The new card has no leaderboard. Score this version, and send the table with --leaderboard.", "yellow")
+    if not leaderboard and '"OWNER/NAME"' in (release / "README.md").read_text(encoding="utf-8"):
+        say(f"The card's example loads OWNER/NAME. Set release.repo to {repo} before the next release.", "yellow")

@@ -30,8 +30,6 @@ def retract(
         notify(
             f"This will {' and '.join(parts) or 'mark it as retracted'}, and {version} can never be made "
             "again. Go on? [y/N]"
-            ""
-            ""
         )
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError("Nothing was retracted. Answer y, or give --yes.")

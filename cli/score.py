@@ -21,24 +21,28 @@ def score(
     key: o.Key = None,
     skip_unparsed: o.SkipUnparsed = False,
     markdown: Annotated[Path | None, Option(help="Also write the table for a dataset card.", metavar="FILE")] = None,
+    latex: Annotated[Path | None, Option(help="Also write the tables for a paper.", metavar="FILE")] = None,
     html: o.Html = None,
     json: o.Json = False,
 ) -> None:
     """Score predictions against gold. Several files make a leaderboard."""
     from chiaroscuro.evaluation.benchmark.predictions import files_in
     from chiaroscuro.evaluation.benchmark.scoring import leaderboard
-    from chiaroscuro.evaluation.benchmark.view import as_markdown
-    from chiaroscuro.evaluation.rows import chosen, labelled_scenes
+    from chiaroscuro.evaluation.benchmark.view import as_markdown, for_print
+    from chiaroscuro.evaluation.report.latex import as_latex
+    from chiaroscuro.evaluation.rows import chosen, labelled_scenes, release_version
     from chiaroscuro.pipeline.files.writing import write_text
     from chiaroscuro.pipeline.project import Project
 
     predictions = files_in(predictions)
-    o.check_outputs([gold, key, *predictions], html, markdown)
+    o.check_outputs([gold, key, *predictions], html, markdown, latex)
     project = Project.open_or_default(folder)
     rows = labelled_scenes(gold, project.taxonomy, key, split)
     board = leaderboard(chosen(rows, split), rows, predictions, project.rules, skip_unparsed)
     if markdown:
-        write_text(markdown, as_markdown(board))
+        write_text(markdown, as_markdown(board, release_version(gold), split))
+    if latex:
+        write_text(latex, as_latex(for_print(board)))
     show_leaderboard(board, gold, html, json)
 
 
@@ -47,19 +51,21 @@ def show_leaderboard(board: "Leaderboard", gold: Path, html: Path | None, json: 
     from chiaroscuro.evaluation.report.sections import Section
     from chiaroscuro.pipeline.support.console import notify
 
-    summary, cautions = [*view.ranking(board), *view.breakdown(board)], view.cautions(board)
+    # One system's F1 by emotion is among its details.
+    summary = [*view.ranking(board), *view.by_emotion(board) * (len(board.scores) > 1), *view.breakdown(board)]
+    cautions = view.cautions(board)
     details = [section for one in board.scores for section in view.details(one)]
     if html:
         from chiaroscuro.evaluation.report.page import write_page
 
-        notes = [Section(title="Cautions", text=" ".join(cautions))] if cautions else []
+        notes = [Section(title="Cautions", points=cautions)] if cautions else []
         write_page(html, f"Scores on {gold.resolve().name}", view.verdict(board), [*notes, *summary, *details])
     if json:
         for caution in cautions:
             notify(caution)
         # The best system's figures also stand at the top level, where a script with one file looks for them.
         return emit(dict(board.scores[0]) | dict(board) | extra)
-    for section in [*(details if len(board.scores) == 1 else []), *reversed(summary)]:
+    for section in [*(details if len(board.scores) == 1 else []), *summary[1:], summary[0]]:
         print_section(section)
     say()
     for caution in cautions:

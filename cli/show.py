@@ -45,8 +45,6 @@ def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json
             say(
                 f"    Edited {new.created} ({new.reason}). Before: {old.version.sentence} "
                 f"[{'; '.join(old.version.roles)}]"
-                ""
-                ""
             )
         counts_from = max(one.number for one in revisions if not one.keeps_gold)
         for answer in story.answers.get(row.id, ()):

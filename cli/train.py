@@ -6,6 +6,7 @@ from typer import Argument, Option
 from chiaroscuro.cli import options as o
 from chiaroscuro.cli.output import emit, listing, print_section, say
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.support.console import plural
 
 
 def train(
@@ -25,12 +26,14 @@ def train(
     epochs: Annotated[int | None, Option(help="5 by default.", metavar="N")] = None,
     learning_rate: Annotated[float | None, Option(help="2e-5 by default.", metavar="X")] = None,
     batch_size: Annotated[int | None, Option(help="16 by default.", metavar="N")] = None,
+    seeds: Annotated[int | None, Option(help="Train each arm this many times. 1 by default.", metavar="N")] = None,
     seed: o.Seed = None,
     html: o.Html = None,
     json: o.Json = False,
 ) -> None:
     """Fine-tune an encoder on a release, on GoEmotions and on both, and print how each transfers."""
     from chiaroscuro.evaluation.training import transfer
+    from chiaroscuro.evaluation.training.results import sections
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.sources.origins import absolute
 
@@ -42,18 +45,18 @@ def train(
             raise InputError(f"--outside {name}: no source. Write it as NAME=FILE, such as emobench=EU.jsonl.")
         sets[name] = sets.get(name, {}) | {"source": absolute(source)}
     settings = {"encoder": encoder, "arms": arms, "goemotions": goemotions and absolute(goemotions), "outside": sets}
-    steps = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size, "seed": seed}
+    steps = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size, "seed": seed, "seeds": seeds}
     project = Project.open_or_default(folder, train=settings | steps)
     out = out or project.folder / "models"
     result = transfer.train(file, project, out)
     if html:
         from chiaroscuro.evaluation.report.page import write_page
 
-        verdict = f"{result.settings.encoder}, trained for {result.settings.epochs} epoch(s) in each arm."
-        write_page(html, f"Transfer from {file.resolve().name}", verdict, transfer.sections(result))
+        verdict = f"{result.settings.encoder}, trained for {plural(result.settings.epochs, 'epoch')} in each arm."
+        write_page(html, f"Transfer from {file.resolve().name}", verdict, sections(result))
     if json:
         return emit(result)
-    for section in transfer.sections(result):
+    for section in sections(result):
         print_section(section)
     say()
     for name, own in result.sets.items():

@@ -1,24 +1,24 @@
 """How far annotators agree with one another, and gold with what was asked for."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations, permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.significance import Interval
+from chiaroscuro.evaluation.intervals import Interval, ratio_interval
+from chiaroscuro.evaluation.significance import MIN_PAIRS
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import VALENCES, Record, Row, Valence
 
-RESAMPLES = 1000
-# One person in one item: (annotator, label) for each annotator. Equal units are counted together.
+# One person in one item: (annotator, label) for each annotator.
 Votes = tuple[tuple[int, str], ...]
 
 
 class Unit(NamedTuple):
+    scene_id: str
     valence: Valence | None
     mode: str | None
     votes: Votes
@@ -62,9 +62,8 @@ def agreement(rows: Iterable[Row], taxonomy: Taxonomy) -> Agreement:
             for label in (label for _, label in votes if label not in taxonomy.emotions):
                 raise InputError(f"{row.id}: an annotator's label is '{label}', which is no known emotion. Correct it.")
             if len(votes) > 1:
-                units.append(
-                    Unit(taxonomy.valence(agent.gold or agent.emotion or votes[0][1]), row.version.mode, votes)
-                )
+                valence = taxonomy.valence(agent.gold or agent.emotion or votes[0][1])
+                units.append(Unit(row.scene_id, valence, row.version.mode, votes))
             if agent.gold and agent.emotion:
                 asked[agent.emotion] += 1
                 relabelled[agent.emotion] += agent.gold != agent.emotion
@@ -75,7 +74,7 @@ def agreement(rows: Iterable[Row], taxonomy: Taxonomy) -> Agreement:
     labels = Counter(label for unit in units for _, label in unit.votes)
 
     def by_valence(own: Sequence[Unit]) -> dict[str, Figures]:
-        return {valence: _figures(Counter(u.votes for u in own if u.valence == valence)) for valence in VALENCES}
+        return {valence: _figures([u for u in own if u.valence == valence]) for valence in VALENCES}
 
     valences = by_valence(units)
     return Agreement(
@@ -99,52 +98,43 @@ def agreement(rows: Iterable[Row], taxonomy: Taxonomy) -> Agreement:
     )
 
 
-def _figures(units: Counter[Votes]) -> Figures:
-    """Intervals are 95% percentile intervals from resampling the items."""
+def _figures(units: Sequence[Unit]) -> Figures:
+    """Cohen's κ, pooled over the pairs of annotators. Its interval is that of the raw agreement, on κ's scale."""
     if not units:
         return Figures(items=0, kappa=None, kappa_interval=None, raw=None, raw_interval=None, alpha=None)
-    counts = np.array(list(units.values()))
-    draws = np.random.default_rng(0).multinomial(units.total(), counts / units.total(), RESAMPLES)
-    raw, kappa = _raw_and_kappa(list(units), np.vstack([counts, draws]))
+    same = defaultdict[str, list[bool]](list)
+    for unit in units:
+        same[unit.scene_id] += [a == b for (_, a), (_, b) in combinations(unit.votes, 2)]
+    counts, votes = np.array([(sum(own), len(own)) for own in same.values()]), Counter(unit.votes for unit in units)
+    raw, chance = counts[:, 0].sum() / counts[:, 1].sum(), _chance(votes)
+    interval = ratio_interval(counts) if len(same) >= MIN_PAIRS else None
+    is_defined = chance < 1 - 1e-12
 
-    def interval(values: NDArray[np.float64]) -> Interval | None:
-        known = values[1:][~np.isnan(values[1:])]
-        return (float(np.percentile(known, 2.5)), float(np.percentile(known, 97.5))) if len(known) else None
+    def kappa(agreed: float) -> float:
+        return max((agreed - chance) / (1 - chance), -1)
 
     return Figures(
-        items=units.total(),
-        kappa=None if np.isnan(kappa[0]) else kappa[0],
-        kappa_interval=interval(kappa),
-        raw=raw[0],
-        raw_interval=interval(raw),
-        alpha=_alpha(units),
+        items=len(units),
+        kappa=kappa(raw) if is_defined else None,
+        kappa_interval=(kappa(interval[0]), kappa(interval[1])) if interval and is_defined else None,
+        raw=raw,
+        raw_interval=interval,
+        alpha=_alpha(votes),
     )
 
 
-def _raw_and_kappa(units: Sequence[Votes], weights: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Cohen's κ, pooled over the pairs of annotators, for each row of weights on the units.
-
-    Chance comes from all of each annotator's labels, since two people in a crowd may share only one item.
-    """
-    people = {name: i for i, name in enumerate(sorted({name for votes in units for name, _ in votes}))}
-    labels = {name: i for i, name in enumerate(sorted({name for votes in units for _, name in votes}))}
-    given = np.array(
-        [(i, people[who] * len(labels) + labels[label]) for i, votes in enumerate(units) for who, label in votes]
-    )
-    unit, first, second, same = np.array(
-        [
-            (i, people[x], people[y], a == b)
-            for i, votes in enumerate(units)
-            for (x, a), (y, b) in combinations(votes, 2)
-        ]
-    ).T
-    raw, chance = np.zeros((2, len(weights)))
-    for row, own in enumerate(weights):
-        shares = np.bincount(given[:, 1], own[given[:, 0]], len(people) * len(labels)).reshape(len(people), -1)
-        shares = shares / shares.sum(axis=1, keepdims=True).clip(1)
-        raw[row] = np.average(same, weights=own[unit])
-        chance[row] = np.average((shares[first] * shares[second]).sum(axis=1), weights=own[unit])
-    return raw, (raw - chance) / np.where(chance > 1 - 1e-12, np.nan, 1 - chance)
+def _chance(units: Counter[Votes]) -> float:
+    """From all of each annotator's labels, since two people in a crowd may share only one item."""
+    given, pairs = defaultdict[int, Counter[str]](Counter), Counter[tuple[int, int]]()
+    for votes, count in units.items():
+        pairs.update({(x, y): count for (x, _), (y, _) in combinations(votes, 2)})
+        for who, label in votes:
+            given[who][label] += count
+    by_pair = [
+        sum(count * given[y][label] for label, count in given[x].items()) / (given[x].total() * given[y].total())
+        for x, y in pairs
+    ]
+    return float(np.average(by_pair, weights=list(pairs.values())))
 
 
 def _alpha(units: Counter[Votes]) -> float | None:

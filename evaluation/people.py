@@ -1,5 +1,6 @@
 """One person in one text: what training and the probes work on."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +34,11 @@ def first_of(entry: Entry, columns: Iterable[str]) -> str | None:
     return next((text for column in columns if (text := as_text(entry.fields.get(column)))), None)
 
 
+def labels_in(cell: str) -> tuple[str, ...]:
+    """A cell may name several emotions. The first is the main one."""
+    return tuple(filter(None, map(column_name, re.findall(r"[^,;|\[\]'\"]+", cell)))) or (cell,)
+
+
 def read_texts(path: Path, text_column: str | None = None) -> list[Row]:
     """Scenes, or texts about one person. Such a text becomes a row with only person A."""
     columns = (column_name(text_column),) if text_column else _TEXT_COLUMNS
@@ -50,7 +56,7 @@ def _about_one(entry: Entry, row: Row) -> Row:
             f"{entry.place}: no label. A scene needs human_gold_a and _b or generation_emotion_a and _b, "
             "and a text about one person needs a column named 'emotion'."
         )
-    agent = Agent(role=first_of(entry, _ROLE_COLUMNS) or SPEAKER, gold=column_name(label))
+    agent = Agent(role=first_of(entry, _ROLE_COLUMNS) or SPEAKER, gold=labels_in(label)[0])
     return row.model_copy(
         update={
             "id": first_of(entry, ID_COLUMNS) or row.id,

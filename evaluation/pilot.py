@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import permutations
 from statistics import fmean
 
+from chiaroscuro.evaluation.intervals import Interval, share_interval, total_interval
 from chiaroscuro.evaluation.report.sections import Bars, Section, Table
-from chiaroscuro.evaluation.significance import Interval, share_interval, total_interval
 from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
 from chiaroscuro.pipeline.operations.pilot import Piloted, Written
 from chiaroscuro.pipeline.project import Project

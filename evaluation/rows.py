@@ -1,10 +1,12 @@
 """The rows that a command works on: those of a file or release, or else a project's."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.files.flat import located_rows
+from chiaroscuro.pipeline.files.flat import entries_and_rows, located_rows
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes
 from chiaroscuro.pipeline.support.console import notify
@@ -21,6 +23,16 @@ def rows_and_project(file: Path | None, folder: Path | None) -> tuple[Iterator[R
     return scenes.rows(project.store), project
 
 
+def release_version(path: Path) -> str | None:
+    """Of the release that is this folder, or that lists this file."""
+    for folder in (path.resolve(), *path.resolve().parents[:2]):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            manifest, own = json.loads((folder / "manifest.json").read_bytes()), path.resolve().relative_to(folder)
+            if any(Path(name).is_relative_to(own) for name in manifest["files"]):
+                return str(manifest["version"])
+    return None
+
+
 def labels_of(row: Row) -> tuple[str, ...]:
     """A's and B's best labels, or only A's for a text about one person."""
     a, b = row.version.agents
@@ -35,9 +47,12 @@ def unhidden(
     path: Path, located: Iterable[tuple[str, Row]], key: Path | None, split: str | None
 ) -> list[tuple[str, Row]]:
     """The test rows of a release with hidden labels come from its key, or else are left out."""
-    located, known = list(located), {row.id: row for _, row in located_rows(key)} if key else {}
-    hidden = [row for _, row in located if row.hidden]
-    if key and any(row.id not in known or known[row.id].version.sentence != row.version.sentence for row in hidden):
+    located, keyed = list(located), list(entries_and_rows(key, ("sentence",))) if key else []
+    known, hidden = {row.id: row for _, row in keyed}, [row for _, row in located if row.hidden]
+    # A patch may correct a label and leave every sentence as it was.
+    versions = {release_version(path), *(entry.fields.get("release_version") for entry, _ in keyed)} - {None}
+    differs = any(row.id not in known or known[row.id].version.sentence != row.version.sentence for row in hidden)
+    if key and hidden and (differs or len(versions) > 1):
         raise InputError(f"{key}: not the key of {path}. Give the one that was written beside that version.")
     if hidden and not key:
         message = f"{path}: the test labels are hidden. `score` and `eval` take them with --key VERSION.key.json."

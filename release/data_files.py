@@ -65,10 +65,10 @@ def write_parquet(
     return layout
 
 
-def as_json(rows: Sequence[Row], gold: bool, canary: str) -> str:
+def as_json(rows: Sequence[Row], gold: bool, canary: str, **in_each: str) -> str:
     columns, records = columns_of(rows), []
     for row in rows:
-        record = dict.fromkeys(columns) | _record(row, gold, canary)
+        record = dict.fromkeys(columns) | _record(row, gold, canary) | in_each
         for side, own, label in zip("ab", row.options, row.version.labels or (None, None), strict=True):
             record |= {f"options_{side}": own, f"correct_{side}": label and letter_of(label, own)}
         records.append(record)

@@ -42,8 +42,6 @@ def hard_scenes(rows: Sequence[Row], paths: Sequence[Path], taxonomy: Taxonomy, 
     text = (
         f"Scores on {plural(len(shared), 'scene')} of version {version}. Gold came from the annotators' "
         "labels, which flatters them."
-        ""
-        ""
     )
     if max(score for _, score in models) >= (fmean(people) if people else 100) - HEADROOM:
         text += " **There is no headroom:** the best model is level with the annotators, or above them."

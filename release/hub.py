@@ -150,7 +150,8 @@ def _send(hub: Repository, order: Publishing, plan: Published) -> Published:
             )
         ours = {*head.files, manifest.NAME} if head else set()
         stale, foreign = sorted(ours.intersection(there) - {*plan.files}), sorted((there & {*plan.files}) - ours)
-        result = plan.model_copy(update={"removed": stale, "overwritten": foreign})
+        had_scores = CARD in ours & there and _LEADERBOARD.encode() in hub.read(CARD)
+        result = plan.model_copy(update={"removed": stale, "overwritten": foreign, "drops_leaderboard": had_scores})
         if not order.dry_run:
             commit = hub.commit(f"Release {plan.tag}", {name: order.folder / name for name in plan.files}, stale)
             api.create_tag(repo, tag=plan.tag, revision=commit, repo_type=DATASET, exist_ok=True)
@@ -166,6 +167,8 @@ def _set_leaderboard(hub: Repository, order: Publishing, plan: Published, scores
         raise InputError(
             f"{hub.name} shows {head.version if head else 'no release'}, not {plan.tag}. Publish that first."
         )
+    if (scored := re.match(r"Scored on .* of version (\S+)\.\s", scores)) and scored[1] != plan.tag:
+        raise InputError(f"{order.leaderboard}: these scores are on version {scored[1]}. Run `score` on {plan.tag}.")
     section = f"\n{_LEADERBOARD}\n## Leaderboard\n\n{scores.replace(_LEADERBOARD, '').strip()}\n{_LEADERBOARD}\n"
     place = rf"\n{_LEADERBOARD}.*?{_LEADERBOARD}\n|(?=\n## Limits\n)|\Z"
     card = re.sub(place, lambda _: section, hub.read(CARD).decode(), count=1, flags=re.S).encode()

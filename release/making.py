@@ -75,7 +75,8 @@ def _put_in_place(contents: Contents, out: Path, audits: Audits) -> None:
             if contents.made.hides_test_labels:
                 key, test = Path(scratch) / "key", [row for row in contents.rows if row.split == "test"]
                 key.touch(0o600)
-                key.write_text(as_json(test, described.labels == "gold", described.canary), encoding="utf-8")
+                text = as_json(test, described.labels == "gold", described.canary, release_version=version)
+                key.write_text(text, encoding="utf-8")
                 key.replace(key_beside(out))
             if not occupied:
                 folder.replace(out)
@@ -90,6 +91,10 @@ def _result(contents: Contents, folder: Path, outcome: str, audits: Audits) -> R
         return {name: counts[name] for name in contents.project.taxonomy.emotions}
 
     warnings = [*choice.warnings, *twins(contents.project.store)]
+    for split, size in splits.items():
+        lacking = [name for name, count in emotions_in(split).items() if not count and emotions_in(None)[name]]
+        if lacking and size >= 2 * len(contents.project.taxonomy.emotions):
+            warnings.append(f"The {split} split has no scene for {', '.join(lacking)}. Building more scenes adds some.")
     if made.hard_scores and not made.hard:
         warnings.append("No scene is hard, so there is no `hard` config.")
     if "no headroom" in made.hard_scores:

@@ -78,6 +78,7 @@ class Published(Record):
     # Files of an earlier release that this one lacks, and files of the user's own that it replaces.
     removed: list[str] = []
     overwritten: list[str] = []
+    drops_leaderboard: bool = False
     # Without a token, a dry run cannot look at the repository.
     looked: bool = False
     # published, already_there, card_updated or dry_run

@@ -35,13 +35,8 @@ def check_retraction(project: Project, version: str, repo: str | None) -> Path |
 
 
 def retract(project: Project, version: str, reason: str, repo: str | None) -> Retracted:
-    store, folder, deleted, removed, tag_deleted = (
-        project.store,
-        check_retraction(project, version, repo),
-        [],
-        [],
-        False,
-    )
+    store, folder = project.store, check_retraction(project, version, repo)
+    deleted, removed, tag_deleted = [], [], False
     with project.writing():
         # The Hub comes first, since that is what can fail.
         if repo:
@@ -61,22 +56,17 @@ def retract(project: Project, version: str, reason: str, repo: str | None) -> Re
                 shutil.rmtree(folder)
             deleted = [folder]
     erased = [row.scene_id for row in scenes.rows(store, "dropped") if not row.version.sentence]
-    others = [own for own in releases.holding(store, erased) if own not in releases.retracted(store)]
+    others = releases.standing_with(store, erased)
     remains = [f"Release {', '.join(others)} also holds a scene that was taken down. Retract that too."] * bool(others)
     if repo:
+        was_there = "T" if removed or tag_deleted else f"{repo} shows no version {version}. If it ever did, t"
         remains.append(
-            f"The files of {version} remain in the git history of {repo}, where anyone with access can load them by "
-            "commit, and its Parquet files remain in the Hub's large-file storage. To purge them, call "
-            f"huggingface_hub's HfApi().super_squash_history('{repo}', repo_type='dataset'), delete the tags "
-            "that still "
-            ""
-            ""
-            "point into the old history, and remove the old files with list_lfs_files and "
-            "permanently_delete_lfs_files. "
-            ""
-            ""
-            "That erases every earlier version, and cannot be undone. The Hub's own Parquet copy, in "
-            "refs/convert/parquet, has a history too."
+            f"{was_there}he files of {version} remain in the git history of {repo}, where anyone with access can load "
+            "them by commit, and its Parquet files remain in the Hub's large-file storage. To purge them, call "
+            f"huggingface_hub's HfApi().super_squash_history('{repo}', repo_type='dataset'), delete the tags that "
+            "still point into the old history, and remove the old files with list_lfs_files and "
+            "permanently_delete_lfs_files. That erases every earlier version, and cannot be undone. The Hub's own "
+            "Parquet copy, in refs/convert/parquet, has a history too."
         )
     else:
         remains.append("The Hub was not touched. If this version was published, run this again with --repo OWNER/NAME.")

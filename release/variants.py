@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.probes.retelling import KINDS, as_variant, variant_faults, with_sentence
+from chiaroscuro.evaluation.probes.retelling import KINDS, MIRRORED, as_variant, variant_faults, with_sentence
 from chiaroscuro.pipeline.files.flat import read_rows
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.taxonomy.records import Row
@@ -17,6 +17,9 @@ def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, 
     originals = {f"{row.id}-{kind}": (row, kind) for row in rows for kind in KINDS}
     configs, left_out = dict[str, list[Row]](), Counter[str]()
     for given in sorted(read_rows(path), key=lambda row: row.id):
+        if given.variant == MIRRORED:
+            left_out["mirrored ones, which only the probe uses"] += 1
+            continue
         if given.id not in originals:
             left_out["for rows outside this release" if given.variant else "rows that are not variants"] += 1
             continue

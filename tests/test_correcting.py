@@ -97,7 +97,9 @@ def test_import_names_what_differs_and_edit_takes_it(space, imported):
     assert result.json["dropped"] == {"already_there": 1, "differs": 3}
     assert "differs in agent_a_role" in result.err
 
+    tried = space.run("edit", "--from", file, "--dry-run", "--json").json["edits"]
     edits = space.run("edit", "--from", file, "--json").json["edits"]
+    assert tried == edits
     assert [list(edit["changes"]) for edit in edits] == [["agent_a_role"], ["gold"], ["split"]]
     assert [row["human_gold_a"] for row in space.rows()][1:3] == [None, fixed[2]["human_gold_a"]]
     assert found(space, "--violation", "roles") == []

@@ -103,7 +103,7 @@ def test_wrong_ids_and_labels_are_reported(tmp_path):
     assert "none of its labels is an emotion's name" in run("score", EXAMPLE_SCENES, letters, expect=2).err
     assert (result["labels"], result["accuracy"]) == (400, 100 * 397 / 400)
     assert score(tmp_path, "--skip-unparsed", faulty=faulty)["labels"] == 399
-    assert "1 missing id(s)" in run("score", EXAMPLE_SCENES, tmp_path / "faulty.jsonl").out
+    assert "1 missing id," in run("score", EXAMPLE_SCENES, tmp_path / "faulty.jsonl").out
     shouting = [{"ID": r["id"], "Emotion A": r["emotion_a"].upper(), "Emotion B": r["emotion_b"]} for r in perfect]
     sheet = write_csv(tmp_path / "sheet.csv", shouting, delimiter=";")
     assert run("score", EXAMPLE_SCENES, sheet, "--json").json["macro_f1"] == 100
@@ -236,5 +236,12 @@ def test_three_arms_learn_a_planted_cue_and_their_checkpoints_can_be_evaluated(s
     assert result["arms"]["goemotions"]["validation_by_epoch"][-1] > 90
     assert result["arms"]["both"]["tests"]["test split"]["within_valence"] > 80
     assert space.run("eval", scenes, "--classifier", space.project / "models/release", "--json").json["macro_f1"] > 80
+    small = ["train", scenes, "--encoder", tiny_encoder, "--goemotions", "go.tsv", "--epochs", 1, "--seeds", 2]
+    twice = space.run(*small, "--out", "twice", "--json").json
+    assert len(twice["arms"]["both"]["tests"]["test split"]["by_seed"]) == 2
+    assert [one["test"] for one in twice["comparisons"]] == ["test split"] * 3 + ["own"] * 3
+    leads = {(one["test"], one["worse"]): one["lead"] for one in result["comparisons"]}
+    assert leads["test split", "goemotions"]["p"] < 0.05
+    assert all(lead["too_few"] for (test, _), lead in leads.items() if test == "own")
     assert "is there already" in space.run(*command, expect=2).err
     assert "has no label for joy" in space.run("eval", scenes, "--classifier", tiny_encoder, expect=2).err

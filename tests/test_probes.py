@@ -91,6 +91,12 @@ def test_appraisal_statistics(space, planted):
     assert significant("drift") == (set(EMOTIONS) if planted else set())
     assert [one["id"] for one in found["contradictions"]] == [f"0/{POSITIVE[0]}"] * planted
     assert ("no better than guessing" in found["finding"]) != planted
+    assert (
+        (found["levels"]["emotion within positive"]["p"] < 0.05)
+        == ("joy/pride" in significant("near_emotions"))
+        == planted
+    )
+    assert (found["top_six"]["variance"] > found["top_six"]["shuffled"] + 1.5) == planted
     assert "<img" in (space.folder / found["files"][0]).read_text()
 
 
@@ -111,6 +117,8 @@ def test_a_model_rates_on_the_users_dimensions_as_a_persona(space):
     assert found["stated"]["used"] == "warmth" and len(read_csv(found["files"][0])) == 198
     again = run("probe", "appraisal", "--ratings", found["files"][0], "--dimensions", own, "--json").json
     assert (again["prediction"], again["two_people"]) == (found["prediction"], found["two_people"])
+    alone = space.run(*command, "--persona", "japan", "--limit", 2, "--one-by-one", "--json").json
+    assert alone["calls"] == 4 * 2 and "warmth" not in str(space.endpoint.requests[-1])
     few = space.run(*command, "--persona", "japan", "--limit", 2).out
     assert "This run: 0 calls" in few and few.count("Too few items") >= 4
     assert "Did you mean 'japan'" in space.run(*command, "--persona", "japn", expect=2).err
@@ -198,7 +206,7 @@ def test_variant_statistics(space, words_as_encoder, planted):
     found = space.run(*command, "--writer", "simulated", "--model", "reader").json
     tests = [found["explicit"]["gap"], found["conflicted"]["lean"], found["open_ended"]["gap"]]
     assert [test["p"] < 0.05 for test in tests] == [planted] * 3
-    assert (found["conflicted"]["followed"]["speech"] == 100) == planted
+    assert (found["conflicted"]["followed"]["speech"] == 200) == planted
     assert read_jsonl(out) == variants
 
 
@@ -213,7 +221,7 @@ def test_variants_are_repaired_or_counted_and_can_be_released(space, words_as_en
         json.dumps({"sentence": hopeless}) if title_of(request) == "variant" and hopeless in str(request) else None
     )
     found = space.run("probe", "variants", first, *space.model, "--out", out, "--json").json
-    assert found["left_out"] == {"conflicted/unchanged": 1, "explicit/unchanged": 1}
+    assert found["left_out"] == {"conflicted/unchanged": 1, "explicit/unchanged": 1, "mirrored/unchanged": 1}
     assert any("is one of the labels" in request["messages"][-1]["content"] for request in space.endpoint.requests)
     variants = read_jsonl(out)
     write_jsonl(out, [variants[0] | {"sentence": "Edited by hand"}, *variants[1:]])
@@ -241,6 +249,15 @@ def test_overlap_statistics(planted):
         {"top_5": 80, "top_10": 40, "accuracy": accuracies["model4"]}
     )
     assert (probed.parts["correlation"].figures["p"] < 0.05) == ("may favour" in probed.finding) == planted
+    sizes = overlap.sizes_of(
+        list(listed), [f"model{n}={size}" for n, size in ((0, 1), (2, 3), (4, 6), (6, 19), (8, 48))]
+    )
+    assert "at equal size" in (finding := overlap.analyse("generator", listed, accuracies, word_vectors, sizes).finding)
+    assert "may favour" not in finding
+    assert overlap.sizes_of(["llama-3.1-8B-it", "qwen3:0.6b", "mixtral-8x7b", "gpt-5"], []) == {
+        "llama-3.1-8B-it": 8,
+        "qwen3:0.6b": 0.6,
+    }
 
 
 def test_texts_about_one_person_go_through_the_probes(space, words_as_encoder):
@@ -273,7 +290,7 @@ def test_retrieval_statistics(planted):
     probed = retrieval.probe(people, word_vectors, Project.open_or_default(None).rules, 0)
     figures = probed.parts["retrieval"].figures
     assert figures["gain"].found == (figures["precision_at_10"]["probe"] > 30) == planted
-    assert figures["precision_at_10"]["untrained"] < 30
+    assert figures["precision_at_10"]["untrained"] < 30 and figures["precision_at_10"]["chance"] == pytest.approx(10)
     assert 40 < figures["events"]["explicit"] < 80 and figures["events"]["all"] == 200
 
 
@@ -286,3 +303,46 @@ def test_retrieval_with_the_real_encoder(space):
     assert found["emotions"]["all"]["probe"]["joy"]["50"]["diversity"] < 100
     few = write_jsonl(space.folder / "few.jsonl", ROWS[:5])
     assert "too few" in run("probe", "retrieval", few, "--json").json["finding"]
+
+
+def test_a_model_that_reads_only_the_event_leans_nowhere_and_fury_is_not_joy(space, words_as_encoder):
+    rows, out = ROWS[:20], space.folder / "variants.jsonl"
+    command = [
+        "probe",
+        "variants",
+        write_jsonl(space.folder / "rows.jsonl", rows),
+        *space.model,
+        "--out",
+        out,
+        "--json",
+    ]
+    space.run(*command)
+    by_id = {row["id"]: row for row in rows}
+    oracle = knowing(
+        [*rows, *(by_id[one["id"].rpartition("-")[0]] | {"sentence": one["sentence"]} for one in read_jsonl(out))]
+    )
+    furious = json.dumps({"agent_a": "anger", "agent_b": "anger"})
+    space.endpoint.script = lambda request: furious if title_of(request) == "feelings" else oracle(request)
+    found = space.run(*command, "--writer", "simulated", "--model", "reader").json
+    assert found["conflicted"]["followed"] == {"behaviour": 20, "speech": 20, "neither": 0}
+    angry = sum(row[f"generation_emotion_{side}"] == "anger" for row in rows for side in "ab")
+    assert found["open_ended"]["accuracy"]["open-ended"] == pytest.approx(100 * angry / 40)
+
+
+def test_reasoning_and_several_labels_are_set_against_peoples(space):
+    texts = [{"id": n, "emotion": "joy", "text": f"I moved crate {n}."} for n in range(8)]
+    given = {"emotion": "joy; pride; fear"} | dict.fromkeys(CAREBENCH.names, 3)
+    people = [{"id": n, "reasoning_control": f"I can lift {n}"} | given for n in range(8)]
+
+    def script(request):
+        number = re.search(r"crate (\d)", request["messages"][-1]["content"])[1]
+        steps, named = dict.fromkeys(CAREBENCH.steps, f"I can lift {number}."), {"emotion": "joy", "also": ["anger"]}
+        return {"reasoning": json.dumps(steps), "emotion": json.dumps(named)}.get(title_of(request))
+
+    space.endpoint.script = script
+    files = write_csv(space.folder / "t.csv", texts), "--ratings", write_csv(space.folder / "p.csv", people)
+    found = space.run("probe", "reasoning", *files, *space.model, "--json").json
+    words, f1 = found["reasoning"]["person"]["control"], found["labels"]["person"]
+    assert (words["rouge_l"], words["baseline"], words["gain"]["p"]) == (100, 75, 2 / 2**8)
+    assert f1["all"] == {"example": 40, "micro": 40, "macro": 25}
+    assert (f1["positive"]["macro"], f1["negative"]["macro"]) == (50, 0)

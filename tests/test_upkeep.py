@@ -176,6 +176,8 @@ def test_no_public_file_gives_a_hidden_label_away(space):
     )
     assert "--key" in run("score", folder, right, "--split", "test", expect=2).err
     assert run("score", folder, right, "--split", "test", "--key", made["key"], "--json").json["macro_f1"] == 100
+    stale = write_jsonl(space.folder / "stale.jsonl", [row | {"release_version": "0.9.0"} for row in key])
+    assert "not the key" in run("score", folder / "data", right, "--key", stale, expect=2).err
     assert space.run("eval", folder, *space.model, "--key", made["key"], "--json").json["rows"] == 50
     assert space.run("eval", folder, *space.model, "--json").json["rows"] == 45
 
@@ -224,6 +226,13 @@ def test_versions_follow_the_highest_and_the_hub_keeps_its_head(space, hub):
     for score in ("41.5", "77.5"):
         (space.folder / "scores.md").write_text(f"| m | {score} |")
         publish(hub, high["folder"], "--leaderboard", "scores.md")
+    perfect = [
+        row | {f"emotion_{s}": row[f"label_{s}"] for s in "ab"}
+        for row in json.loads(Path(low["folder"], "chiaro_format.json").read_text())
+    ]
+    run("score", low["folder"], write_jsonl(space.folder / "mine.jsonl", perfect), "--markdown", "old.md")
+    assert "are on version 1.9.0" in publish(hub, high["folder"], "--leaderboard", "old.md", expect=2)
+    assert "no leaderboard" in publish(hub, low["folder"], "--dry-run", "--allow-older")
     head, tagged = hub.files("main"), hub.files("1.10.0")
     assert {name for name in head if head[name] != tagged[name]} == {"README.md", "manifest.json"}
     assert (b"77.5" in head["README.md"], b"41.5" in head["README.md"], list(hub.tags)) == (True, False, ["1.10.0"])

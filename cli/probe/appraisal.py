@@ -16,6 +16,7 @@ def appraisal(
     persona: Annotated[str | None, Option(help="Rate as this persona, such as japan.", metavar="NAME")] = None,
     personas: Annotated[Path | None, Option(help="Your own personas, in YAML.", metavar="FILE")] = None,
     compare: Annotated[Path | None, Option(help="Another run's ratings, to test for drift.", metavar="FILE")] = None,
+    one_by_one: Annotated[bool, Option("--one-by-one", help="Make a call for each rating, as CoRE does.")] = False,
     out: Annotated[Path | None, Option(help="For the ratings. In probes/ by default.", metavar="FILE")] = None,
     text_column: c.TextColumn = None,
     split: o.Split = None,
@@ -49,9 +50,15 @@ def appraisal(
     project = o.project_for_calls(folder or o.HERE, seed, calling)
     rater, *_ = respondents(project, [calling.model] if calling.model else [])
     people = people_in(chosen(rows, split, limit, project.config.seed or 0))
-    given = rate(rater, people, other.dimensions if other else named or load_dimensions("core"), acted)
+    given = rate(rater, people, other.dimensions if other else named or load_dimensions("core"), acted, one_by_one)
     out = out or c.default_path(
-        project.folder, ".csv", "appraisal", o.subset_name(file, split, limit), rater.name, persona
+        project.folder,
+        ".csv",
+        "appraisal",
+        o.subset_name(file, split, limit),
+        rater.name,
+        persona,
+        "one-by-one" * one_by_one,
     )
     write_ratings(out, given)
     probed = analyse(given, project.taxonomy, other)

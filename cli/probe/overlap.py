@@ -13,6 +13,9 @@ def overlap(
         str | None, Option(help="The model that wrote the set. The project's by default.", metavar="M")
     ] = None,
     samples: Annotated[int, Option(min=1, help="Lists to draw for each emotion.", metavar="N")] = 10,
+    sizes: Annotated[
+        list[str] | None, Option("--size", help="A model's billions of parameters. May be repeated.", metavar="M=N")
+    ] = None,
     encoder: c.Encoder = c.MINILM,
     text_column: c.TextColumn = None,
     split: o.Split = None,
@@ -28,7 +31,7 @@ def overlap(
     from chiaroscuro.evaluation.benchmark.questions import emotions_of, questions
     from chiaroscuro.evaluation.people import read_texts
     from chiaroscuro.evaluation.probes.embedding import load_encoder
-    from chiaroscuro.evaluation.probes.overlap import accuracy, analyse, indicators
+    from chiaroscuro.evaluation.probes.overlap import accuracies, analyse, indicators, sizes_of
     from chiaroscuro.evaluation.rows import chosen
     from chiaroscuro.pipeline.support.console import notify
 
@@ -42,9 +45,9 @@ def overlap(
     recorded = {row.provenance.generator for row in rows} - {None}
     if recorded and recorded != {author.name}:
         notify(f"The rows name {', '.join(sorted(map(str, recorded)))} as generator, but {author.name} stands in.")
-    asked = questions(rows, project, emotions)
+    asked, known = questions(rows, project, emotions), sizes_of(list(tested), sizes or ())
     listed = {name: indicators(one, emotions, samples) for name, one in tested.items()}
-    probed = analyse(author.name, listed, {name: accuracy(one, asked) for name, one in tested.items()}, embed)
+    probed = analyse(author.name, listed, accuracies(tested, asked), embed, known)
     c.report(
         "Overlap with the generator",
         probed,

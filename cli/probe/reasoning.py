@@ -49,9 +49,13 @@ def reasoning(
     respondent, *_ = respondents(project, [calling.model] if calling.model else [])
     named, seed = named or load_dimensions("carebench"), project.config.seed or 0
     people = people_in(chosen(rows, split, limit, seed))
-    asker = Chains(respondent, named, emotions_of(everything, project.taxonomy))
+    given = [row.labels for own in peoples.values() for row in own.rows]
+    emotions = list(
+        dict.fromkeys([*emotions_of(everything, project.taxonomy), *sorted({x for own in given for x in own})])
+    )
+    asker = Chains(respondent, named, emotions, several=any(len(own) > 1 for own in given))
     chains, sampled = asker.run(people), asker.sample(people, samples) if observers else {}
-    probed = analyse(chains, asker.swap(chains, seed), named, peoples, sampled)
+    probed = analyse(chains, asker.swap(chains, seed), named, peoples, sampled, project.taxonomy)
     out = c.default_path(folder, ".jsonl", "reasoning", o.subset_name(file, split, limit), respondent.name)
     write_chains(out, chains, named)
     page, left_out = html or out.with_suffix(".html"), {"texts that people did not rate": len(everything) - len(rows)}

@@ -19,7 +19,7 @@ VALENCE_SHORTCUT = 60
 EMOTION_SHORTCUT = 12
 WORDS_NAMED = 6
 
-_ADD_SCENES = "Scenes that this tool builds are even in this, so adding some dilutes it."
+_ADD_SCENES = "`build` evens this out over a whole project, so new scenes lean against any lean in imported ones."
 # These let a model score without understanding. Both tables go from the worst down.
 _SHORTCUTS = {
     "word_shortcut": "Compare any score with the bag-of-words baseline, not with chance. New scenes should do "
@@ -48,7 +48,8 @@ def finding(code: str, message: str, p: float | None = None) -> Finding:
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda one: list(_REMEDIES).index(one.code))
+    """Words and roles are equally bad, so they stay in the order of their strength."""
+    return sorted(findings, key=lambda one: list(_REMEDIES).index(one.code.replace("role_shortcut", "word_shortcut")))
 
 
 def imbalance(counts: dict[str, int], project: Project) -> Iterator[Finding]:
@@ -65,10 +66,13 @@ def of_shortcuts(
     baselines: Sequence[shortcuts.Baseline], cues: Sequence[shortcuts.Cue], words: Mapping[str, Sequence[str]]
 ) -> Iterator[Finding]:
     claims: dict[str, list[tuple[str, float]]] = {"word": [], "role": [], "position": []}
+    # How much of the way from guessing to a perfect score each one goes.
+    strength = dict.fromkeys(claims, 0.0)
     for baseline in baselines:
         kind = "word" if baseline.name == "bag of words" else baseline.name.split()[0]
         seen = {"word": "single words", "role": "the roles", "position": "a person's place in the row"}[kind]
         valence, emotion, plain = baseline.valence_accuracy or 0, baseline.emotion_accuracy, baseline.commonest
+        strength[kind] = max(valence / 50 - 1, (emotion - plain) / max(100 - plain, 1))
         if valence >= VALENCE_SHORTCUT and (p := _above(valence, 50, baseline.scenes)) < ALPHA:
             claims[kind].append(
                 (f"From {seen} alone, a model finds the positive person {valence:.0f}% of the time.", p)
@@ -85,7 +89,7 @@ def of_shortcuts(
         for cue in cues[:2]
         if cue.p < ALPHA
     ]
-    for kind, own in claims.items():
+    for kind, own in sorted(claims.items(), key=lambda item: -strength[item[0]]):
         if own:
             yield finding(f"{kind}_shortcut", " ".join(text for text, _ in own), min(p for _, p in own))
 

@@ -1,4 +1,4 @@
-"""Score predictions against gold. Intervals and tests resample scenes, since a scene's labels hang together."""
+"""Score predictions against gold. Intervals and tests go by scene, since a scene's labels hang together."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -7,18 +7,17 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 
 from chiaroscuro.evaluation.audit.cases import case_of
 from chiaroscuro.evaluation.audit.shortcuts import baselines
 from chiaroscuro.evaluation.benchmark.predictions import Predictions, Problems, read_predictions
+from chiaroscuro.evaluation.intervals import Interval, score_interval
 from chiaroscuro.evaluation.rows import labels_of
-from chiaroscuro.evaluation.significance import MIN_PAIRS, holm
+from chiaroscuro.evaluation.significance import MIN_PAIRS, Array, Effect, corrected, swap_test
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.validators.rules import Rules
 
-RESAMPLES = 2000
 NO_ANSWER = "no answer"
 # Per scene: how often each emotion was the gold, was predicted, and was both.
 Counts = NDArray[np.float64]
@@ -34,6 +33,7 @@ class EmotionScore(Record):
     labels: int
     precision: float | None
     recall: float | None
+    f1: float | None
 
 
 class GroupScore(Record):
@@ -62,6 +62,8 @@ class Comparison(Record):
     worse: str
     difference: float
     p: float | None
+    # The two differ on so few scenes that no lead could have been significant.
+    too_few: bool
 
 
 class Leaderboard(Record):
@@ -73,7 +75,10 @@ class Leaderboard(Record):
     scores: list[Score]
     comparisons: list[Comparison]
     baselines: dict[str, float]
+    # The rows of the train split that the baselines learnt from. With none, they were cross-validated.
+    baseline_training_rows: int
     annotators: dict[str, float]
+    annotator_labels: dict[str, int]
 
 
 def leaderboard(
@@ -89,7 +94,10 @@ def leaderboard(
         ranked.append((_score(rows, system, counts, taxonomy, skip_unparsed), counts))
     ranked.sort(key=lambda scored: -scored[0].macro_f1)
     scenes, pairs = len(ranked[0][1]), list(combinations(ranked, 2))
-    ps = holm([_paired_p(a, b) for (_, a), (_, b) in pairs]) if scenes >= MIN_PAIRS else [None] * len(pairs)
+    leads = corrected([f1_lead(a, b) for (_, a), (_, b) in pairs])
+    training = [] if any(row.split == "train" for row in rows) else [row for row in all_rows if row.split == "train"]
+    shortcuts = baselines(*([case_of(row, rules) for row in own] for own in (rows, training)))
+    annotated = Counter(number for row in rows if row.version.gold for number in row.annotations)
     return Leaderboard(
         rows=len(rows),
         scenes=scenes,
@@ -97,19 +105,24 @@ def leaderboard(
         skip_unparsed=skip_unparsed,
         scores=[score for score, _ in ranked],
         comparisons=[
-            Comparison(better=a.name, worse=b.name, difference=a.macro_f1 - b.macro_f1, p=p)
-            for ((a, _), (b, _)), p in zip(pairs, ps, strict=True)
+            Comparison(better=a.name, worse=b.name, difference=a.macro_f1 - b.macro_f1, p=lead.p, too_few=lead.too_few)
+            for ((a, _), (b, _)), lead in zip(pairs, leads, strict=True)
         ],
-        baselines={found.name: found.macro_f1 for found in baselines([case_of(row, rules) for row in rows])},
+        baselines={found.name: found.macro_f1 for found in shortcuts},
+        baseline_training_rows=len(training),
         annotators=annotator_scores(rows, taxonomy),
+        annotator_labels={f"annotator {number}": 2 * count for number, count in sorted(annotated.items())},
     )
 
 
 def macro_f1(counts: Counts) -> float:
-    """Over the emotions that occur, as gold or as a prediction."""
-    gold, predicted, right = counts.sum(axis=0)
-    occurs = gold + predicted > 0
-    return float(np.mean(200 * right[occurs] / (gold + predicted)[occurs])) if occurs.any() else 0.0
+    return 100 * float(_f1_of_totals(counts.sum(axis=0)[None])[0])
+
+
+def _f1_of_totals(totals: Array) -> Array:
+    """On 0–1, for each row of totals, over the emotions that occur as gold or as a prediction."""
+    named = totals[:, 0] + totals[:, 1]
+    return np.asarray((2 * totals[:, 2] / named.clip(1)).sum(axis=1) / (named > 0).sum(axis=1).clip(1))
 
 
 def _judged(row: Row, labels: Predicted, skip_unparsed: bool) -> list[tuple[str, str | None]]:
@@ -151,7 +164,7 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
     return Score(
         name=system.name,
         macro_f1=macro_f1(counts),
-        interval=_interval(counts),
+        interval=f1_interval(counts),
         accuracy=100 * counts[:, 2].sum() / max(confusion.total(), 1),
         both_right=100 * sum(whole) / max(len(whole), 1),
         labels=confusion.total(),
@@ -162,6 +175,7 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
                 labels=gold,
                 precision=100 * right / predicted if predicted else None,
                 recall=100 * right / gold if gold else None,
+                f1=200 * right / (gold + predicted) if gold + predicted else None,
             )
             for name, (gold, predicted, right) in totals.items()
         },
@@ -171,34 +185,22 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
     )
 
 
-def _interval(counts: Counts) -> tuple[float, float] | None:
+def f1_interval(counts: Counts) -> Interval | None:
+    counts = counts[counts.any(axis=(1, 2))]
     if len(counts) < MIN_PAIRS:
         return None
-    result = stats.bootstrap(
-        (np.arange(len(counts)),),
-        lambda drawn: macro_f1(counts[drawn]),
-        n_resamples=RESAMPLES,
-        batch=50,
-        vectorized=False,
-        method="percentile",
-        rng=0,
-    )
-    return result.confidence_interval.low, result.confidence_interval.high
+    low, high = score_interval(counts, _f1_of_totals, counts[:, 0].sum())
+    return 100 * low, 100 * high
 
 
-def _paired_p(a: Counts, b: Counts) -> float:
-    """How often the gap is this wide when the two systems swap their answers to scenes at random."""
-    both, scenes = np.concatenate([a, b]), np.arange(len(a))
-    result = stats.permutation_test(
-        (scenes, scenes + len(a)),
-        lambda first, second: macro_f1(both[first]) - macro_f1(both[second]),
-        permutation_type="samples",
-        n_resamples=RESAMPLES,
-        batch=50,
-        vectorized=False,
-        rng=0,
-    )
-    return float(result.pvalue)
+def f1_lead(a: Counts, b: Counts) -> Effect:
+    gaps, both = (a - b)[(a != b).any(axis=(1, 2))], (a + b).sum(axis=0)
+
+    def lead(signs: Array) -> Array:
+        gap = np.tensordot(signs, gaps, 1)
+        return np.asarray(100 * (_f1_of_totals((both + gap) / 2) - _f1_of_totals((both - gap) / 2)))
+
+    return swap_test(len(a), len(gaps), lead)
 
 
 def _chance(rows: Sequence[Row], taxonomy: Taxonomy, all_emotions: bool) -> float:

@@ -3,6 +3,9 @@
 from chiaroscuro.evaluation.benchmark.scoring import Leaderboard, Score
 from chiaroscuro.evaluation.report.sections import Bars, Cell, Heatmap, Section, Table, p_value
 from chiaroscuro.evaluation.significance import ALPHA, MIN_PAIRS
+from chiaroscuro.pipeline.support.console import plural
+
+EMOTIONS_A_TABLE = 5
 
 
 def verdict(board: Leaderboard) -> str:
@@ -10,6 +13,10 @@ def verdict(board: Leaderboard) -> str:
     text = f"{best.name} has macro-F1 {best.macro_f1:.2f} on {best.labels:,} labels, where chance is {best.chance:.1f}."
     if board.comparisons and (lead := board.comparisons[0]).p is not None:
         kind = "significant" if lead.p < ALPHA else "not significant"
+        if lead.too_few:
+            return f"{text} It differs from {lead.worse} on too few scenes to test its lead."
+        if not lead.difference:
+            return f"{text} {lead.worse} has the same."
         text += f" Its lead over {lead.worse} is {kind} ({p_value(lead.p)})."
     return text
 
@@ -35,7 +42,9 @@ def cautions(board: Leaderboard) -> list[str]:
         for kind, ids in score.problems:
             if ids:
                 listed = ", ".join(ids[:3]) + ", …" * (len(ids) > 3)
-                found.append(f"{score.name}: {len(ids):,} {kind.replace('_', ' ')} id(s), {meanings[kind]}: {listed}")
+                found.append(
+                    f"{score.name}: {plural(len(ids), kind.replace('_', ' ') + ' id')}, {meanings[kind]}: {listed}"
+                )
     return found
 
 
@@ -49,16 +58,21 @@ def ranking(board: Leaderboard) -> list[Section]:
     beside |= {"chance" + " (all emotions)" * score.all_emotions: score.chance for score in scores}
     bars = {score.name: score.macro_f1 for score in scores} | beside
     intervals = {score.name: score.interval for score in scores}
+    learnt = "learnt from the train split" if board.baseline_training_rows else "were cross-validated on these rows"
     found = [
         Section(
             title="Scores",
             text="Both people pooled, on 0–100."
+            + f" The shortcuts {learnt}." * bool(board.baselines)
             + " Gold came from the annotators' own labels, which flatters them." * bool(board.annotators)
             + " Annotators and shortcuts were told the valence, so theirs is an easier task."
             * any(s.all_emotions for s in scores),
             table=Table(
                 header=["System", "Macro-F1", "95% interval", "Accuracy", "Both right", "Labels"],
-                rows=[*rows, *([name, f1, None, None, None, None] for name, f1 in beside.items())],
+                rows=[
+                    *rows,
+                    *([name, f1, None, None, None, board.annotator_labels.get(name)] for name, f1 in beside.items()),
+                ],
             ),
             plot=Bars(
                 labels=list(bars),
@@ -69,11 +83,29 @@ def ranking(board: Leaderboard) -> list[Section]:
         )
     ]
     if board.comparisons:
-        tests = [[c.better, c.worse, c.difference, None if c.p is None else p_value(c.p)] for c in board.comparisons]
+        tests = [
+            [c.better, c.worse, c.difference, "too few" if c.p is None or c.too_few else p_value(c.p)]
+            for c in board.comparisons
+        ]
         text = "Paired permutation tests by scene, with Holm's correction."
         table = Table(header=["System", "Against", "Lead", "Test"], rows=tests)
         found.append(Section(title="Differences", text=text, table=table))
     return found
+
+
+def by_emotion(board: Leaderboard) -> list[Section]:
+    """A few emotions to a table, so that it fits a page."""
+    names = list(board.scores[0].emotions)
+    return [
+        Section(
+            title="F1 by emotion" + ", continued" * bool(start),
+            table=Table(
+                header=["System", *own], rows=[[s.name, *(s.emotions[name].f1 for name in own)] for s in board.scores]
+            ),
+        )
+        for start in range(0, len(names), EMOTIONS_A_TABLE)
+        for own in [names[start : start + EMOTIONS_A_TABLE]]
+    ]
 
 
 def breakdown(board: Leaderboard) -> list[Section]:
@@ -93,13 +125,13 @@ def breakdown(board: Leaderboard) -> list[Section]:
 
 
 def details(score: Score) -> list[Section]:
-    emotions = [[name, own.labels, own.precision, own.recall] for name, own in score.emotions.items()]
+    emotions = [[name, own.labels, own.precision, own.recall, own.f1] for name, own in score.emotions.items()]
     names, counts = list(score.confusion), [list(row.values()) for row in score.confusion.values()]
     columns = list(score.confusion[names[0]])
     return [
         Section(
             title=f"{score.name}: by emotion",
-            table=Table(header=["Emotion", "Labels", "Precision", "Recall"], rows=emotions),
+            table=Table(header=["Emotion", "Labels", "Precision", "Recall", "F1"], rows=emotions),
         ),
         Section(
             title=f"{score.name}: confusions",
@@ -112,6 +144,13 @@ def details(score: Score) -> list[Section]:
     ]
 
 
-def as_markdown(board: Leaderboard) -> str:
-    sections = [*ranking(board), *(Section(title="", text=caution) for caution in cautions(board))]
-    return "\n\n".join(section.as_markdown() for section in sections) + "\n"
+def for_print(board: Leaderboard) -> list[Section]:
+    """What goes on a card or into a paper."""
+    return [*ranking(board), *by_emotion(board), *(Section(title="", text=caution) for caution in cautions(board))]
+
+
+def as_markdown(board: Leaderboard, version: str | None, split: str | None) -> str:
+    """`publish` reads the first line, to keep one version's scores off another's card."""
+    scored = f"Scored on {plural(board.rows, 'row')}" + f" in the {split} split" * bool(split)
+    opening = scored + f" of version {version}" * bool(version) + "."
+    return "\n\n".join([opening, *(section.as_markdown() for section in for_print(board))]) + "\n"

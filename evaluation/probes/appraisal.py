@@ -6,13 +6,12 @@ from pydantic import BaseModel
 
 from chiaroscuro.evaluation.asking import Respondent
 from chiaroscuro.evaluation.people import Person
-from chiaroscuro.evaluation.probes import contrasts, structure
+from chiaroscuro.evaluation.probes import contrasts, decoding, structure
 from chiaroscuro.evaluation.probes.dimensions import DimensionSet
 from chiaroscuro.evaluation.probes.ratings import Rated, Ratings, RatingsReply, values_of
 from chiaroscuro.evaluation.probes.result import Probed
-from chiaroscuro.evaluation.significance import ALPHA
 from chiaroscuro.pipeline.calls.request import object_schema
-from chiaroscuro.prompts.loader import quoted, system, user, variables
+from chiaroscuro.prompts.loader import Message, quoted, system, user, variables
 from chiaroscuro.taxonomy.emotions import Taxonomy
 
 
@@ -20,22 +19,27 @@ class _Stated(BaseModel):
     dimension: str
 
 
-def rate(respondent: Respondent, people: Sequence[Person], dimensions: DimensionSet, persona: str) -> Ratings:
+def rate(
+    respondent: Respondent, people: Sequence[Person], dimensions: DimensionSet, persona: str, one_by_one: bool = False
+) -> Ratings:
     prompt = respondent.prompt(
         "appraisal", system=variables("dimensions persona"), rate=variables("text role"), stated=variables("text role")
     )
-    opening = system(prompt.render("system", dimensions=dimensions, persona=persona))
-    rating_schema = dimensions.schema_of_ratings()
+    alone = [dimensions.model_copy(update={"dimensions": {name: own}}) for name, own in dimensions.dimensions.items()]
     stated_schema = object_schema("stated", dimension={"type": "string", "enum": dimensions.names})
 
+    def messages(part: str, person: Person, asked: DimensionSet) -> list[Message]:
+        opening = system(prompt.render("system", dimensions=asked, persona=persona))
+        return [opening, user(prompt.render(part, text=quoted(person.text), role=person.role))]
+
     async def one(person: Person) -> Rated:
-        rating, stating = (
-            [opening, user(prompt.render(part, text=quoted(person.text), role=person.role))]
-            for part in ("rate", "stated")
-        )
-        values = values_of(
-            await respondent.record(RatingsReply, rating_schema, rating, person.row_id, "appraisal"), dimensions
-        )
+        values: tuple[float, ...] = ()
+        for asked in alone if one_by_one else [dimensions]:
+            rating, schema = messages("rate", person, asked), asked.schema_of_ratings()
+            values += values_of(
+                await respondent.record(RatingsReply, schema, rating, person.row_id, "appraisal"), asked
+            )
+        stating = messages("stated", person, dimensions)
         stated = (await respondent.record(_Stated, stated_schema, stating, person.row_id, "appraisal")).dimension
         known = stated if stated in dimensions.names else None
         return Rated(person.id, person.row_id, person.scene_id, person.role, person.emotion, known, values)
@@ -44,26 +48,21 @@ def rate(respondent: Respondent, people: Sequence[Person], dimensions: Dimension
 
 
 def analyse(ratings: Ratings, taxonomy: Taxonomy, other: Ratings | None = None) -> Probed:
-    prediction = structure.predict(ratings)
+    places = decoding.quadrants(ratings.emotions_with(1), taxonomy)
+    prediction, levels = decoding.predict(ratings, {name: name for name in places}), decoding.levels(ratings, places)
     parts = {
         "means": structure.means(ratings),
-        "components": structure.components(ratings),
+        **structure.components(ratings),
         "distances": structure.distances(ratings),
-        "prediction": structure.prediction_part(prediction),
-        "stated": structure.stated_against_used(ratings, prediction),
+        "prediction": decoding.prediction_part(prediction),
+        "levels": decoding.levels_part(levels, places),
+        "near_emotions": contrasts.near_emotions(ratings, places),
+        "stated": decoding.stated_against_used(ratings, prediction),
         "two_people": contrasts.two_people(ratings, taxonomy),
         "contradictions": contrasts.contradictions(ratings, taxonomy),
     }
+    finding = decoding.finding(len(ratings.rows), prediction, levels)
     if other:
-        parts["drift"] = contrasts.drift(ratings, other)
-    count = f"{len(ratings.rows):,} ratings"
-    if prediction is None:
-        return Probed(
-            f"These {count} cannot tell whether ratings carry the emotion: too few emotions have enough scenes.", parts
-        )
-    accuracy = f"{prediction.accuracy:.0f}% right, against {prediction.chance:.0f}% by chance"
-    if prediction.p >= ALPHA:
-        return Probed(f"These {count} predict the emotion no better than guessing ({accuracy}).", parts)
-    return Probed(
-        f"These {count} predict the emotion ({accuracy}), most of all by {next(iter(prediction.used))}.", parts
-    )
+        parts |= (drift := contrasts.drift(ratings, other))
+        finding += f" {contrasts.drift_finding(drift)}"
+    return Probed(finding, parts)

@@ -32,6 +32,8 @@ class Chain(NamedTuple):
     reasoning: dict[str, str]
     ratings: Values
     emotion: str
+    # Further emotions, asked for only where people gave several.
+    also: tuple[str, ...] = ()
 
 
 class Swap(NamedTuple):
@@ -45,10 +47,14 @@ class Swap(NamedTuple):
 
 class _Emotion(BaseModel):
     emotion: str
+    also: list[str] = []
 
 
 class Chains:
-    def __init__(self, respondent: Respondent, dimensions: DimensionSet, emotions: Sequence[str]) -> None:
+    def __init__(
+        self, respondent: Respondent, dimensions: DimensionSet, emotions: Sequence[str], several: bool = False
+    ) -> None:
+        self._several = several
         if not dimensions.steps:
             raise InputError("These dimensions have no reasoning steps. Use carebench or envent, or add `steps`.")
         self._respondent, self._dimensions, self._emotions = respondent, dimensions, list(emotions)
@@ -56,7 +62,7 @@ class Chains:
             "reasoning",
             reason=variables("dimensions"),
             rate=variables("dimensions"),
-            label=variables("emotions"),
+            label=variables("emotions", "several"),
             case=variables("text role view reasoning ratings"),
         )
 
@@ -112,10 +118,13 @@ class Chains:
 
     async def _finish(self, person: Person, view: View, reasoning: dict[str, str]) -> Chain:
         ratings = await self._rate(person, view, reasoning)
-        schema = object_schema("emotion", emotion={"type": "string", "enum": self._emotions})
+        one = {"type": "string", "enum": self._emotions}
+        schema = object_schema(
+            "emotion", emotion=one, **{"also": {"type": "array", "items": one}} if self._several else {}
+        )
         messages = self._messages("label", person, view, reasoning, ratings)
         reply = await self._respondent.record(_Emotion, schema, messages, person.row_id, "reasoning")
-        return Chain(person, view, reasoning, ratings, column_name(reply.emotion))
+        return Chain(person, view, reasoning, ratings, column_name(reply.emotion), tuple(map(column_name, reply.also)))
 
     async def _rate(
         self, person: Person, view: View, reasoning: dict[str, str], place: str = "", temperature: float = 0
@@ -140,7 +149,12 @@ class Chains:
                 for name, value in zip(self._dimensions.names, ratings, strict=False)
             ),
         )
-        return [system(self._prompt.render(part, dimensions=self._dimensions, emotions=self._emotions)), user(case)]
+        return [
+            system(
+                self._prompt.render(part, dimensions=self._dimensions, emotions=self._emotions, several=self._several)
+            ),
+            user(case),
+        ]
 
 
 def write_chains(path: Path, chains: Sequence[Chain], dimensions: DimensionSet) -> None:
@@ -150,4 +164,4 @@ def write_chains(path: Path, chains: Sequence[Chain], dimensions: DimensionSet) 
         | {"ratings": dict(zip(dimensions.names, chain.ratings, strict=True))}
         for chain in chains
     )
-    write_table(path, ("id", "view", "label", "reasoning", "ratings", "emotion"), records)
+    write_table(path, ("id", "view", "label", "reasoning", "ratings", "emotion", "also"), records)

@@ -1,6 +1,7 @@
 """Two linear maps over frozen embeddings, trained so that an emotion's query lies near its events."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,20 @@ from numpy.typing import NDArray
 
 BATCH, EPOCHS = 64, 15
 Vectors = NDArray[np.float32]
-# Events to their similarity with each query, a row for each query.
-Similarity = Callable[[Vectors], Vectors]
+# Events to a tensor of their similarity with each query, a row for each query.
+Similarity = Callable[[Vectors], Any]
 
 
 def fit(
     queries: Vectors, events: Vectors, labels: NDArray[Any], rate: float, temperature: float, seed: int
-) -> Similarity:
-    """`labels` holds each event's query. The maps start as the identity, which is the untrained similarity."""
+) -> Iterator[Similarity]:
+    """The similarity after each epoch. `labels` holds each event's query, and the maps start as the identity."""
     query_map, event_map = (torch.eye(queries.shape[1], requires_grad=True) for _ in range(2))
     optimizer, random = torch.optim.AdamW([query_map, event_map], rate), np.random.default_rng(seed)
 
-    def similarity(vectors: Vectors) -> Any:
+    def similarity(vectors: Vectors, maps: Sequence[Any] = (query_map, event_map)) -> Any:
         unit = torch.nn.functional.normalize
-        return unit(torch.tensor(queries) @ query_map) @ unit(torch.tensor(vectors) @ event_map).T
+        return unit(torch.tensor(queries) @ maps[0]) @ unit(torch.tensor(vectors) @ maps[1]).T
 
     for _ in range(EPOCHS):
         for batch in np.array_split(random.permutation(len(events)), -(-len(events) // BATCH)):
@@ -32,4 +33,4 @@ def fit(
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
-    return lambda vectors: np.asarray(similarity(vectors).detach())
+        yield partial(similarity, maps=(query_map.detach().clone(), event_map.detach().clone()))

@@ -1,5 +1,6 @@
 """Whether models that picture emotions as the generator does score higher (after ToMStories)."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 from sklearn.cluster import AgglomerativeClustering
 
+from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.asking import Respondent
 from chiaroscuro.evaluation.benchmark.questions import Question, answer_all
 from chiaroscuro.evaluation.probes.embedding import Embed
@@ -15,6 +17,7 @@ from chiaroscuro.evaluation.probes.result import Part, Probed, too_few
 from chiaroscuro.evaluation.report.sections import Bars, Section, Table, p_value
 from chiaroscuro.evaluation.significance import ALPHA, correlation
 from chiaroscuro.pipeline.calls.request import object_schema
+from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.prompts.loader import user, variables
 
 TOPS = (5, 10)
@@ -22,6 +25,7 @@ SIGNS_A_CALL = 5
 CLUSTER_DISTANCE = 0.5
 MIN_MODELS = 4
 _TAIL = re.compile(r"[,;:(]| (?:or|and|while|when|as if|because|such as|in order|so that) ")
+_SIZE = re.compile(r"(?i)(?<![a-z\d.])(\d+(?:\.\d+)?)b(?![a-z])")
 # Emotion to the phrases that a model listed.
 Indicators = Mapping[str, Sequence[str]]
 
@@ -46,11 +50,29 @@ def indicators(respondent: Respondent, emotions: Sequence[str], samples: int) ->
     return found
 
 
-def accuracy(respondent: Respondent, asked: Sequence[Question]) -> float:
-    return float(np.mean([answer.accuracy for answer in answer_all(respondent, asked)]))
+def accuracies(tested: Mapping[str, Respondent], asked: Sequence[Question]) -> dict[str, float]:
+    """A model that never answered has none."""
+    answers = {name: answer_all(one, asked) for name, one in tested.items()}
+    return {name: float(np.mean([answer.accuracy for answer in own])) for name, own in answers.items() if own}
 
 
-def analyse(generator: str, listed: Mapping[str, Indicators], accuracies: Mapping[str, float], embed: Embed) -> Probed:
+def sizes_of(names: Sequence[str], given: Sequence[str]) -> dict[str, float]:
+    """Billions of parameters, from MODEL=N or else from a name such as llama-8b."""
+    sizes = {name: float(found[1]) for name in names if (found := _SIZE.search(name)) and float(found[1])}
+    for name, _, size in (one.rpartition("=") for one in given):
+        if name not in names or not re.fullmatch(r"\d*\.?\d+", size) or not float(size):
+            raise InputError(f"--size {name}={size}: write it as MODEL=BILLIONS, for one of {', '.join(names)}.")
+        sizes[name] = float(size)
+    return sizes
+
+
+def analyse(
+    generator: str,
+    listed: Mapping[str, Indicators],
+    accuracies: Mapping[str, float],
+    embed: Embed,
+    sizes: Mapping[str, float] = {},
+) -> Probed:
     """`listed` holds the generator's indicators too."""
     shares = _overlaps(generator, listed, embed)
     names = [name for name in accuracies if name in shares]
@@ -66,8 +88,8 @@ def analyse(generator: str, listed: Mapping[str, Indicators], accuracies: Mappin
         title=f"Overlap with {generator}",
         text="The share of a model's commonest clusters of behavioural indicators that the generator also has.",
         table=Table(
-            header=["Model", *(f"Top {top}" for top in TOPS), "Accuracy"],
-            rows=[[name, *own.values()] for name, own in figures.items()],
+            header=["Model", *(f"Top {top}" for top in TOPS), "Accuracy", "Billions of parameters"],
+            rows=[[name, *own.values(), sizes.get(name)] for name, own in figures.items()],
         ),
         plot=Bars(
             labels=names, series={"overlap": [*overlap.values()], "accuracy": [accuracies[n] for n in names]}, axis="%"
@@ -79,16 +101,28 @@ def analyse(generator: str, listed: Mapping[str, Indicators], accuracies: Mappin
     if len(others) < MIN_MODELS:
         parts["correlation"] = too_few(title, f"{MIN_MODELS} models besides the generator")
         return Probed(
-            f"{len(others)} other model(s) are too few to tell whether this set favours its generator's kind.", parts
+            f"With {plural(len(others), 'other model')}, there are too few to tell whether this set favours "
+            "its generator's kind.",
+            parts,
         )
-    r, p = correlation([overlap[name] for name in others], [accuracies[name] for name in others])
-    text = f"Pearson's r is {r:.2f} over {len(others)} models ({p_value(p)})."
-    parts["correlation"] = Part({"r": r, "p": p}, Section(title=title, text=text))
+    both = [overlap[name] for name in others], [accuracies[name] for name in others]
+    if any(len(set(own)) == 1 for own in both):
+        parts["correlation"] = too_few(title, "models that differ in overlap and in accuracy")
+        return Probed("Too few of the models differ to tell whether this set favours its generator's kind.", parts)
+    r, p = correlation(*both)
+    found, text = {"r": r, "p": p}, f"Pearson's r is {r:.2f} over {len(others)} models ({p_value(p)})."
+    if is_controlled := len(others) > MIN_MODELS and sizes.keys() >= set(others):
+        r, p = correlation(*both, control=[math.log(sizes[name]) for name in others])
+        found |= {"r_given_size": r, "p_given_size": p}
+        text += f" With the logarithm of their size held fixed, it is {r:.2f} ({p_value(p)})."
+    else:
+        text += f" Holding size fixed needs {MIN_MODELS + 1} models, and --size for any whose name does not give it."
+    parts["correlation"] = Part(found, Section(title=title, text=text))
+    figure = f"r = {r:.2f}{' at equal size' * is_controlled}, {p_value(p)}"
     if r > 0 and p < ALPHA:
-        return Probed(
-            f"Models that overlap more with {generator} score higher (r = {r:.2f}), so this set may favour them.", parts
-        )
-    return Probed(f"Accuracy was not seen to rise with overlap with {generator} (r = {r:.2f}, {p_value(p)}).", parts)
+        finding = f"Models that overlap more with {generator} score higher ({figure}), so this set may favour them."
+        return Probed(finding + " Their size was not held fixed, and may explain both." * (not is_controlled), parts)
+    return Probed(f"Accuracy was not seen to rise with overlap with {generator} ({figure}).", parts)
 
 
 def _overlaps(generator: str, listed: Mapping[str, Indicators], embed: Embed) -> dict[str, dict[int, float]]:

@@ -1,6 +1,6 @@
 """A table of appraisal ratings, by a model or by people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 from pydantic import RootModel
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.people import ID_COLUMNS, LABEL_COLUMNS, first_of
+from chiaroscuro.evaluation.people import ID_COLUMNS, LABEL_COLUMNS, first_of, labels_in
 from chiaroscuro.evaluation.probes.dimensions import RESERVED, DimensionSet, packaged_sets
 from chiaroscuro.pipeline.calls.request import BadReply
 from chiaroscuro.pipeline.files import reading
-from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
+from chiaroscuro.pipeline.files.entries import Entry, as_text
 from chiaroscuro.pipeline.files.writing import unguarded, write_table
 
+MIN_SCENES = 5
+ENOUGH_EMOTIONS = f"two emotions with {MIN_SCENES} scenes each"
 Matrix = NDArray[np.float64]
 RatingsReply = RootModel[dict[str, float]]
 
@@ -31,6 +33,9 @@ class Rated(NamedTuple):
     # The dimension that the rater said matters most.
     stated: str | None
     values: tuple[float, ...]
+    # Only in people's files: every emotion that this rater named, and their reasoning by step.
+    labels: tuple[str, ...] = ()
+    reasoning: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,9 @@ def values_of(reply: RatingsReply, dimensions: DimensionSet) -> tuple[float, ...
 
 def write_ratings(path: Path, ratings: Ratings) -> None:
     columns = [*RESERVED, *ratings.dimensions.names]
-    write_table(path, columns, (dict(zip(columns, (*row[:-1], *row.values), strict=True)) for row in ratings.rows))
+    write_table(
+        path, columns, (dict(zip(columns, (*row[: len(RESERVED)], *row.values), strict=True)) for row in ratings.rows)
+    )
 
 
 def read_ratings(path: Path, dimensions: DimensionSet | None) -> Ratings:
@@ -97,7 +104,9 @@ def read_ratings(path: Path, dimensions: DimensionSet | None) -> Ratings:
         id = unguarded(first_of(item, ID_COLUMNS) or f"row-{number}")
         row_id, scene_id = (first_of(item, [column]) or id for column in ("row_id", "scene_id"))
         role, stated = first_of(item, ["role"]), first_of(item, ["stated"])
-        rows.append(Rated(id, row_id, scene_id, role, column_name(emotion), stated, tuple(values)))
+        labels = labels_in(first_of(item, ["annotator_emotion"]) or emotion)
+        reasoning = {step: text for step in dimensions.steps if (text := first_of(item, [f"reasoning_{step}"]))}
+        rows.append(Rated(id, row_id, scene_id, role, labels_in(emotion)[0], stated, tuple(values), labels, reasoning))
     if not rows or not dimensions:
         raise InputError(f"{path}: no row has a column 'emotion' and every rating. Name a file of ratings.")
     return Ratings(dimensions, rows, incomplete)

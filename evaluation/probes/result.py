@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from chiaroscuro.evaluation.report.sections import Section, p_value
-from chiaroscuro.evaluation.significance import MIN_PAIRS, Effect
+from chiaroscuro.evaluation.report.sections import Section
 
 
 class Part(NamedTuple):
@@ -21,7 +20,3 @@ class Probed(NamedTuple):
 
 def too_few(title: str, needed: str) -> Part:
     return Part(None, Section(title=title, text=f"Too few items: this needs {needed}."))
-
-
-def tested(effect: Effect) -> str:
-    return f"too few for a test, which needs {MIN_PAIRS}" if effect.p is None else p_value(effect.p)

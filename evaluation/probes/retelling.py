@@ -1,4 +1,4 @@
-"""Write an explicit and a conflicted variant of each row, checked and repaired like any version."""
+"""Write an explicit, a conflicted and a mirrored variant of each row, checked and repaired like any version."""
 
 import re
 from collections import Counter
@@ -23,6 +23,8 @@ from chiaroscuro.validators.suite import violations
 from chiaroscuro.validators.text import words
 
 KINDS = ("explicit", "conflicted")
+# A conflicted variant with speech and behaviour exchanged. It is a control for the probe, and is never released.
+MIRRORED = "mirrored"
 _SCHEMA = object_schema("variant", sentence={"type": "string"})
 _SPEECH = re.compile(
     r"(?i)\"|\b(say|said|tell|told|insist|claim|declar|announc|assur|repl[iy]|remark|complain|call|swear|exclaim)"
@@ -49,11 +51,16 @@ def retell(writer: Respondent, rows: Sequence[Row], emotions: Sequence[str]) -> 
     )
 
     async def one(job: tuple[Row, str]) -> Row | None:
-        row, kind = job
-        spoken = (
+        row, wanted = job
+        kind = "conflicted" if wanted == MIRRORED else wanted
+        spoken: tuple[str | None, ...] = (
             _spoken(row, emotions, project.rules, project.config.seed or 0) if kind == "conflicted" else (None, None)
         )
-        people = [*zip(roles_of(row), labels_of(row), spoken, strict=False)]
+        shown = labels_of(row)
+        if wanted == MIRRORED:
+            said = zip(spoken, (*shown, None), strict=False)
+            shown, spoken = tuple(a or b for a, b in zip(spoken, shown, strict=False)), tuple(a and b for a, b in said)
+        people = [*zip(roles_of(row), shown, spoken, strict=False)]
         brief = prompt.render("brief", sentence=quoted(row.version.sentence), people=people, kind=kind)
         opening = messages = [system(prompt.render(kind)), user(brief)]
         for number in range(project.config.max_repairs + 1):
@@ -67,7 +74,8 @@ def retell(writer: Respondent, rows: Sequence[Row], emotions: Sequence[str]) -> 
             except BadReply as error:
                 faults = [(error.code, str(error))]
             if not faults:
-                return as_variant(row, version, kind, spoken, writer.name, prompt.hash)
+                version = _showing(version, shown) if wanted == MIRRORED else version
+                return as_variant(row, version, wanted, spoken, writer.name, prompt.hash)
             if reply.finish not in ("stop", "truncated"):
                 break
             messages = [
@@ -75,11 +83,19 @@ def retell(writer: Respondent, rows: Sequence[Row], emotions: Sequence[str]) -> 
                 assistant(reply.text),
                 user(prompt.render("repair", faults=[text for _, text in faults])),
             ]
-        discarded[f"{kind}/{faults[0][0]}"] += 1
+        discarded[f"{wanted}/{faults[0][0]}"] += 1
         return None
 
-    variants = writer.each("Writing variants", [(row, kind) for kind in KINDS for row in rows], one)
+    variants = writer.each("Writing variants", [(row, kind) for kind in (*KINDS, MIRRORED) for row in rows], one)
     return Retold([variant for variant in variants if variant], dict(sorted(discarded.items())))
+
+
+def _showing(version: Version, labels: Sequence[str]) -> Version:
+    """With the emotions that the behaviour was asked to show. Nobody has labelled these, so there is no gold."""
+    field = "emotion" if len(labels) > 1 else "gold"
+    own = zip(version.agents, (*labels, None), strict=False)
+    agents = tuple(agent.model_copy(update={"gold": None} | {field: label}) for agent, label in own)
+    return version.model_copy(update={"agents": agents})
 
 
 def with_sentence(version: Version, sentence: str) -> Version:

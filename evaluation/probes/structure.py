@@ -1,40 +1,22 @@
-"""How a set of ratings is organised, and how much it says about the emotion."""
+"""How a set of ratings is organised."""
 
 import warnings
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 from scipy import stats
 from sklearn.decomposition import PCA
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
-from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from chiaroscuro.evaluation.probes.ratings import Matrix, Ratings, to_unit
+from chiaroscuro.evaluation.probes.ratings import ENOUGH_EMOTIONS, MIN_SCENES, Matrix, Ratings, to_unit
 from chiaroscuro.evaluation.probes.result import Part, too_few
-from chiaroscuro.evaluation.report.sections import Bars, Heatmap, Section, Table, p_value
-from chiaroscuro.evaluation.significance import ALPHA, correlation, holm
-from chiaroscuro.taxonomy.records import Record
+from chiaroscuro.evaluation.report.sections import Heatmap, Section, Table
+from chiaroscuro.evaluation.significance import ALPHA, holm
 
-MIN_SCENES = 5
-_ENOUGH_EMOTIONS = f"two emotions with {MIN_SCENES} scenes each"
+TOP, _TOP_TITLE = 6, "The top six components"
 _SHUFFLES = 100
-
-
-class Prediction(Record):
-    ratings: int
-    accuracy: float
-    macro_f1: float
-    # The accuracy of always naming the commonest emotion.
-    chance: float
-    p: float
-    f1: dict[str, float]
-    # Each dimension's share of the regressions' weights, largest first.
-    used: dict[str, float]
 
 
 def means(ratings: Ratings) -> Part:
@@ -53,18 +35,47 @@ def means(ratings: Ratings) -> Part:
     )
 
 
-def components(ratings: Ratings) -> Part:
-    """PCA with varimax rotation. A component is kept if it beats those of shuffled ratings (parallel analysis)."""
+def components(ratings: Ratings) -> dict[str, Part]:
+    """PCA. A component is kept if it beats those of shuffled ratings (parallel analysis)."""
     title, names = "Rotated components", ratings.dimensions.names
-    if len(ratings.rows) < 2 * len(names):
-        return too_few(title, f"{2 * len(names)} ratings, twice the number of dimensions")
-    standard, random = scale(ratings.unit), np.random.default_rng(0)
+    # The two versions of a scene tell the same thing twice, which would pass for structure.
+    first = list({(row.scene_id, row.emotion): i for i, row in reversed(list(enumerate(ratings.rows)))}.values())
+    if len(first) < 2 * len(names):
+        needed = f"ratings of {2 * len(names)} different people, twice the number of dimensions"
+        return {"components": too_few(title, needed), "top_six": too_few(_TOP_TITLE, needed)}
+    standard, scenes = (
+        StandardScaler().fit_transform(ratings.unit[first]),
+        [ratings.rows[index].scene_id for index in first],
+    )
     with threadpool_limits(1), np.errstate(invalid="ignore"):
         pca = PCA().fit(standard)
-        shuffled = [PCA().fit(random.permuted(standard, axis=0)).explained_variance_ for _ in range(_SHUFFLES)]
+        shuffled = np.array([np.linalg.eigvalsh(np.cov(one.T))[::-1] for one in _shuffles(standard, scenes)])
     kept = int(np.cumprod(pca.explained_variance_ > np.quantile(shuffled, 0.99, axis=0)).sum())
-    if not kept:
-        return Part([], Section(title=title, text="No component explains more than in shuffled ratings."))
+    nothing = Part([], Section(title=title, text="No component explains more than in shuffled ratings."))
+    return {
+        "components": _rotated(title, names, pca, kept) if kept else nothing,
+        "top_six": _top(pca.explained_variance_, shuffled.mean(axis=0)),
+    }
+
+
+def _shuffles(values: Matrix, scenes: Sequence[str]) -> Iterator[Matrix]:
+    """Each dimension's ratings go to other scenes of the same size, so that a scene's people stay together."""
+    _, places, sizes = np.unique(scenes, return_inverse=True, return_counts=True)
+    random = np.random.default_rng(0)
+    for _ in range(_SHUFFLES):
+        ranks = random.random((len(sizes), values.shape[1])).argsort(axis=0) + len(sizes) * sizes[:, None]
+        yield np.take_along_axis(values, (ranks[places] + random.random(values.shape)).argsort(axis=0), axis=0)
+
+
+def _top(variances: Matrix, shuffled: Matrix) -> Part:
+    if len(variances) <= TOP or not variances.any():
+        return too_few(_TOP_TITLE, f"more than {TOP} dimensions, and ratings that vary")
+    share, by_chance = (float(100 * own[:TOP].sum() / own.sum()) for own in (variances, shuffled))
+    text = f"They hold {share:.0f}% of the variance, against {by_chance:.0f}% in shuffled ratings."
+    return Part({"variance": share, "shuffled": by_chance}, Section(title=_TOP_TITLE, text=text))
+
+
+def _rotated(title: str, names: Sequence[str], pca: PCA, kept: int) -> Part:
     loadings = _varimax(pca.components_[:kept].T * np.sqrt(pca.explained_variance_[:kept]))
     loadings = loadings[:, np.argsort(-(loadings**2).sum(axis=0))]
     loadings *= np.sign(loadings[np.abs(loadings).argmax(axis=0), range(kept)])
@@ -99,7 +110,7 @@ def _varimax(loadings: Matrix) -> Matrix:
 def distances(ratings: Ratings) -> Part:
     title, emotions, names = "Distances between emotions", ratings.emotions_with(MIN_SCENES), ratings.dimensions.names
     if len(emotions) < 2:
-        return too_few(title, _ENOUGH_EMOTIONS)
+        return too_few(title, ENOUGH_EMOTIONS)
     groups = [ratings.per_scene(emotion) for emotion in emotions]
     matrix, pairs = np.zeros((len(groups), len(groups))), {}
     for i, j in combinations(range(len(groups)), 2):
@@ -109,84 +120,23 @@ def distances(ratings: Ratings) -> Part:
         # A dimension that never varies has no p-value.
         ps = holm(np.nan_to_num(stats.kruskal(*groups, axis=0).pvalue, nan=1).tolist())
     differing = [name for name, p in zip(names, ps, strict=True) if p < ALPHA]
+    apart = np.split(np.arange(sum(map(len, groups))), np.cumsum([*map(len, groups)])[:-1])
+    tests = (
+        f"The emotions differ on {len(differing)} of {len(names)} dimensions (Kruskal–Wallis tests, with "
+        "Holm's correction)."
+        if differing or stats.kruskal(*apart).pvalue * len(names) < ALPHA
+        else "There are too few scenes to test on which dimensions the emotions differ."
+    )
     ranked = sorted(pairs, key=pairs.__getitem__)
     return Part(
         {"pairs": pairs, "differing_dimensions": differing},
         Section(
             title=title,
-            text=f"Wasserstein distance on 0–1, averaged over the dimensions. The emotions differ on {len(differing)} "
-            f"of {len(names)} dimensions (Kruskal–Wallis tests, with Holm's correction).",
+            text=f"Wasserstein distance on 0–1, averaged over the dimensions. {tests}",
             table=Table(
                 header=["Closest and farthest", "Distance"],
                 rows=[[pair, pairs[pair]] for pair in dict.fromkeys([*ranked[:3], *ranked[-3:]])],
             ),
             plot=Heatmap(rows=emotions, columns=emotions, values=matrix.tolist()),
-        ),
-    )
-
-
-def predict(ratings: Ratings) -> Prediction | None:
-    """Logistic regression, one emotion against the rest, cross-validated by scene."""
-    emotions = ratings.emotions_with(MIN_SCENES)
-    if len(emotions) < 2:
-        return None
-    kept = np.isin(ratings.emotions, emotions)
-    features, labels = scale(ratings.unit[kept]), ratings.emotions[kept]
-    scenes = np.array([row.scene_id for row in ratings.rows])[kept]
-    model = OneVsRestClassifier(LogisticRegression())
-    folds = StratifiedGroupKFold(MIN_SCENES, shuffle=True, random_state=0)
-    with threadpool_limits(1):
-        guesses = cross_val_predict(model, features, labels, groups=scenes, cv=folds)
-        weights = np.abs([one.coef_[0] for one in model.fit(features, labels).estimators_]).mean(axis=0)
-    accuracy, chance = np.mean(guesses == labels), max(Counter(labels).values()) / len(labels)
-    independent = len(set(zip(scenes, labels, strict=True)))
-    f1 = 100 * f1_score(labels, guesses, labels=emotions, average=None)
-    used = zip(ratings.dimensions.names, (100 * weights / (weights.sum() or 1)).tolist(), strict=True)
-    return Prediction(
-        ratings=len(labels),
-        accuracy=100 * accuracy,
-        macro_f1=f1.mean(),
-        chance=100 * chance,
-        p=stats.binomtest(round(accuracy * independent), independent, chance, alternative="greater").pvalue,
-        f1=dict(zip(emotions, f1.tolist(), strict=True)),
-        used=dict(sorted(used, key=lambda item: -item[1])),
-    )
-
-
-def prediction_part(found: Prediction | None) -> Part:
-    title = "From ratings to emotion"
-    if found is None:
-        return too_few(title, _ENOUGH_EMOTIONS)
-    return Part(
-        found,
-        Section(
-            title=title,
-            text=f"On {found.ratings:,} ratings, cross-validated by scene: accuracy {found.accuracy:.1f} against "
-            f"{found.chance:.1f} for the commonest emotion ({p_value(found.p)}), and macro-F1 {found.macro_f1:.1f}.",
-            table=Table(header=["Emotion", "F1"], rows=list(found.f1.items())),
-            plot=Bars(labels=list(found.f1), series={"F1": list(found.f1.values())}, axis="F1"),
-        ),
-    )
-
-
-def stated_against_used(ratings: Ratings, prediction: Prediction | None) -> Part:
-    title = "The dimension said to matter, and the one that does"
-    stated = Counter(r.stated for r in ratings.rows if r.stated)
-    if not stated:
-        return Part(None, Section(title=title, text="These raters were not asked which dimension matters most."))
-    if prediction is None:
-        return too_few(title, f"{_ENOUGH_EMOTIONS}. The one named most often was {stated.most_common(1)[0][0]}")
-    used = prediction.used
-    said = {name: 100 * stated[name] / stated.total() for name in used}
-    rho, p = correlation(list(said.values()), list(used.values()), of_ranks=True)
-    first_said, first_used = stated.most_common(1)[0][0], next(iter(used))
-    return Part(
-        {"stated": first_said, "used": first_used, "spearman": rho, "p": p},
-        Section(
-            title=title,
-            text=f"Named most often: {first_said}. Weighs most in predicting the emotion: {first_used}. "
-            f"Their rank correlation over the dimensions is {rho:.2f} ({p_value(p)}).",
-            table=Table(header=["Dimension", "% named", "% of weight"], rows=[[n, said[n], used[n]] for n in used]),
-            plot=Bars(labels=list(used), series={"named": [*said.values()], "weight": [*used.values()]}, axis="%"),
         ),
     )

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from textwrap import fill, wrap
 from typing import Any
 
 import matplotlib
@@ -12,13 +13,18 @@ from matplotlib.figure import Figure
 from chiaroscuro.evaluation.report.sections import Bars, Heatmap
 
 _COLOURS = ("#3b6ea5", "#d98e32", "#5b9a6b", "#a5527a", "#777777")
-LONGEST_LABEL = 40
+# A longer label is wrapped. Cutting it would make runs look alike that differ only at the end.
+LABEL_WIDTH = 40
 
 
 def as_svg(plot: Bars | Heatmap) -> str:
     settings: Any = {"svg.hashsalt": "chiaroscuro", "svg.fonttype": "none", "text.parse_math": False, "font.size": 9}
     with matplotlib.rc_context(settings), warnings.catch_warnings(action="ignore"):
-        rows = len(plot.labels) * max(len(plot.series) * 0.6, 1) if isinstance(plot, Bars) else len(plot.rows) * 1.2 + 2
+        if isinstance(plot, Bars):
+            lines = max((len(wrap(label, LABEL_WIDTH)) for label in plot.labels), default=1)
+            rows = len(plot.labels) * max(0.6 * len(plot.series), 0.6 * lines, 1)
+        else:
+            rows = len(plot.rows) * 1.2 + 2
         figure = Figure(figsize=(7, 0.9 + 0.26 * rows), layout="constrained")
         _bars(figure.subplots(), plot) if isinstance(plot, Bars) else _heatmap(figure.subplots(), plot)
         svg = io.StringIO()
@@ -36,7 +42,7 @@ def _bars(axes: Axes, plot: Bars) -> None:
         axes.hlines(places, *zip(*plot.intervals, strict=True), color="black", linewidth=1)
     if plot.reference is not None:
         axes.axvline(plot.reference, color="black", linestyle="--", linewidth=0.8)
-    axes.set_yticks(places, [label[:LONGEST_LABEL] for label in plot.labels])
+    axes.set_yticks(places, [fill(label, LABEL_WIDTH) for label in plot.labels])
     axes.set_xlabel(plot.axis)
     axes.locator_params("x", integer=all(float(v).is_integer() for values in plot.series.values() for v in values))
     axes.invert_yaxis()

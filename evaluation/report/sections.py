@@ -44,6 +44,8 @@ class Heatmap(Record):
 class Section(Record):
     title: str
     text: str = ""
+    # Remarks that each stand alone.
+    points: Sequence[str] = ()
     table: Table | None = None
     plot: Bars | Heatmap | None = None
 

@@ -193,5 +193,6 @@ class Train(Settings):
     weight_decay: float = Field(0.01, ge=0)
     batch_size: int = Field(16, ge=1)
     seed: int = Field(42, ge=0, lt=2**32)
+    seeds: int = Field(1, ge=1)
     goemotions: str = "hf:google-research-datasets/go_emotions:simplified:train"
     outside: dict[str, OutsideSet] = {}

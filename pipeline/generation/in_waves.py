@@ -25,6 +25,8 @@ LARGE, FIRST_ATTEMPTS = 100, 30
 BAD_WAVE, LEAST_YIELD = 20, 0.1
 # Until a model has answered, nobody knows whether its token limit holds, so a first wave stays well under a cost cap.
 UNTRIED_MARGIN = 10
+
+
 class _NotYet(Exception):
     """The reply is not in the ledger."""
 
@@ -44,20 +46,22 @@ def generate_in_waves(
     if results := project.path(settings.results):
         with results.open(encoding="utf-8-sig", errors="replace") as lines:
             moved = files.take(lines, str(results))
-    fruitless = -1
+    fruitless, failed, sent = -1, 0, 0
     try:
         while True:
             moved += api.collect()
-            fruitless = 0 if moved else fruitless + 1
+            fruitless, failed = (0, 0) if moved else (fruitless + 1, failed + sent)
             wave, moved = run_coroutine(_next_wave(project, writer, coordinator, files, has_news=bool(moved))), 0
             report()
             if not wave:
                 return
-            if fruitless >= FRUITLESS_WAVES:
+            # A few batches of one request can fail by chance.
+            if fruitless >= FRUITLESS_WAVES and failed >= 2 * FRUITLESS_WAVES:
                 raise Stopped(
                     f"{fruitless} batches in a row gave nothing ({files.last_problem}). Run the same command later."
                 )
             wave = _within(budget, wave, files, {line.model for line in ledger.usage(project.store)})
+            sent = len(wave)
             if path := project.path(settings.requests):
                 write_text(path, "".join(map(files.line, wave)))
                 raise Stopped(

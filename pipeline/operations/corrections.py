@@ -121,7 +121,7 @@ def _take(project: Project, row: Row, given: Row, editing: Editing) -> tuple[Edi
         moved = scenes.as_brought(store, scenes.row_by_id(store, row.id)).model_copy(update={"split": split})
         revise(project, moved, editing.reason, keeps_gold=True)
         changes["split"] = (row.split, split)
-    held = releases.holding(store, [row.scene_id]) if changes else []
+    held = releases.standing_with(store, [row.scene_id]) if changes else []
     return edited.model_copy(
         update={"changes": changes, "lost_gold": edited.lost_gold and not gold, "releases": held}
     ), left

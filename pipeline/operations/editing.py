@@ -112,7 +112,7 @@ def store_edit(project: Project, row: Row, version: Version, editing: Editing) -
         violations=found,
         state=scenes.standing_of(store, row.scene_id).state,
         lost_gold=bool(row.version.gold) and not keeps_gold,
-        releases=releases.holding(store, [row.scene_id]),
+        releases=releases.standing_with(store, [row.scene_id]),
     )
 
 

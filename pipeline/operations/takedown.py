@@ -44,7 +44,7 @@ def drop(project: Project, ids: Sequence[str], reason: str, with_post: bool) -> 
                 decisions.set_dropped(store, one, True, reason)
         refresh_export(project)
         files = _clear_up(project, found, reason, texts) if found else []
-    held = [version for version in releases.holding(store, ids) if version not in releases.retracted(store)]
+    held = releases.standing_with(store, ids)
     return Dropped(scenes=ids, posts=found, releases=held, files=files)
 
 

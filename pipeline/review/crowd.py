@@ -40,10 +40,6 @@ class Study:
             raise InputError(
                 f"A crowd needs {settings.practice} practice and {settings.checks} check items, but only "
                 f"{len(practice)} and {len(checks)} scenes have gold that is clear enough. Have your team label some "
-                ""
-                ""
-                ""
-                ""
                 "first (`review export`), import some, or lower review.crowd.practice and review.crowd.checks."
             )
 

@@ -187,7 +187,7 @@ class Importer:
         whose = f"{row.place}: {row.person or 'the adjudicator'}'s answer to {item.id}"
         if last and outcome == "changed":
             self._changes.append(f"{whose} changes from {_told(last)} to {_told(answer)}.")
-        elif last and outcome == "outdated":
+        elif last and outcome == "outdated" and last.labels != answer.labels:
             self._warnings.append(
                 f"{whose} stays {_told(last)}, which is later than this row's {_told(answer)}. "
                 "--overwrite takes the row all the same."
@@ -206,7 +206,9 @@ class Importer:
         ]
         same = [one for one in same if [*map(_letters, one.version.roles)] == [*map(_letters, row.roles)]] or same
         if same:
-            if not all(one.keeps_gold for one in revisions if one.number > same[-1].number):
+            own = [one for one in review.history(self.project.store, item.id) if one.person == answer.person]
+            answered_since = any(one.revision > same[-1].number for one in own)
+            if not answered_since and not all(one.keeps_gold for one in revisions if one.number > same[-1].number):
                 self._warnings.append(
                     f"{row.place}: {item.id} was edited after this sheet was written. The answer is kept with the old "
                     "text and does not count. `review export` asks again."

@@ -46,7 +46,7 @@ def void(project: Project, name: str, reason: str, undo: bool = False) -> Voided
         answers=sum(name in own for own in review.latest_of_all(store).values()),
         lost_gold=len(before.keys() - after.keys()),
         gained_gold=len(after.keys() - before.keys()),
-        releases=releases.holding(store, sorted(before.keys() - after.keys())),
+        releases=releases.standing_with(store, sorted(before.keys() - after.keys())),
         items=review.counts(store),
         shortage=shortage(project),
     )

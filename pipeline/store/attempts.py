@@ -170,8 +170,6 @@ def last_with_post(store: Store, post_id: str) -> str | None:
     query = (
         "SELECT a.id FROM attempts a JOIN posts p ON p.id = post_id WHERE ? IN (p.id, external_id) ORDER BY "
         "a.rowid DESC"
-        ""
-        ""
     )
     found: str | None = store.value(query, post_id)
     return found

@@ -55,7 +55,8 @@ class Store(sqlite3.Connection):
 
     def make_durable(self) -> None:
         """From here on, what is committed survives a power cut. People's answers cannot be bought again."""
-        self.execute("PRAGMA synchronous = FULL")
+        if not self.in_transaction:
+            self.execute("PRAGMA synchronous = FULL")
 
 
 @contextmanager

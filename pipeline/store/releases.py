@@ -60,6 +60,11 @@ def holding(store: Store, scene_ids: Sequence[str]) -> list[str]:
     )
 
 
+def standing_with(store: Store, scene_ids: Sequence[str]) -> list[str]:
+    """The releases that hold any of these scenes, and were not retracted."""
+    return [version for version in holding(store, scene_ids) if version not in retracted(store)]
+
+
 def add(store: Store, version: str, manifest: str, made: Made, scenes: Mapping[str, Member]) -> None:
     with store.transaction():
         store.execute("INSERT INTO releases VALUES (NULL, ?, ?, ?)", (version, manifest, made.model_dump_json()))
