@@ -3,10 +3,11 @@ from typing import Annotated
 
 from typer import Argument
 
-from chiaroscuro.cli.options import By, Html, Json, MaybeFolder, check_outputs
+from chiaroscuro.cli.options import By, Html, Json, MaybeFolder, check_outputs, reads_files
 from chiaroscuro.cli.output import emit, listing, print_section, say
 
 
+@reads_files
 def audit(
     file: Annotated[
         Path | None, Argument(metavar="[FILE]", help="Flat rows or a release. Without it, the project.")

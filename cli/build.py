@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _SCALE = "Large runs"
 
 
+@o.reads_files
 def build(
     folder: o.Folder = o.HERE,
     scenes: Annotated[int | None, Option(help="The size of the balanced set wanted.", metavar="N")] = None,

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 KeepGold = Annotated[bool, Option("--keep-gold", help="The labels still hold, so do not send it back to review.")]
 
 
+@o.reads_files
 def edit(
     id: Annotated[str | None, Argument(metavar="[ID]", help="A version, a review item, a scene or a post.")] = None,
     folder: o.Folder = o.HERE,

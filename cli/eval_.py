@@ -8,6 +8,7 @@ from chiaroscuro.cli.output import say, spending
 from chiaroscuro.cli.score import show_leaderboard
 
 
+@o.reads_files
 def eval_(
     file: Annotated[Path, Argument(metavar="FILE", help="A release, or a file of labelled rows.")],
     folder: o.Folder = o.HERE,

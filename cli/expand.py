@@ -12,6 +12,7 @@ Growth = Annotated[int | None, Option(help="How many scenes each run adds.", met
 Target = Annotated[int | None, Option(help="The size at which growth ends.", metavar="N")]
 
 
+@o.reads_files
 def expand(
     folder: o.Folder = o.HERE,
     step: Growth = None,

@@ -4,13 +4,14 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from functools import wraps
+from functools import update_wrapper
 from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from chiaroscuro.decoding import named_encoding
 from chiaroscuro.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def _model_option(*names: str, help: str, metavar: str) -> Any:
     return Option(*names, help=help, metavar=metavar, rich_help_panel="Model")
 
 
+Command = Callable[..., None]
 HERE = Path()
 JUDGE = "Blind judge"
 Folder = Annotated[Path, Option("--project", "-p", help="The project's folder.", metavar="DIR")]
@@ -93,22 +95,41 @@ class Comparing(Calling):
     ]
 
 
-def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_model_options(command: Command) -> Command:
     """Show Typer the fields of the parameter `calling` as options of the command."""
-    parameters = dict(inspect.signature(command).parameters)
-    if "calling" not in parameters:
+    calling = inspect.signature(command).parameters.get("calling")
+    if not calling:
         return command
-    group = parameters.pop("calling").annotation
-    options = [Parameter(f.name, Parameter.KEYWORD_ONLY, default=None, annotation=f.type) for f in fields(group)]
+    options = {field.name: field.type for field in fields(calling.annotation)}
 
-    @wraps(command)
     def gathered(**given: Any) -> None:
-        calling = group(**{option.name: given.pop(option.name) for option in options})
-        command(**given, calling=calling)
+        values = {name: given.pop(name) for name in options}
+        command(**given, calling=calling.annotation(**values))
 
-    gathered.__signature__ = inspect.Signature([*parameters.values(), *options])  # type: ignore[attr-defined]
-    gathered.__annotations__ = {one.name: one.annotation for one in (*parameters.values(), *options)}
-    return gathered
+    return _with_options(gathered, command, options, instead_of="calling")
+
+
+def reads_files(command: Command) -> Command:
+    """Give the command --encoding, for all the files that it reads."""
+
+    def with_encoding(encoding: str | None, **given: Any) -> None:
+        earlier = named_encoding.set(encoding)
+        try:
+            command(**given)
+        finally:
+            named_encoding.reset(earlier)
+
+    option = Option(help="Of files that are not Unicode, if the guess is wrong.", metavar="NAME")
+    return _with_options(with_encoding, command, {"encoding": Annotated[str | None, option]})
+
+
+def _with_options(wrapper: Command, command: Command, options: dict[str, Any], instead_of: str = "") -> Command:
+    kept = [one for one in inspect.signature(command).parameters.values() if one.name != instead_of]
+    added = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=own) for name, own in options.items()]
+    update_wrapper(wrapper, command)
+    wrapper.__signature__ = inspect.Signature([*kept, *added])  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {one.name: one.annotation for one in (*kept, *added)}
+    return wrapper
 
 
 def project_for_calls(folder: Path, seed: int | None, calling: Calling) -> "Project":

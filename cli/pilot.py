@@ -7,6 +7,7 @@ from chiaroscuro.cli.output import emit, print_section, say, spent
 from chiaroscuro.errors import Stopped
 
 
+@o.reads_files
 def pilot(
     folder: o.Folder = o.HERE,
     scenes: Annotated[int, Option(min=1, max=1000, help="How many each generator writes.", metavar="N")] = 20,

@@ -6,6 +6,7 @@ from chiaroscuro.cli import options as o
 from chiaroscuro.cli.output import emit, next_command, say
 
 
+@o.reads_files
 def preview(
     folder: o.Folder = o.HERE,
     scenes: Annotated[int, Option(min=1, max=100, help="How many to write.", metavar="N")] = 3,

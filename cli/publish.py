@@ -4,11 +4,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli.options import Direct, Json, MaybeFolder
+from chiaroscuro.cli.options import Direct, Json, MaybeFolder, reads_files
 from chiaroscuro.cli.output import emit, say
 from chiaroscuro.errors import InputError
 
 
+@reads_files
 def publish(
     release: Annotated[Path, Argument(metavar="DIR", help="A folder that `release` made.")],
     repo: Annotated[str | None, Option(help="The dataset on the Hub.", metavar="OWNER/NAME")] = None,

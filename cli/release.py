@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 LISTED = 30
 
 
+@o.reads_files
 def release(
     folder: o.Folder = o.HERE,
     out: Annotated[Path | None, Option(help="A new folder. releases/VERSION by default.", metavar="DIR")] = None,

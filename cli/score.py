@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from chiaroscuro.evaluation.benchmark.scoring import Leaderboard
 
 
+@o.reads_files
 def score(
     gold: Annotated[Path, Argument(metavar="GOLD", help="A release, or a file of labelled rows.")],
     predictions: Annotated[

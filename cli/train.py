@@ -9,6 +9,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import plural
 
 
+@o.reads_files
 def train(
     file: Annotated[Path, Argument(metavar="FILE", help="A release, or a file of labelled rows.")],
     folder: o.MaybeFolder = None,

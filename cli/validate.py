@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from rich.text import Text
 from typer import Argument, Exit, Option
 
-from chiaroscuro.cli.options import Json, MaybeFolder
+from chiaroscuro.cli.options import Json, MaybeFolder, reads_files
 from chiaroscuro.cli.output import listing, out, say
 from chiaroscuro.pipeline.support.console import printable
 
@@ -26,6 +26,7 @@ class Profile(StrEnum):
     strict = "strict"
 
 
+@reads_files
 def validate(
     file: Annotated[
         Path | None, Argument(metavar="[FILE]", help="Flat rows. Without it, the project is rechecked.")

@@ -1,6 +1,5 @@
 """Load a YAML file into a checked record, or say where it is wrong."""
 
-import codecs
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -8,6 +7,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from rapidfuzz import fuzz, process
 
+from chiaroscuro.decoding import decoding, encoding_of
 from chiaroscuro.errors import InputError
 
 T = TypeVar("T", bound=BaseModel)
@@ -65,10 +65,8 @@ def _read(path: Path) -> str:
         raw = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
-    try:
-        return raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    with decoding(str(path)):
+        return raw.decode(encoding_of(raw, str(path)))
 
 
 def _check_size(path: Path, text: str) -> None:

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chiaroscuro.pipeline.files.streams import zstd
-from chiaroscuro.pipeline.sources.cleaning import clean, without_afterwords
+from chiaroscuro.pipeline.sources.cleaning import clean
 
 from simulated_replies import synthetic_post
 from support import run, write_jsonl
@@ -192,14 +192,6 @@ def test_cleaning(raw, cleaned):
     assert clean(raw) == (cleaned or raw)
 
 
-def test_only_trailing_edits_are_cut():
-    story = POSTS[0]["selftext"]
-    for tail in ("\nEDIT: more", "\nUpdate 2 - more\nand more", "\nTL;DR I left", " Edit: typo"):
-        assert without_afterwords(story + tail) == story
-    for whole in (f"TL;DR: I left.\n{story}", f"{story}\nUpdate your phone, I told her."):
-        assert without_afterwords(whole) == whole
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -254,7 +246,10 @@ def test_a_damaged_file_never_gives_a_traceback_or_loses_count(tmp_path_factory,
     folder, content = tmp_path_factory.mktemp("damaged"), LAYOUTS[layout]
     (folder / "posts").write_bytes(content[:start] + patch + content[start + length :])
     result = run("ingest", folder / "posts", "-p", folder / "project", "--json", expect=None)
-    assert result.code == 2 or result.json["read"] == result.json["kept"] + sum(result.json["dropped"].values())
+    if result.code != 2:
+        # The damage spans at most 40 bytes, so it can join or split only the rows beside it.
+        assert result.json["truncated"] or result.json["read"] >= len(POSTS) - 2
+        assert result.json["kept"] == run("status", "-p", folder / "project", "--json").json["work"]["posts"].get("fresh", 0)
 
 
 class RedditStandIn(BaseHTTPRequestHandler):
@@ -297,6 +292,9 @@ def test_a_subreddit_continues_from_where_it_stopped(space, monkeypatch):
             server.posts = posts[:available]
             result = space.run("ingest", "r/AmItheAsshole", "--json").json
             assert result["read"] == result["kept"] == new
+            assert not result["warnings"]
+        server.posts = [synthetic_post(9) | {"created_utc": 200}]
+        assert "may be missing" in space.run("ingest", "r/AmItheAsshole", "--dry-run").err
         server.shutdown()
     assert sorted(stored(space)) == sorted(EXPECTED)
 

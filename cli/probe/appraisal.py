@@ -8,6 +8,7 @@ from chiaroscuro.cli.probe import common as c
 from chiaroscuro.errors import InputError
 
 
+@o.reads_files
 def appraisal(
     file: Annotated[Path | None, Argument(metavar="[FILE]", help=c.TEXTS_HELP)] = None,
     folder: o.MaybeFolder = None,

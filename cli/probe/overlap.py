@@ -6,6 +6,7 @@ from chiaroscuro.cli import options as o
 from chiaroscuro.cli.probe import common as c
 
 
+@o.reads_files
 def overlap(
     file: c.Texts,
     folder: o.Folder = o.HERE,

@@ -8,6 +8,7 @@ from chiaroscuro.cli.probe import common as c
 from chiaroscuro.errors import InputError
 
 
+@o.reads_files
 def reasoning(
     file: c.Texts,
     folder: o.Folder = o.HERE,

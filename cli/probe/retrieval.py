@@ -2,6 +2,7 @@ from chiaroscuro.cli import options as o
 from chiaroscuro.cli.probe import common as c
 
 
+@o.reads_files
 def retrieval(
     file: c.Texts,
     folder: o.MaybeFolder = None,

@@ -8,6 +8,7 @@ from chiaroscuro.cli.probe import common as c
 from chiaroscuro.errors import missing_extra
 
 
+@o.reads_files
 def variants(
     file: c.Texts,
     folder: o.Folder = o.HERE,

@@ -3,10 +3,11 @@ from typing import Annotated
 
 from typer import Argument
 
-from chiaroscuro.cli.options import Json, MaybeFolder
+from chiaroscuro.cli.options import Json, MaybeFolder, reads_files
 from chiaroscuro.cli.output import emit, listing, say, table
 
 
+@reads_files
 def agreement(
     file: Annotated[
         Path | None, Argument(metavar="[FILE]", help="Flat rows or a release. Without it, the project.")

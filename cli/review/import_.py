@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.options import HERE, Folder, Json, reads_files
 from chiaroscuro.cli.output import emit, listing, next_command, say
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import notify, plural
@@ -11,6 +11,7 @@ from chiaroscuro.pipeline.support.console import notify, plural
 PROBLEMS_SHOWN = 30
 
 
+@reads_files
 def import_(
     files: Annotated[list[Path], Argument(metavar="FILE…", help="Filled sheets, or Label Studio exports.")],
     folder: Folder = HERE,

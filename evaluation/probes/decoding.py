@@ -140,7 +140,10 @@ def finding(count: int, overall: Prediction | None, found: Mapping[str, Predicti
     detail = "; ".join(f"{name}: {right(one)}, {p_value(one.p)}" for name, one in within.items())
     if told := [name for name, one in within.items() if one.p < ALPHA]:
         first = next(iter(within[told[0]].used))
-        return f"{these} tell apart the {' and the '.join(told)} emotions ({detail}), most of all by {first}."
+        return (
+            f"{these} tell the emotions apart within the {' and the '.join(told)} valence ({detail}), most of all "
+            f"by {first}."
+        )
     if valence and valence.p < ALPHA:
         rest = f"were not seen to tell the emotions within one apart ({detail})"
         rest = rest if within else "too few emotions of one valence have enough scenes to test for more"

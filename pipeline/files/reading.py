@@ -1,13 +1,16 @@
 """The one reader: a file of any known format, recognised by its content, as a stream of records."""
 
 import io
+import re
 import shutil
 import statistics
 import tempfile
 from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from chiaroscuro.decoding import HEAD_BYTES, decoding
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files import binary, delimited, grids, json_records, streams
 from chiaroscuro.pipeline.files.entries import MAX_RECORD, Broken, Entry, Parsed, too_large
@@ -28,10 +31,10 @@ def read(
         file = path.open("rb")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
-    with file:
+    with file, decoding(str(path)):
         archive = streams.unpack(file, file.peek(8)[:8])
-        stream: io.BufferedReader[Any] = io.BufferedReader(archive, streams.HEAD_BYTES) if archive else file
-        head, count = stream.read(streams.HEAD_BYTES), 0
+        stream: io.BufferedReader[Any] = io.BufferedReader(archive, 2**18) if archive else file
+        head, count = stream.read(HEAD_BYTES), 0
         if head.startswith((b"PAR1", b"PK\x03\x04")):
             items = _binary(stream, head, str(path), known)
         else:
@@ -72,8 +75,10 @@ def _binary(stream: io.BufferedReader, head: bytes, name: str, known: Container[
 
 
 def _text(start: str, text: IO[str], path: Path, known: Container[str], one_of_many: bool) -> Iterator[Parsed]:
-    name = str(path)
-    if kind := json_records.layout(start):
+    # Web archives write the date and the address above the JSON.
+    name, remarks = str(path), re.findall(r"\A(?:[ \t]*//.*\n|\n)*", start)[0]
+    if kind := json_records.layout(start[len(remarks) :]):
+        text.read(len(remarks) if remarks.strip() else 0)
         yield from json_records.read(text, kind, name, known)
         return
     separation = delimited.sniff(start, known)
@@ -96,9 +101,12 @@ def _is_one_text(start: str, separation: delimited.Separation) -> bool:
     return bool(start.strip()) and not a_text_a_line and not (len(lines) > 2 and separation.regularity > 0.8)
 
 
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    with path.open("rb") as file, decoding(str(path)):
+        yield streams.as_text_stream(file, file.read(HEAD_BYTES), str(path), None)[1]
+
+
 def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return streams.as_text_stream(file, file.read(streams.HEAD_BYTES), str(path), None)[1].read(MAX_RECORD)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    with open_text(path) as text:
+        return text.read(MAX_RECORD)

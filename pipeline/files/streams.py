@@ -1,4 +1,4 @@
-"""From a file's bytes to its text: undo compression, refuse what is no data, and find the encoding."""
+"""From a file's bytes to its text: undo compression, and refuse what is no data."""
 
 import bz2
 import codecs
@@ -10,6 +10,7 @@ import sys
 import zlib
 from typing import IO, Any
 
+from chiaroscuro.decoding import encoding_of, named_encoding
 from chiaroscuro.errors import InputError
 
 if sys.version_info >= (3, 14):
@@ -17,7 +18,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-HEAD_BYTES = 256 * 1024
+# The format is told from this much of the text.
+_START_BYTES = 256 * 1024
 _NOT_DATA = {
     rb"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`, or download the raw file",
     rb"(?is)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b": "an HTML page, not the data. "
@@ -27,14 +29,6 @@ _NOT_DATA = {
     rb"SQLite format 3": "a SQLite database. Export the table as CSV",
     rb"(?s).{257}ustar": "a tar archive. Unpack it and name the folder",
 }
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# What text looks like in the wrong code page: a capital or a symbol inside a word.
-_ODD = re.compile(r"[a-z][À-Þ]|[A-Za-z][^\w\x00-\x7f’—–…][a-z]|[ŠŽšžŒŸƒ‡†‰ˆ˜¤¦¬\ufffd\u2500-\u25ff]|\s[ÒÔÐÑ]")
 
 
 class Unpacked(io.RawIOBase):
@@ -87,35 +81,7 @@ def as_text_stream(stream: io.BufferedReader, head: bytes, name: str, encoding: 
     for pattern, cause in _NOT_DATA.items():
         if re.match(pattern, head.removeprefix(codecs.BOM_UTF8)[:4096]):
             raise InputError(f"{name}: this is {cause}.")
-    encoding = encoding or _guess_encoding(head)
-    try:
-        start = head.decode(encoding, "ignore")
-    except LookupError:
-        raise InputError(f"Unknown encoding '{encoding}'. Use a name such as utf-8 or cp1252.") from None
-    if len(re.findall(r"[\x00-\x08\x0e-\x19\x1c-\x1f]", start[:8192])) > max(len(start[:8192]) // 50, 1):
-        raise InputError(f"{name}: a binary file of no known format. Save the rows as CSV, JSONL, Parquet or XLSX.")
-    errors = "chiaroscuro_cp1252" if encoding.startswith("utf-8") else "replace"
-    text = io.TextIOWrapper(io.BufferedReader(Rejoined(head, stream)), encoding, errors, newline=None)
+    encoding = encoding_of(head, name, encoding or named_encoding.get())
+    start = codecs.getincrementaldecoder(encoding)().decode(head[:_START_BYTES])
+    text = io.TextIOWrapper(io.BufferedReader(Rejoined(head, stream)), encoding, newline=None)
     return start.replace("\r\n", "\n").replace("\r", "\n"), text
-
-
-def _guess_encoding(head: bytes) -> str:
-    for mark, encoding in _BOMS.items():
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0:2000:2].count(0), head[1:2000:2].count(0)
-    if max(even, odd) > len(head[:2000]) / 3 and min(even, odd) < max(even, odd) / 10:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    as_utf8 = head.decode("utf-8", "replace").rstrip("\ufffd")
-    if as_utf8.count("\ufffd") <= len(re.findall(r"[^\x00-\x7f\ufffd]", as_utf8)):
-        return "utf-8-sig"
-    return min(("cp1252", "mac_roman", "cp850"), key=lambda page: len(_ODD.findall(head.decode(page, "replace"))))
-
-
-def _stray_byte_as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    """Files that were appended to from Windows turn from UTF-8 to cp1252 part of the way through."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("chiaroscuro_cp1252", _stray_byte_as_cp1252)

@@ -10,6 +10,7 @@ from chiaroscuro.pipeline.calls.batch_files import BatchFiles, remember_file
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import INTERRUPTED, run_coroutine
 from chiaroscuro.pipeline.calls.request import Request
+from chiaroscuro.pipeline.files.reading import open_text
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.writer import Writer
@@ -44,7 +45,7 @@ def generate_in_waves(
     # A wave's failures end together, so they are judged by the wave and not by their number in a row.
     coordinator.waste.limit, moved = sys.maxsize, 0
     if results := project.path(settings.results):
-        with results.open(encoding="utf-8-sig", errors="replace") as lines:
+        with open_text(results) as lines:
             moved = files.take(lines, str(results))
     fruitless, failed, sent = -1, 0, 0
     try:

@@ -1,4 +1,4 @@
-"""Reduce a post to its story, with personal details masked."""
+"""Reduce a post to plain text, with personal details masked."""
 
 import html
 import re
@@ -40,13 +40,6 @@ _PHONE = re.compile(
     r"|\(?0\d{1,4}\)?(?:[ -]?\d{2,4}){2,4}(?<=\d{2})"
     r"|[2-9]\d{2}-(?!\d000|\d[1-9]00)\d{4})(?![\w-])"
 )
-_LABEL = r"(?:(?:final|quick|small|last|another|second|mini) )?(?:edit(?:ed)?|update|eta|tl[;:,/ ]{0,2}dr)"
-# At the start of a line the label needs no colon. In running text it does, or "Update your phone" would count.
-_AFTERWORD = re.compile(
-    rf"(?:^[ (\[]{{0,3}}{_LABEL}(?: to add| for \w+)? ?#?(?:\d{{1,2}}|two|three)? ?(?:[:;,.)\]–—-]|$)"
-    rf"|^[ (\[]{{0,3}}(?:tl[;:,/ ]{{0,2}}dr|(?-i:EDIT|UPDATE))\b|(?<=[.?!] ){_LABEL} ?\d? ?:|(?<=[.?!] )tl;? ?dr\b)",
-    re.I | re.M,
-)
 
 
 def clean(text: str) -> str:
@@ -74,18 +67,6 @@ def mask(text: str) -> str:
     if not _HAS_DIGITS.search(text):
         return text
     return _PHONE.sub(lambda number: "[phone]" if _is_phone(number[0]) else number[0], text)
-
-
-def without_afterwords(text: str) -> str:
-    """Cut EDIT, UPDATE and TL;DR sections from the end. One that comes before the story is left alone."""
-    lowered = text.lower()
-    if not any(hint in lowered for hint in ("edit", "update", "eta", "tl")):
-        return text
-    for match in _AFTERWORD.finditer(text):
-        story = sum(len(line) for line in text[: match.start()].splitlines() if not _AFTERWORD.match(line))
-        if story >= min(300, len(text) / 4):
-            return text[: match.start()].rstrip()
-    return text
 
 
 def _is_phone(number: str) -> bool:

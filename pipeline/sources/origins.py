@@ -11,6 +11,8 @@ from chiaroscuro.pipeline.files.entries import Parsed, entry
 from chiaroscuro.pipeline.project import CONFIG_NAME
 
 _NOT_POSTS = re.compile(r"(?i)(readme|licen[cs]e|thumbs\.db|desktop\.ini|dataset_infos?\.json|~\$.*)(\.\w+)?")
+# The rest of a ConvoKit corpus.
+_BESIDE_UTTERANCES = re.compile(r"(conversations|speakers|users|corpus|index)\.json|info\.\w+\.jsonl")
 _PROJECT_FILES = re.compile(r"chiaroscuro\.yaml|store\.sqlite.*|exports|review|releases|predictions|probes|models")
 
 
@@ -48,6 +50,7 @@ def _inside(folder: Path) -> list[Path]:
         if path.is_file()
         and not _NOT_POSTS.fullmatch(path.name)
         and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+        and not (_BESIDE_UTTERANCES.fullmatch(path.name) and any(path.parent.glob("utterances.json*")))
         and not _is_our_own(path, projects)
     ]
 

@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 
 from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.store.posts import ERASED
 from chiaroscuro.pipeline.support.similarity import BAND_LIMIT, BANDS, CANDIDATES, NEAR_DUPLICATE, alike, bands, gist
 from chiaroscuro.taxonomy.records import Version
 
@@ -33,7 +34,7 @@ def has_post_like(store: Store, post: Post, own: Sequence[int]) -> bool:
             break
         state, body = store.execute("SELECT state, body FROM posts WHERE number = ?", (number,)).fetchone()
         # The text of a post that was taken down is gone, so its bands alone must decide.
-        if shared >= BANDS / 3 if state == "dropped" else _start_alike(post.body, body):
+        if shared >= BANDS / 3 if state in ERASED else _start_alike(post.body, body):
             return True
     return False
 

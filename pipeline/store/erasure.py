@@ -1,7 +1,8 @@
-"""A takedown: the one thing that erases."""
+"""A takedown, and a post that was withdrawn at its source: the only things that erase."""
 
 import json
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from chiaroscuro.errors import Stopped
@@ -38,6 +39,23 @@ def erase(store: Store, post_id: str, reason: str) -> None:
     with store.transaction():
         for statement in _IN_ANY_FORMAT + (_IN_FORMAT_1 if store.value("PRAGMA user_version") == 1 else _IN_FORMAT_2):
             store.execute(statement, values)
+
+
+def withdraw(store: Store, path: Path, post_ids: Sequence[str]) -> None:
+    """Erase posts that their source marks as removed. Their scenes stay until the maintainer drops them."""
+    named = "IN (SELECT value FROM json_each(?))"
+    statements = (
+        "UPDATE posts SET state = 'withdrawn', title = '', body = '', cues = '' WHERE state != 'dropped' AND "
+        f"id {named}",
+        f"UPDATE attempts SET state = 'retired' WHERE state = 'open' AND post_id {named}",
+    )
+    with ExitStack() as opened:
+        backups = [opened.enter_context(closing(connect(file.absolute().as_uri()))) for file in backups_of(path)]
+        for own in (*backups, store):
+            with own.transaction():
+                for statement in statements:
+                    own.execute(statement, (json.dumps(post_ids),))
+            purge(own)
 
 
 def erase_from_backups(path: Path, post_id: str, reason: str) -> None:

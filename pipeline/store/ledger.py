@@ -6,7 +6,7 @@ from chiaroscuro.taxonomy.records import Record
 
 _REPLY = "text, finish, prompt_tokens, cached_tokens, completion_tokens, cost"
 # A call about a variant is about the version that it retells.
-VERSION_OF = "replace(replace({}, '-explicit', ''), '-conflicted', '')"
+VERSION_OF = "replace(replace(replace({}, '-explicit', ''), '-conflicted', ''), '-mirrored', '')"
 _TAKEN_DOWN = f"""
     SELECT 1 FROM posts WHERE state = 'dropped' AND id IN (
         SELECT post_id FROM attempts WHERE id = :subject

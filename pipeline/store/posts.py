@@ -7,6 +7,8 @@ from functools import cache
 from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.store.database import Store
 
+# The states of a post whose text is gone, each with the reason why a copy of it is left out.
+ERASED = {"dropped": "taken_down", "withdrawn": "removed"}
 _POST = "SELECT id, title, body, origin, external_id FROM posts"
 
 
@@ -25,7 +27,20 @@ def known_as(store: Store, post: Post, sample: bool) -> str | None:
     if row and row["sample"] and not sample:
         # The user has named the packaged narratives as a source of their own.
         store.execute("UPDATE posts SET sample = 0 WHERE id = ?", (post.id,))
-    return row and ("taken_down" if row["state"] == "dropped" else "duplicate")
+    return row and ERASED.get(row["state"], "duplicate")
+
+
+def erased(store: Store) -> dict[str, str]:
+    rows = store.execute("SELECT id, state FROM posts WHERE state IN ('dropped', 'withdrawn')")
+    return {id: ERASED[state] for id, state in rows}
+
+
+def headers(store: Store) -> Iterator[Post]:
+    """The project's own posts that still have a text, without it."""
+    query = (
+        "SELECT id, title, '' AS body, origin, external_id FROM posts WHERE state IN ('fresh', 'used') AND NOT sample"
+    )
+    return (Post(**row) for row in store.execute(query))
 
 
 def by_id(store: Store, id: str) -> Post:
@@ -81,6 +96,6 @@ def are_from_reddit(store: Store, ids: Sequence[str]) -> bool:
     """By where most of them were read, or by that forum's own words."""
     query = """
         SELECT avg(origin LIKE '%reddit%' OR title || body GLOB '*AITA*' OR title || body GLOB '*WIBTA*') > 0.5
-        FROM posts WHERE state != 'dropped' AND id IN (SELECT value FROM json_each(?))
+        FROM posts WHERE state IN ('fresh', 'used') AND id IN (SELECT value FROM json_each(?))
     """
     return bool(store.value(query, json.dumps(ids)))

@@ -1,6 +1,7 @@
 """Find which groups of phrases occur in a text, quickly enough for whole dumps."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 _WORD = re.compile(r"\w+")
@@ -12,11 +13,14 @@ def words_of(text: str) -> list[str]:
 
 class Phrases:
     def __init__(self, groups: Mapping[str, Iterable[str]]) -> None:
-        self._groups = {
-            name: [(set(words), f" {' '.join(words)} ") for phrase in phrases if (words := words_of(phrase))]
-            for name, phrases in groups.items()
-        }
+        # A phrase is looked for only in a text that holds its longest word.
+        self._names, self._by_word = list(groups), defaultdict[str, list[tuple[str, set[str], str]]](list)
+        for name, phrases in groups.items():
+            for words in filter(None, map(words_of, phrases)):
+                self._by_word[max(words, key=len)].append((name, set(words), f" {' '.join(words)} "))
 
     def groups_in(self, words: Sequence[str]) -> list[str]:
         present, text = set(words), f" {' '.join(words)} "
-        return [name for name, own in self._groups.items() if any(w <= present and p in text for w, p in own)]
+        candidates = (one for word in present.intersection(self._by_word) for one in self._by_word[word])
+        found = {name for name, needed, phrase in candidates if needed <= present and phrase in text}
+        return [name for name in self._names if name in found]

@@ -1,0 +1,236 @@
+"""Take the rows of a source into the store, and account for every one."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.files import reading
+from chiaroscuro.pipeline.files.entries import Broken, Entry, Parsed
+from chiaroscuro.pipeline.plan.post_picker import cue_finder, refresh_cues
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import EXCERPT_CHARACTERS
+from chiaroscuro.pipeline.sources import columns, origins
+from chiaroscuro.pipeline.sources.screening import MAX_BODY, Screen, Screened
+from chiaroscuro.pipeline.sources.withdrawing import Removals, possible_ids
+from chiaroscuro.pipeline.store import bands as band_index
+from chiaroscuro.pipeline.store import posts
+from chiaroscuro.pipeline.support.console import notify, plural, progress
+from chiaroscuro.pipeline.support.phrases import words_of
+from chiaroscuro.pipeline.support.seeds import digest
+from chiaroscuro.pipeline.support.similarity import bands
+from chiaroscuro.taxonomy.records import Record
+
+SAMPLE_ROWS = 200
+POSTS_A_TRANSACTION = 2000
+BROKEN_LISTED = 100
+SHOWN = 5
+
+
+class Ingested(Record):
+    read: int
+    kept: int
+    dropped: dict[str, int]
+    # Where the first broken records are, and which files end early.
+    broken: tuple[str, ...]
+    truncated: tuple[str, ...]
+    # The columns that were taken as removal flags, each with the number of rows that it marked.
+    removal_flags: dict[str, int] = {}
+    # Stored posts that the source now marks as removed, each with the scenes that came from it.
+    withdrawn: dict[str, list[str]] = {}
+    warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        reasons = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in self.dropped.items())
+        lines = [
+            f"Read {plural(self.read, 'row')} and kept {plural(self.kept, 'post')}."
+            + f" Dropped: {reasons}." * bool(reasons)
+        ]
+        if self.withdrawn:
+            lines.append(
+                f"Withdrawn, since the source now marks them as removed: {plural(len(self.withdrawn), 'stored post')}."
+            )
+        if used := {post: own for post, own in self.withdrawn.items() if own}:
+            lines.append(
+                f"These scenes came from them, and still count: {', '.join(chain(*used.values()))}. "
+                f"To take them down too: chiaroscuro drop {' '.join(used)} --reason WHY"
+            )
+        return "\n".join(lines)
+
+
+# Told of each row: its place, why it was left out if it was, and what cleaning made of it if it is a post.
+Watcher = Callable[[str, str | None, Screened | None], None]
+
+
+class Intake:
+    def __init__(self, project: Project, sample: bool, watcher: Watcher | None = None) -> None:
+        self._project, self._watcher, self._removals = project, watcher, Removals()
+        self._erased, self._warnings = posts.erased(project.store), list[str]()
+        self._store, self._settings, self._sample = project.store, project.config.ingest, sample
+        if sample:
+            self._settings = type(self._settings)()
+        self._screen, self._cues = Screen(self._settings), cue_finder(project.taxonomy)
+        refresh_cues(self._store, project.taxonomy)
+        self._kept, self._dropped = 0, Counter[str]()
+        self._broken: list[str] = []
+        self._truncated: list[str] = []
+        self._announced: set[columns.Columns] = set()
+
+    def finish(self) -> Ingested:
+        if flags := self._screen.flags:
+            marked = ", ".join(f"{name} ({plural(count, 'row')})" for name, count in flags.items())
+            notify(f"Taken as flags of removed posts: {marked}.")
+        return Ingested(
+            read=self._read,
+            kept=self._kept,
+            dropped=dict(self._dropped.most_common()),
+            broken=tuple(self._broken),
+            truncated=tuple(self._truncated),
+            removal_flags=flags,
+            withdrawn=self._removals.apply(self._project),
+            warnings=tuple(self._warnings),
+        )
+
+    def warn(self, text: str) -> None:
+        if len(self._warnings) < BROKEN_LISTED:
+            self._warnings.append(text)
+            if len(self._warnings) <= SHOWN:
+                notify(f"WARNING: {text}")
+
+    @property
+    def _read(self) -> int:
+        return self._kept + self._dropped.total()
+
+    def take_files(self, source: str, files: list[Path], skip_unchanged: bool) -> None:
+        many, done, usable = len(files) > 1 or Path(source).is_dir(), 0, 0
+        with progress("Reading", sum(file.stat().st_size for file in files)) as update:
+            for file in files:
+                stat = file.stat()
+                mark = (
+                    f"read:{digest(str(file.resolve()), stat.st_size, stat.st_mtime_ns, self._settings.model_dump())}"
+                )
+                if not (skip_unchanged and file.is_file() and self._store.get(mark)):
+                    items = reading.read(
+                        file,
+                        columns.USUAL_NAMES,
+                        encoding=self._settings.encoding,
+                        one_of_many=many,
+                        on_progress=lambda position, done=done: update(done + position, self._tally()),  # type: ignore[misc]
+                    )
+                    before = self._read
+                    try:
+                        self.take(items, str(file), None)
+                        if self._read == before:
+                            raise InputError(f"{file}: there are no rows in this file. Name a file of posts.")
+                    except InputError as error:
+                        if not many:
+                            raise
+                        self._note_broken(str(file), str(error), "unreadable_file")
+                        continue
+                    self._store.set(mark, True)
+                done, usable = done + stat.st_size, usable + 1
+                update(done, self._tally())
+        if not usable:
+            raise InputError(f"{source}: none of these {len(files)} files could be read. {self._broken[-1]}")
+
+    def take(self, items: Iterator[Parsed], name: str, update: Callable[[float, str], None] | None) -> None:
+        before, items = self._read, self._only_posts(items)
+        sample = list(islice(items, SAMPLE_ROWS))
+        entries = [item for item in sample if isinstance(item, Entry)]
+        if not entries and self._read == before:
+            for bad in (item for item in sample if isinstance(item, Broken)):
+                raise InputError(f"{bad.place}: {bad.cause}, and no record could be read. Download or save it again.")
+        chosen = columns.Columns("", None, None)
+        if entries:
+            chosen = columns.choose(entries, name, self._settings.body_column, self._settings.title_column)
+            self._announce(name, chosen, entries)
+        batch, is_alone = list[Screened](), len(sample) == 1 and not origins.is_remote(name)
+        try:
+            for count, item in enumerate(chain(sample, items), 1):
+                if row := self._screened(item, chosen, is_alone):
+                    batch.append(row)
+                if len(batch) >= POSTS_A_TRANSACTION:
+                    full, batch = batch, []
+                    self._store_all(full)
+                if update and count % 100 == 0:
+                    update(0, self._tally())
+        finally:
+            # What was read before a refusal or an interruption is kept.
+            self._store_all(batch)
+
+    def _only_posts(self, items: Iterable[Parsed]) -> Iterator[Parsed]:
+        for item in items:
+            if isinstance(item, Entry) and (reason := self._screen.not_a_post(item)):
+                self._count(item.place, reason)
+            else:
+                yield item
+
+    def _screened(self, item: Parsed, chosen: columns.Columns, is_alone: bool) -> Screened | None:
+        if isinstance(item, Entry) and chosen.body not in item.fields and item.fields.get("kind") is None:
+            item = Broken(item.place, f"the column '{chosen.body}' is missing")
+        if isinstance(item, Broken):
+            self._note_broken(item.place, f"{item.place}: {item.cause}", "broken")
+            if item.truncated:
+                self._truncated.append(f"{item.place}: {item.cause}")
+                notify(f"WARNING: {self._truncated[-1]}. All after this point is MISSING. Download it again.")
+            return None
+        row = self._screen.screened(item, chosen, is_alone)
+        if row.reason == "removed":
+            self._removals.note(row)
+        elif row.length > MAX_BODY or (is_alone and len(row.whole) > 2 * EXCERPT_CHARACTERS):
+            self.warn(
+                f"{row.place}: read as one post of {row.length:,} characters. A model gets only "
+                f"{EXCERPT_CHARACTERS:,} of "
+                "them, so most of it is left out. If it holds many posts, give each a row or a file of its own."
+            )
+        if row.reason:
+            self._count(row.place, row.reason, row)
+        return None if row.reason else row
+
+    def _store_all(self, batch: list[Screened]) -> None:
+        with self._store.transaction():
+            for row in batch:
+                self._count(row.place, self._add(row), row)
+
+    def _add(self, row: Screened) -> str | None:
+        store, post = self._store, row.post
+        if reason := posts.known_as(store, post, self._sample):
+            return reason
+        if self._erased and (ids := self._erased.keys() & possible_ids(row)):
+            return self._erased[min(ids)]
+        own = bands(words_of(post.body[: band_index.COMPARED_CHARACTERS]))
+        if not self._sample and band_index.has_post_like(store, post, own):
+            return "near_duplicate"
+        number = posts.add(store, post, self._cues(post), self._sample)
+        if not self._sample:
+            band_index.add(store, "post_bands", number, own)
+        return None
+
+    def _count(self, place: str, reason: str | None, row: Screened | None = None) -> None:
+        if reason:
+            self._dropped[reason] += 1
+        else:
+            self._kept += 1
+        if self._watcher:
+            self._watcher(place, reason, row)
+
+    def _announce(self, name: str, chosen: columns.Columns, entries: list[Entry]) -> None:
+        if chosen not in self._announced and not self._sample:
+            self._announced.add(chosen)
+            notify(f"{name}: {chosen}.")
+            subreddits = {str(entry.fields["subreddit"]) for entry in entries if entry.fields.get("subreddit")}
+            if len(subreddits) > 1 and not self._settings.subreddits:
+                notify(f"{name} mixes subreddits, and all are read. Choose with --subreddit.")
+            elif self._settings.subreddits and not subreddits:
+                notify(f"{name} has no 'subreddit' column, so all of it is read.")
+
+    def _note_broken(self, place: str, message: str, reason: str) -> None:
+        self._count(place, reason)
+        if len(self._broken) < BROKEN_LISTED:
+            self._broken.append(message)
+            if len(self._broken) <= SHOWN:
+                notify(f"Skipped {message}")
+
+    def _tally(self) -> str:
+        return f"{self._read:,} read, {self._kept:,} kept"
