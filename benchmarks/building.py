@@ -37,21 +37,20 @@ def check_quotas(project: Path, scenes: int) -> None:
 
 def overhead(folder: Path) -> None:
     """500 scenes, three calls each, 200 ms replies, 64 at once. The median of three runs."""
-    os.environ["PREFECT_HOME"] = str(folder / "prefect")
+    os.environ |= {"PREFECT_HOME": str(folder / "prefect"), "CHIAROSCURO_CACHE": str(folder / "cache")}
     with endpoint("--latency-ms", 200) as url:
-        bare, direct = [], []
-        for _ in range(3):
-            bare.append(measure(sys.executable, Path(__file__).with_name("bare_client.py"), url, 500, 64))
-            direct.append(measure(*build(project := ingested(folder, 600), url, 500, "--direct")))
-        bare_run, direct_run = statistics.median_low(bare), statistics.median_low(direct)
-        print(
-            f"bare client: {bare_run}\nbuild --direct: {direct_run}, {direct_run.seconds / bare_run.seconds:.2f} times"
-        )
-        first, idle = (measure(*build(project, url, 500)) for _ in range(2))
-        idle_direct = measure(*build(project, url, 500, "--direct"))
-        print(f"Prefect's start-up: {idle.seconds - idle_direct.seconds:.1f} s", end=", ")
-        print(f"and {first.seconds - idle_direct.seconds:.1f} s the first time")
-        print("build through Prefect:", measure(*build(ingested(folder, 600), url, 500)))
+        print("through Prefect, the first time on a machine:", measure(*build(ingested(folder, 600), url, 500)))
+        runs = [
+            (
+                measure(sys.executable, Path(__file__).with_name("bare_client.py"), url, 500, 64),
+                measure(*build(ingested(folder, 600), url, 500, "--direct")),
+                measure(*build(ingested(folder, 600), url, 500)),
+            )
+            for _ in range(3)
+        ]
+    bare, direct, default = map(statistics.median_low, zip(*runs, strict=True))
+    print(f"bare client: {bare}\nbuild --direct: {direct}, {direct.seconds / bare.seconds:.2f} times the bare client")
+    print(f"build through Prefect: {default}, {default.seconds / direct.seconds:.2f} times --direct")
 
 
 def utilisation(folder: Path) -> None:

@@ -5,6 +5,7 @@ from typer import Argument
 
 from chiaroscuro.cli.options import By, Html, Json, MaybeFolder, check_outputs, reads_files
 from chiaroscuro.cli.output import emit, listing, print_section, say
+from chiaroscuro.pipeline.support.console import plural
 
 
 @reads_files
@@ -41,7 +42,10 @@ def audit(
         if any(result.balance[name].values()):
             say(f"{name.replace('_', ' ').capitalize()}: {listing(result.balance[name])}.")
     if (work := result.work) and work.attempts:
-        say(f"Yield: {work.accepted:,} scenes from {work.attempts:,} posts. Violations: {listing(work.violations, 4)}.")
+        say(
+            f"Yield: {plural(work.accepted, 'scene')} from {plural(work.attempts, 'post')}. Violations: "
+            f"{listing(work.violations, 4)}."
+        )
     for section in (view.baselines_section(result, project.taxonomy), *split):
         print_section(section)
     say()

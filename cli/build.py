@@ -6,7 +6,8 @@ from typer import Option
 from chiaroscuro.cli import options as o
 from chiaroscuro.cli.output import emit, next_command, say, table
 from chiaroscuro.cli.status import print_balance
-from chiaroscuro.pipeline.support.console import dollars
+from chiaroscuro.errors import Stopped
+from chiaroscuro.pipeline.support.console import dollars, plural
 
 if TYPE_CHECKING:
     from chiaroscuro.flows.build import Summary
@@ -15,6 +16,7 @@ _SCALE = "Large runs"
 
 
 @o.reads_files
+@o.logged("build")
 def build(
     folder: o.Folder = o.HERE,
     scenes: Annotated[int | None, Option(help="The size of the balanced set wanted.", metavar="N")] = None,
@@ -45,7 +47,6 @@ def build(
     calling: o.Writing,
 ) -> None:
     """Bring the project to N balanced scenes. Run it again to resume, refill or extend."""
-    from chiaroscuro.flows.build import BuildStopped
     from chiaroscuro.flows.launch import run_build
 
     flags = {
@@ -66,8 +67,12 @@ def build(
         return _estimate(folder, flags, json)
     try:
         _report(run_build(folder, flags, direct), folder, json)
-    except BuildStopped as stop:
-        _report(stop.summary, folder, json)
+    except Stopped as stop:
+        # Not imported before, since the server must start ahead of all slow imports.
+        from chiaroscuro.flows.build import BuildStopped
+
+        if isinstance(stop, BuildStopped):
+            _report(stop.summary, folder, json)
         raise
 
 
@@ -89,7 +94,10 @@ def _estimate(folder: Path, flags: dict[str, Any], json: bool) -> None:
             for s in result.stages
         ),
     )
-    say(f"\n{result.scenes:,} more scenes: about {result.calls:,} calls, cost {dollars(result.cost)}.", "bold")
+    say(
+        f"\n{plural(result.scenes, 'more scene')}: about {plural(result.calls, 'call')}, cost {dollars(result.cost)}.",
+        "bold",
+    )
     if result.basis == "history":
         say("This is from the project's own calls so far.")
     else:
@@ -107,10 +115,12 @@ def _report(summary: "Summary", folder: Path, json: bool) -> None:
         return
     print_balance(summary)
     say(
-        f"This run: {summary.new_scenes:,} new scenes, {summary.calls:,} calls, {summary.repairs:,} repairs, "
-        f"{summary.discards:,} discards, {summary.tokens:,} tokens, cost "
+        f"This run: {plural(summary.new_scenes, 'new scene')}, {plural(summary.calls, 'call')}, "
+        f"{plural(summary.repairs, 'repair')}, "
+        f"{plural(summary.discards, 'discard')}, {summary.tokens:,} tokens, cost "
         f"{dollars(None if summary.unpriced_calls else summary.cost)}."
     )
-    say(f"The scenes are in {folder / DEFAULT_EXPORT}.")
+    if summary.scenes and (folder / DEFAULT_EXPORT).exists():
+        say(f"The scenes are in {folder / DEFAULT_EXPORT}.")
     if not summary.stopped:
-        next_command("review export", folder)
+        next_command("review export" if summary.with_gold < summary.scenes else "status", folder)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli.options import HERE, Folder, Ids, Json
+from chiaroscuro.cli.options import HERE, Folder, Ids, Json, logged
 from chiaroscuro.cli.output import emit, next_command, say
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import plural
@@ -12,6 +12,7 @@ from chiaroscuro.pipeline.support.console import plural
 Reason = Annotated[str, Option(help="Kept with the record, and listed in the next release.", metavar="WHY")]
 
 
+@logged("drop")
 def drop(
     ids: Ids,
     folder: Folder = HERE,
@@ -42,6 +43,7 @@ def drop(
         next_command("status", folder)
 
 
+@logged("restore")
 def restore(
     ids: Annotated[
         list[str] | None, Argument(metavar="[ID…]", help="Scenes, or discarded attempts or their posts.")

@@ -19,6 +19,7 @@ KeepGold = Annotated[bool, Option("--keep-gold", help="The labels still hold, so
 
 
 @o.reads_files
+@o.logged("edit")
 def edit(
     id: Annotated[str | None, Argument(metavar="[ID]", help="A version, a review item, a scene or a post.")] = None,
     folder: o.Folder = o.HERE,
@@ -65,6 +66,7 @@ def edit(
     emit({"edits": edits}) if json else _print(edits, folder, stored=not dry_run)
 
 
+@o.logged("repair")
 def repair(
     ids: o.Ids,
     folder: o.Folder = o.HERE,

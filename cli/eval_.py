@@ -9,6 +9,7 @@ from chiaroscuro.cli.score import show_leaderboard
 
 
 @o.reads_files
+@o.logged("eval")
 def eval_(
     file: Annotated[Path, Argument(metavar="FILE", help="A release, or a file of labelled rows.")],
     folder: o.Folder = o.HERE,

@@ -13,6 +13,7 @@ Target = Annotated[int | None, Option(help="The size at which growth ends.", met
 
 
 @o.reads_files
+@o.logged("expand")
 def expand(
     folder: o.Folder = o.HERE,
     step: Growth = None,
@@ -45,12 +46,12 @@ def schedule(
     calling: o.Writing,
 ) -> None:
     """Run `expand` on a schedule, on your Prefect server or a local one. The caps apply to each run."""
-    from chiaroscuro.flows.server import quiet_prefect
+    from chiaroscuro.flows.server import prefect_server
 
-    with suppress(KeyboardInterrupt), quiet_prefect():
+    with suppress(KeyboardInterrupt), prefect_server(schedules=True) as connect:
         from chiaroscuro.flows.schedule import serve
 
-        serve(folder, _flags(step, target, sources, calling), cron, every, timezone)
+        serve(folder, _flags(step, target, sources, calling), cron, every, timezone, connect)
 
 
 def _flags(step: int | None, target: int | None, sources: list[str] | None, calling: o.Writing) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typer import Option
 
 from chiaroscuro.cli.options import HERE, Folder, Json
 from chiaroscuro.cli.output import emit, say
+from chiaroscuro.pipeline.support.console import plural
 
 
 def export(
@@ -20,4 +21,4 @@ def export(
 
     out = out or folder / DEFAULT_EXPORT
     rows = export(Project.open(folder), out)
-    emit({"rows": rows, "file": out}) if json else say(f"Wrote {rows:,} rows to {out}.")
+    emit({"rows": rows, "file": out}) if json else say(f"Wrote {plural(rows, 'row')} to {out}.")

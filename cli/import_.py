@@ -4,12 +4,13 @@ from typing import Annotated
 
 from typer import Argument
 
-from chiaroscuro.cli.options import HERE, Folder, Json, reads_files
+from chiaroscuro.cli.options import HERE, Folder, Json, logged, reads_files
 from chiaroscuro.cli.output import emit, listing, next_command, say
 from chiaroscuro.pipeline.support.console import plural
 
 
 @reads_files
+@logged("import")
 def import_(
     file: Annotated[Path, Argument(metavar="FILE", help="Flat rows, such as the CHIARO JSON, or a release.")],
     folder: Folder = HERE,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli.options import HERE, Folder, Json, check_outputs, reads_files
+from chiaroscuro.cli.options import HERE, Folder, Json, check_outputs, logged, reads_files
 from chiaroscuro.cli.output import emit, next_command, say
 from chiaroscuro.decoding import named_encoding
 from chiaroscuro.pipeline.support.console import plural
@@ -14,6 +14,7 @@ SHOWN = 160
 
 
 @reads_files
+@logged("ingest")
 def ingest(
     sources: Annotated[list[str], Argument(metavar="FILE…", help="Files, folders, globs, hf:OWNER/NAME or r/NAME.")],
     folder: Folder = HERE,

@@ -5,12 +5,14 @@ import io
 import os
 import sys
 from importlib.metadata import version
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from chiaroscuro.cli import (
     audit,
+    backup,
     build,
     drop,
     edit,
@@ -21,6 +23,7 @@ from chiaroscuro.cli import (
     import_,
     ingest,
     init,
+    log,
     pilot,
     preview,
     publish,
@@ -39,7 +42,23 @@ from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.store.database import store_errors
 from chiaroscuro.pipeline.support.console import notify
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+class _Root(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        _hide_types_of_flags(self)
+
+
+def _hide_types_of_flags(command: Any) -> None:
+    """Typer's help would show <bool> after each, as if it took a value."""
+    for option in command.get_params(command.context_class(command)):
+        if getattr(option, "is_flag", False):
+            option.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(inner)
+
+
+app = typer.Typer(cls=_Root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
     "Make scenes": (
@@ -58,9 +77,8 @@ for panel, commands in {
         release.release,
         publish.publish,
         retract.retract,
-        expand.expand,
-        expand.schedule,
     ),
+    "Keep it running": (expand.expand, expand.schedule, log.log, backup.backup),
     "Measure models": (eval_.eval_, score.score, train.train),
 }.items():
     for command in commands:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import update_wrapper
@@ -13,6 +14,7 @@ from typer import Argument, Option
 
 from chiaroscuro.decoding import named_encoding
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.store.runs import recording
 
 if TYPE_CHECKING:
     from chiaroscuro.pipeline.project import Project
@@ -121,6 +123,20 @@ def reads_files(command: Command) -> Command:
 
     option = Option(help="Of files that are not Unicode, if the guess is wrong.", metavar="NAME")
     return _with_options(with_encoding, command, {"encoding": Annotated[str | None, option]})
+
+
+def logged(name: str) -> Callable[[Command], Command]:
+    """For a command that changes a project or spends: its runs go into the project's log."""
+
+    def decorate(command: Command) -> Command:
+        def with_log(**given: Any) -> None:
+            options = given | vars(given["calling"]) if "calling" in given else given
+            with nullcontext() if given.get("dry_run") or given.get("estimate") else recording(name, options):
+                command(**given)
+
+        return _with_options(with_log, command, {})
+
+    return decorate
 
 
 def _with_options(wrapper: Command, command: Command, options: dict[str, Any], instead_of: str = "") -> Command:

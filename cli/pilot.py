@@ -8,6 +8,7 @@ from chiaroscuro.errors import Stopped
 
 
 @o.reads_files
+@o.logged("pilot")
 def pilot(
     folder: o.Folder = o.HERE,
     scenes: Annotated[int, Option(min=1, max=1000, help="How many each generator writes.", metavar="N")] = 20,

@@ -4,9 +4,11 @@ from typer import Option
 
 from chiaroscuro.cli import options as o
 from chiaroscuro.cli.output import emit, next_command, say
+from chiaroscuro.pipeline.support.console import plural
 
 
 @o.reads_files
+@o.logged("preview")
 def preview(
     folder: o.Folder = o.HERE,
     scenes: Annotated[int, Option(min=1, max=100, help="How many to write.", metavar="N")] = 3,
@@ -30,7 +32,7 @@ def preview(
         return emit({"rows": rows, "discarded": [outcome.reason for _, outcome in results if outcome.reason]})
     for attempt, outcome in results:
         slot = attempt.slot
-        say(f"{slot.positive} and {slot.negative}, {slot.scenario_type}, {outcome.repairs} repair(s)", "bold")
+        say(f"{slot.positive} and {slot.negative}, {slot.scenario_type}, {plural(outcome.repairs, 'repair')}", "bold")
         for step in outcome.final_steps():
             if step.version:
                 print_version(step.version, project.taxonomy, step.mode)

@@ -4,12 +4,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli.options import Direct, Json, MaybeFolder, reads_files
+from chiaroscuro.cli.options import Direct, Json, MaybeFolder, logged, reads_files
 from chiaroscuro.cli.output import emit, say
 from chiaroscuro.errors import InputError
 
 
 @reads_files
+@logged("publish")
 def publish(
     release: Annotated[Path, Argument(metavar="DIR", help="A folder that `release` made.")],
     repo: Annotated[str | None, Option(help="The dataset on the Hub.", metavar="OWNER/NAME")] = None,
@@ -27,10 +28,15 @@ def publish(
 ) -> None:
     """Send a release to the Hugging Face Hub in one commit, and tag it. The token comes from HF_TOKEN."""
     from chiaroscuro.flows.launch import run_publish
-    from chiaroscuro.pipeline.project import Project
+    from chiaroscuro.pipeline.project import STORE_NAME, Project
     from chiaroscuro.release.result import Publishing
 
     settings = Project.open_or_default(folder).config.release
+    # The run goes into the log of the project that was named, or else of the one that holds the release.
+    for own in [folder] if folder else [release.resolve().parent.parent, Path()]:
+        if (own / STORE_NAME).exists() and not dry_run:
+            Project.open(own).enter_log()
+            break
     # The project's `public` is about its own repository, not one named here.
     public = public or (settings.public and repo in (None, settings.repo))
     repo = repo or settings.repo

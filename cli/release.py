@@ -17,6 +17,7 @@ LISTED = 30
 
 
 @o.reads_files
+@o.logged("release")
 def release(
     folder: o.Folder = o.HERE,
     out: Annotated[Path | None, Option(help="A new folder. releases/VERSION by default.", metavar="DIR")] = None,
@@ -41,6 +42,7 @@ def release(
 ) -> None:
     """Write a balanced, reproducible dataset folder that the Hub and `datasets` can load."""
     from chiaroscuro.flows.launch import run_release
+    from chiaroscuro.pipeline.project import Project
     from chiaroscuro.release.result import Order
 
     settings = {
@@ -87,7 +89,11 @@ def release(
     for warning in result.warnings:
         say(warning, "yellow")
     if not dry_run:
-        next_command(f"publish {shlex.quote(str(result.folder))} --repo OWNER/NAME", Path())
+        if any("invalid_rows" in finding for finding in result.findings):
+            say("Some rows fail a validator. Correct or drop them, and make a `release --patch`, before you publish.")
+            return next_command("validate", folder)
+        repo = Project.open(folder).config.release.repo
+        next_command(f"publish {shlex.quote(str(result.folder))}" + " --repo OWNER/NAME" * (not repo), folder)
 
 
 def _print_changes(result: "Released") -> None:

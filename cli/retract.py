@@ -3,12 +3,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.options import HERE, Folder, Json, logged
 from chiaroscuro.cli.output import emit, say
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import notify
 
 
+@logged("retract")
 def retract(
     version: Annotated[str, Argument(metavar="VERSION", help="A release of this project.")],
     reason: Annotated[str, Option(help="Shown on the Hub, if that has no later version.", metavar="WHY")],

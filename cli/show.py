@@ -5,7 +5,7 @@ from typer import Argument
 
 from chiaroscuro.cli.options import HERE, Folder, Json
 from chiaroscuro.cli.output import emit, say
-from chiaroscuro.pipeline.support.console import dollars
+from chiaroscuro.pipeline.support.console import dollars, plural
 
 if TYPE_CHECKING:
     from chiaroscuro.pipeline.records import Attempt, Outcome, PromptSet
@@ -27,7 +27,10 @@ def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json
         return (
             emit(post)
             if json
-            else say(f"Post {post.id} ({post.origin}), with no scene\n{post.excerpt() or 'It was taken down.'}")
+            else say(
+                f"Post {post.id} ({post.origin}), with no "
+                f"scene\n{post.excerpt() or 'Its text was erased, or left out of a backup.'}"
+            )
         )
     story = story_of(project.store, id)
     if json:
@@ -61,7 +64,7 @@ def show(id: Annotated[str, Argument(metavar="ID")], folder: Folder = HERE, json
         replies = [call.reply for call in story.calls]
         tokens = sum(reply.prompt_tokens + reply.completion_tokens for reply in replies)
         cost = None if any(reply.cost is None for reply in replies) else sum(reply.cost or 0 for reply in replies)
-        say(f"\n{len(replies)} calls, {tokens:,} tokens, cost {dollars(cost)}.")
+        say(f"\n{plural(len(replies), 'call')}, {tokens:,} tokens, cost {dollars(cost)}.")
 
 
 def _print_prompts(prompts: "PromptSet") -> None:

@@ -1,8 +1,9 @@
 from typing import TYPE_CHECKING
 
+from chiaroscuro.cli.log import print_run
 from chiaroscuro.cli.options import HERE, By, Folder, Json
 from chiaroscuro.cli.output import emit, listing, next_command, say, table
-from chiaroscuro.pipeline.support.console import dollars
+from chiaroscuro.pipeline.support.console import dollars, plural
 
 if TYPE_CHECKING:
     from chiaroscuro.pipeline.operations.status import Status
@@ -13,11 +14,15 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     from chiaroscuro.pipeline.operations.status import groups, status
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.review.identity import twins
+    from chiaroscuro.pipeline.store import releases, runs, scenes
 
     project = Project.open(folder)
     state, split = status(project), groups(project, by) if by else {}
+    last = next(iter(runs.latest(project.store, folder, 1)), None)
+    versions, retracted = releases.versions(project.store), releases.retracted(project.store)
     if json:
-        return emit(state.model_dump() | {"calls": sum(line.calls for line in state.usage), "groups": split})
+        history = {"last_run": last, "releases": versions, "retracted": list(retracted)}
+        return emit(state.model_dump() | {"calls": sum(line.calls for line in state.usage), "groups": split} | history)
     work = state.work
     if state.target:
         print_balance(state)
@@ -26,7 +31,7 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     say(f"Posts: {listing(work.posts)}.")
     if work.attempts:
         say(f"Attempts: {work.attempts:,}, of which {work.accepted:,} accepted. Discarded: {listing(work.discarded)}.")
-        say(f"Valid at the first pass: {work.valid_at_first_pass:,} of {work.versions:,} versions.")
+        say(f"Valid at the first pass: {work.valid_at_first_pass:,} of {plural(work.versions, 'version')}.")
     if state.review:
         say(f"Review items: {listing(state.review)}.")
     for warning in twins(project.store):
@@ -48,23 +53,37 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     if work.accepted:
         calls, tokens = state.calls_per_scene, state.tokens_per_scene
         say(f"Per accepted scene: {calls:.1f} calls, {tokens:,.0f} tokens, cost {dollars(state.cost_per_scene)}.")
+    if versions:
+        say(f"Releases: {', '.join(version + ' (retracted)' * (version in retracted) for version in versions)}.")
+    if last:
+        print_run(last, "Last run")
+    if last and last.state == "running":
+        return
     if state.scenes < state.target or not state.target:
         next_command(f"build --scenes {state.target or 5}", folder)
     elif state.review.get("disputed"):
         next_command("review export --adjudication", folder)
+    elif state.with_gold < state.scenes:
+        next_command("review status" if state.review.get("waiting") else "review export", folder)
+    elif flagged := scenes.flagged(project.store):
+        say(
+            f"{plural(flagged, 'scene fails', 'scenes fail')} a validator, and would be released all the same.",
+            "yellow",
+        )
+        next_command("validate", folder)
     else:
-        next_command("review export" if state.with_gold < state.scenes else "release --out DIR", folder)
+        next_command("release --dry-run" if versions else "release", folder)
 
 
 def print_balance(state: "Status") -> None:
     spares = f", and {state.spares:,} spare" if state.spares else ""
-    say(f"{state.scenes:,} of {state.target:,} scenes{spares}; {state.with_gold:,} with gold labels.", "bold")
+    say(f"{state.scenes:,} of {plural(state.target, 'scene')}{spares}; {state.with_gold:,} with gold labels.", "bold")
     say(f"Emotions: {listing(state.emotions)}.")
     say(f"Types: {listing(state.scenario_types)}.")
     if state.type_shortfall:
         say(f"Types short of their quota, by: {listing(state.type_shortfall)}.", "yellow")
     say(
-        f"Each pair has {min(state.pairs.values())} to {max(state.pairs.values())} scenes. "
+        f"Each pair has {min(state.pairs.values())} to {plural(max(state.pairs.values()), 'scene')}. "
         f"The positive person is A in {state.a_is_positive:,}, and comes first in {state.positive_first:,}."
     )
     if len(state.generators) > 1:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from rich.text import Text
 from typer import Argument, Exit, Option
 
-from chiaroscuro.cli.options import Json, MaybeFolder, reads_files
+from chiaroscuro.cli.options import Json, MaybeFolder, logged, reads_files
 from chiaroscuro.cli.output import listing, out, say
-from chiaroscuro.pipeline.support.console import printable
+from chiaroscuro.pipeline.support.console import plural, printable
 
 if TYPE_CHECKING:
     from chiaroscuro.pipeline.project import Project
@@ -27,6 +27,7 @@ class Profile(StrEnum):
 
 
 @reads_files
+@logged("validate")
 def validate(
     file: Annotated[
         Path | None, Argument(metavar="[FILE]", help="Flat rows. Without it, the project is rechecked.")
@@ -62,7 +63,11 @@ def validate(
         for note in report.advice if advice else ():
             _print_violation(place, row, note, "yellow")
     if not json:
-        say(f"{failed:,} of {rows:,} rows have violations" + (f": {listing(kinds)}." if failed else "."), "bold")
+        say(
+            f"{failed:,} of {plural(rows, 'row')} {'has' if failed == 1 else 'have'} violations"
+            + (f": {listing(kinds)}." if failed else "."),
+            "bold",
+        )
         if skipped:
             say(f"Skipped for want of their fields (rows): {listing(skipped)}.")
         if failed and saves:

@@ -8,6 +8,7 @@ from chiaroscuro.pipeline.operations.building import Run, generate, plan_build
 from chiaroscuro.pipeline.operations.export import DEFAULT_EXPORT, export
 from chiaroscuro.pipeline.operations.status import Status, status
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.support.console import dollars, plural
 
 
 class Summary(Run, Status):
@@ -23,20 +24,20 @@ class BuildStopped(Stopped):
 def build(runner: Runner, project: Project) -> Summary:
     with project.writing():
         writer = Writer(project)
-        runner.run("select", lambda: plan_build(project))
+        runner.run(plan_build, project)
         with runner.cluster(project.config.dask.scheduler) as cluster:
             # On a cluster the shards are the tasks. A task around them would have to be sent along with each.
-            run = (
-                generate(project, writer, cluster)
-                if cluster
-                else runner.run("generate", lambda: generate(project, writer, None))
-            )
+            run = generate(project, writer, cluster) if cluster else runner.run(generate, project, writer)
         try:
-            runner.run("export", lambda: export(project, project.folder / DEFAULT_EXPORT))
+            runner.run(export, project, project.folder / DEFAULT_EXPORT)
         except OSError as error:
             problem = f"Could not write {DEFAULT_EXPORT} ({error.strerror}). Free some space and run the same command."
             run = run.model_copy(update={"stopped": run.stopped or problem})
     summary = Summary(**dict(run), **dict(status(project)))
+    runner.say(
+        f"{summary.scenes:,} of {plural(summary.target, 'scene')}, {summary.new_scenes:,} of them new, in "
+        f"{plural(summary.calls, 'call')} at a cost of {dollars(None if summary.unpriced_calls else summary.cost)}."
+    )
     runner.report("chiaroscuro-summary", lambda: as_markdown(summary))
     if summary.stopped:
         raise BuildStopped(summary)
@@ -52,8 +53,8 @@ def as_markdown(summary: Summary) -> str:
     }
     sections = [
         Section(
-            title=f"{summary.scenes} of {summary.target} scenes",
-            text=f"{summary.new_scenes} new, in {summary.calls} calls.",
+            title=f"{summary.scenes} of {plural(summary.target, 'scene')}",
+            text=f"{summary.new_scenes} new, in {plural(summary.calls, 'call')}.",
         )
     ]
     sections += [

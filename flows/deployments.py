@@ -1,52 +1,48 @@
-"""The recipes as Prefect flows. Their parameters are plain values, so that a deployment can store them."""
+"""The recipes as Prefect flows. Their parameters are plain values, from which Prefect's UI makes a form."""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal
 
-from prefect import flow, task
-from prefect.artifacts import create_markdown_artifact
-from prefect.cache_policies import NO_CACHE
-from prefect.runtime import deployment, flow_run
+from prefect import flow
+from prefect.runtime import flow_run
 
-from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.flows import build, expand, releasing
-from chiaroscuro.flows.runner import Runner
-from chiaroscuro.pipeline.generation.shard import Shard, ShardResult, write_shard
+from chiaroscuro.flows.tasks import FLOW, as_flow
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.release.result import Order, Published, Publishing, Released
 
-T = TypeVar("T")
 Options = dict[str, Any] | None
 
 
-@task(name="shard", cache_policy=NO_CACHE, persist_result=False)
-def shard_task(shard: Shard) -> ShardResult:
-    return write_shard(shard)
+@flow(name="chiaroscuro-build", **FLOW)
+def build_flow(
+    project: str,
+    options: Options = None,
+    scenes: int | None = None,
+    model: str | None = None,
+    sources: list[str] | None = None,
+    max_cost: float | None = None,
+    max_calls: int | None = None,
+) -> build.Summary:
+    """Bring a project to a number of balanced scenes.
+
+    Args:
+        project: The project's folder.
+        options: Any other keys of chiaroscuro.yaml, for this run.
+        scenes: The size of the balanced set wanted.
+        model: The model that writes.
+        sources: Posts to read first.
+        max_cost: The most that this run may spend, in dollars.
+        max_calls: The most calls that this run may make.
+    """
+    options = _with(options, scenes=scenes, model=model, sources=sources, max_cost=max_cost, max_calls=max_calls)
+    with as_flow("build", options) as runner:
+        return build.build(runner, Project.open(project, create=True, **options))
 
 
-class PrefectRunner(Runner):
-    def run(self, name: str, step: Callable[[], T]) -> T:
-        # The ledger already remembers every call, and far more finely than a task cache could.
-        return task(name=name, cache_policy=NO_CACHE, persist_result=False)(step)()
-
-    def dask_parts(self) -> tuple[Any, Any]:
-        from prefect_dask.client import PrefectDaskClient
-
-        return PrefectDaskClient, shard_task
-
-    def report(self, key: str, markdown: Callable[[], str]) -> None:
-        create_markdown_artifact(markdown(), key=key)
-
-
-@flow(name="chiaroscuro-build", persist_result=False)
-def build_flow(project: str, options: Options = None) -> build.Summary:
-    return build.build(PrefectRunner(), Project.open(project, create=True, **options or {}))
-
-
-@flow(name="chiaroscuro-release", persist_result=False)
+@flow(name="chiaroscuro-release", **FLOW)
 def release_flow(
     project: str,
     out: str | None = None,
@@ -55,33 +51,80 @@ def release_flow(
     options: Options = None,
     patch: bool = False,
     hard: list[str] | None = None,
+    size: int | None = None,
+    labels: Literal["gold", "generation"] | None = None,
+    hide_test_labels: bool | None = None,
 ) -> Released:
-    order = Order.model_validate(
-        {"out": out, "version": version, "variants": variants, "patch": patch, "hard": hard or ()}
-    )
-    return releasing.release(PrefectRunner(), Project.open(project, **options or {}), order)
+    """Write a balanced dataset folder.
+
+    Args:
+        project: The project's folder.
+        out: A new folder. releases/VERSION by default.
+        version: The next one by default.
+        variants: A file from `probe variants`.
+        options: Any other keys of chiaroscuro.yaml, for this run.
+        patch: Change only what was edited, relabelled or dropped.
+        hard: Files of predictions, for a config of hard scenes.
+        size: The largest balanced set by default.
+        labels: gold, or generation for unreviewed scenes.
+        hide_test_labels: As in the last release by default.
+    """
+    order = {"out": out, "version": version, "variants": variants, "patch": patch, "hard": hard or ()}
+    own = _with((options or {}).get("release"), size=size, labels=labels, hide_test_labels=hide_test_labels)
+    with as_flow("release", options := _with(options, release=own)) as runner:
+        return releasing.release(runner, Project.open(project, **options), Order.model_validate(order))
 
 
-@flow(name="chiaroscuro-publish", persist_result=False)
+@flow(name="chiaroscuro-publish", **FLOW)
 def publish_flow(
     folder: str, repo: str, public: bool = False, dry_run: bool = False, allow_older: bool = False
 ) -> Published:
-    return releasing.publish(
-        PrefectRunner(),
-        Publishing(folder=Path(folder), repo=repo, public=public, dry_run=dry_run, allow_older=allow_older),
-    )
+    """Send a release to the Hugging Face Hub.
+
+    Args:
+        folder: A folder that `release` made.
+        repo: The dataset on the Hub, as OWNER/NAME.
+        public: Let everyone see it.
+        dry_run: Only check what would be sent.
+        allow_older: Let it replace a higher version.
+    """
+    order = Publishing(folder=Path(folder), repo=repo, public=public, dry_run=dry_run, allow_older=allow_older)
+    with as_flow("publish", dict(order)) as runner:
+        return releasing.publish(runner, order)
 
 
-@flow(name="chiaroscuro-expand", persist_result=False)
-def expand_flow(project: str, options: Options = None) -> expand.Expansion | None:
-    try:
-        opened = Project.open(project, **options or {})
+@flow(name="chiaroscuro-expand", **FLOW)
+def expand_flow(
+    project: str,
+    options: Options = None,
+    step: int | None = None,
+    target: int | None = None,
+    model: str | None = None,
+    max_cost: float | None = None,
+    max_calls: int | None = None,
+) -> expand.Expansion | None:
+    """Ingest what is new, grow the set by a step, export review items, and release if that is due.
+
+    Args:
+        project: The project's folder.
+        options: Any other keys of chiaroscuro.yaml, for this run.
+        step: How many scenes this run adds.
+        target: The size at which growth ends.
+        model: The model that writes.
+        max_cost: The most that this run may spend, in dollars.
+        max_calls: The most calls that this run may make.
+    """
+    growth = _with((options or {}).get("expand"), step=step, target=target)
+    options = _with(options, expand=growth, model=model, max_cost=max_cost, max_calls=max_calls)
+    with as_flow("expand", options) as runner:
+        opened = Project.open(project, **options)
         # After an outage Prefect starts every run that it missed. One of them is enough, and each would spend.
         if flow_run.scheduled_start_time.timestamp() < opened.store.get("expanded_at", 0):
+            notify("A later run has made up for this one, so it does nothing.")
             return None
         opened.store.set("expanded_at", time.time())
-        return expand.expand(PrefectRunner(), opened)
-    except (InputError, Stopped) as error:
-        if deployment.id:  # No command is there to print it.
-            notify(f"Stopped: {error}")
-        raise
+        return expand.expand(runner, opened)
+
+
+def _with(options: Options, **given: object) -> dict[str, Any]:
+    return (options or {}) | {name: value for name, value in given.items() if value is not None}

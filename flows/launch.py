@@ -1,11 +1,11 @@
-"""Run a recipe through Prefect, or directly. What a recipe needs, Prefect included, loads only when it runs."""
+"""Run a recipe through Prefect, or directly. Prefect's server starts first, and the imports run while it does."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from chiaroscuro.flows.runner import Runner
-from chiaroscuro.flows.server import prefect_server, quiet_prefect
+from chiaroscuro.flows.server import prefect_server
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.support.loading import loading
 
 if TYPE_CHECKING:
     from chiaroscuro.flows.build import Summary
@@ -14,28 +14,39 @@ if TYPE_CHECKING:
 
 
 def run_build(folder: Path, options: dict[str, Any], direct: bool) -> "Summary":
-    from chiaroscuro.flows.build import build
-    from chiaroscuro.pipeline.operations.building import check_before_start
-
     project = Project.open(folder, create=True, **options)
     if direct:
-        return build(Runner(), project)
-    check_before_start(project)
-    with quiet_prefect(), prefect_server():
-        from chiaroscuro.flows.deployments import build_flow
+        with loading():
+            from chiaroscuro.flows.build import build
+            from chiaroscuro.flows.runner import Runner
 
+        return build(Runner(), project)
+    with prefect_server() as connect:
+        with loading():
+            from chiaroscuro.pipeline.operations.building import check_before_start
+
+            check_before_start(project)
+            from chiaroscuro.flows.deployments import build_flow
+
+        project.enter_log()
+        connect()
         return build_flow(str(folder), options)
 
 
 def run_release(folder: Path, options: dict[str, Any], order: "Order", direct: bool) -> "Released":
-    from chiaroscuro.flows.releasing import release
-
     project = Project.open(folder, **options)
     if direct or order.dry_run:
-        return release(Runner(), project, order)
-    with quiet_prefect(), prefect_server():
-        from chiaroscuro.flows.deployments import release_flow
+        from chiaroscuro.flows.releasing import release
+        from chiaroscuro.flows.runner import Runner
 
+        return release(Runner(), project, order)
+    project.enter_log()
+    with prefect_server() as connect:
+        with loading():
+            from chiaroscuro.flows.deployments import release_flow
+            from chiaroscuro.release import making  # noqa: F401
+
+        connect()
         out, variants = (str(path) if path else None for path in (order.out, order.variants))
         return release_flow(str(folder), out, order.version, variants, options, order.patch, [*map(str, order.hard)])
 
@@ -46,20 +57,28 @@ def run_publish(order: "Publishing", direct: bool) -> "Published":
     if direct or order.dry_run or order.leaderboard:
         return publish(order)
     check(order)
-    with quiet_prefect(), prefect_server():
-        from chiaroscuro.flows.deployments import publish_flow
+    with prefect_server() as connect:
+        with loading():
+            from chiaroscuro.flows.deployments import publish_flow
 
+        connect()
         return publish_flow(str(order.folder), order.repo, order.public, allow_older=order.allow_older)
 
 
 def run_expand(folder: Path, options: dict[str, Any], direct: bool) -> "Expansion | None":
     from chiaroscuro.flows.expand import expand, final_target
+    from chiaroscuro.flows.hooks import telling_of_stops
+    from chiaroscuro.flows.runner import Runner
 
     project = Project.open(folder, **options)
     final_target(project)
+    project.enter_log()
     if direct:
         return expand(Runner(), project)
-    with quiet_prefect(), prefect_server():
-        from chiaroscuro.flows.deployments import expand_flow
+    with prefect_server() as connect:
+        with loading():
+            from chiaroscuro.flows.deployments import expand_flow
 
+        with telling_of_stops(project):
+            connect()
         return expand_flow(str(folder), options)

@@ -7,11 +7,15 @@ from chiaroscuro.release import hub
 from chiaroscuro.release.result import Order, Published, Publishing, Released
 
 
-def release(runner: Runner, project: Project, order: Order) -> Released:
+def make(project: Project, order: Order) -> Released:
     # Imported here, so that a build or a publish does not wait for `datasets` and scikit-learn.
     from chiaroscuro.release.making import make_release
 
-    result = runner.run("release", lambda: make_release(project, order))
+    return make_release(project, order)
+
+
+def release(runner: Runner, project: Project, order: Order) -> Released:
+    result = runner.run(make, project, order)
     counts = result.emotions | result.splits | {f"left out: {why}": count for why, count in result.left_out.items()}
     table = Table(header=[f"Release {result.version}", "Scenes"], rows=list(counts.items()))
     runner.report("chiaroscuro-release", table.as_markdown)
@@ -19,6 +23,6 @@ def release(runner: Runner, project: Project, order: Order) -> Released:
 
 
 def publish(runner: Runner, order: Publishing) -> Published:
-    result = runner.run("publish", lambda: hub.publish(order))
+    result = runner.run(hub.publish, order)
     runner.report("chiaroscuro-publish", lambda: f"Version {result.tag} at {result.url}: {result.outcome}.")
     return result

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from chiaroscuro.errors import Stopped, missing_extra
 from chiaroscuro.pipeline.generation.on_cluster import Cluster
 from chiaroscuro.pipeline.generation.shard import write_shard
 
 CONNECT_SECONDS = 10
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
 class Runner:
-    def run(self, name: str, step: Callable[[], T]) -> T:
-        return step()
+    def run(self, step: Callable[P, T], *inputs: P.args, **named: P.kwargs) -> T:
+        return step(*inputs, **named)
 
     @contextmanager
     def cluster(self, address: str | None) -> Iterator[Cluster | None]:
@@ -39,3 +40,6 @@ class Runner:
 
     def report(self, key: str, markdown: Callable[[], str]) -> None:
         """Leave an artifact. A direct run has nowhere to leave it."""
+
+    def say(self, message: str) -> None:
+        """Add to the run's logs what a command prints in its own way."""

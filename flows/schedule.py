@@ -1,5 +1,6 @@
 """Serve the expansion flow on a schedule, until interrupted."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,21 @@ from prefect.types.entrypoint import EntrypointType
 from chiaroscuro.errors import InputError
 from chiaroscuro.flows.deployments import expand_flow
 from chiaroscuro.flows.expand import final_target
-from chiaroscuro.flows.server import prefect_server
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.pipeline.support.console import notify, plural
 from chiaroscuro.pipeline.support.seeds import digest
 
 
-def serve(folder: Path, options: dict[str, Any], cron: str | None, every: int | None, timezone: str | None) -> None:
+def serve(
+    folder: Path,
+    options: dict[str, Any],
+    cron: str | None,
+    every: int | None,
+    timezone: str | None,
+    connect: Callable[[], None],
+) -> None:
     from prefect.schedules import Cron, Interval
 
     project = Project.open(folder, **options)
@@ -38,9 +45,11 @@ def serve(folder: Path, options: dict[str, Any], cron: str | None, every: int | 
         raise InputError(
             f"Not a schedule: '{cron}' in {timezone or 'UTC'}. Write it as in --cron '0 3 * * *'."
         ) from None
-    with prefect_server(schedules=True):
-        from prefect import serve as serve_deployments
+    connect()
+    from prefect import serve as serve_deployments
 
-        when = f"at '{cron}' ({timezone or 'UTC'})" if cron else f"every {every} s"
-        notify(f"Growing {folder} by {project.config.expand.step} toward {target:,} scenes, {when}. Ctrl-C ends this.")
-        serve_deployments(deployment, limit=1, print_starting_message=False)  # type: ignore[arg-type]
+    when = f"at '{cron}' ({timezone or 'UTC'})" if cron else f"every {every} s"
+    notify(
+        f"Growing {folder} by {project.config.expand.step} toward {plural(target, 'scene')}, {when}. Ctrl-C ends this."
+    )
+    serve_deployments(deployment, limit=1, print_starting_message=False)  # type: ignore[arg-type]

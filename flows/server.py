@@ -1,27 +1,24 @@
-"""Use the user's Prefect server, or start one of our own for as long as it is needed.
+"""Use the user's Prefect server, or start one of our own for as long as it is needed."""
 
-Prefect's own temporary server takes no token and is orphaned by SIGKILL.
-"""
-
-import asyncio
 import os
 import secrets
-import socket
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from chiaroscuro.errors import Stopped
-from chiaroscuro.pipeline.support.child_server import announce, child_server, receive_orders
+from chiaroscuro.pipeline.support.child_server import child_server
 from chiaroscuro.pipeline.support.console import notify
 
 FLUSH_SECONDS = 5
+_PRIVATE = "chiaroscuro.flows.private_server"
+_FAILED = "The local Prefect server did not start ({cause}). Add --direct, or set CHIAROSCURO_CACHE to a new folder."
 _QUIET = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
-    "PREFECT_LOGGING_LEVEL": "CRITICAL",
+    # A flow's logs go to the server, and not to the terminal.
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
     "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
 }
 
@@ -39,73 +36,49 @@ def quiet_prefect() -> Iterator[None]:
 
 
 @contextmanager
-def prefect_server(*, schedules: bool = False) -> Iterator[None]:
+def prefect_server(*, schedules: bool = False) -> Iterator[Callable[[], None]]:
+    """Yields a function that waits for the server and points Prefect at it. Do all slow imports before calling it."""
+    with ExitStack() as stack:
+        stack.enter_context(quiet_prefect())
+        orders = {"token": f"chiaroscuro:{secrets.token_urlsafe(24)}", "schedules": schedules}
+        # Only Prefect can say whether a profile names a server, and ours could be half started by the time it has.
+        own = stack.enter_context(ExitStack())
+        address = (
+            None if os.environ.get("PREFECT_API_URL") else own.enter_context(child_server(_PRIVATE, orders, _FAILED))
+        )
+
+        def connect() -> None:
+            from prefect.settings import get_current_settings, temporary_settings
+
+            if (url := get_current_settings().api.url) or not address:
+                own.close()
+                return _require_answer(url)
+            notify("Starting a local Prefect server." + ("" if schedules else " --direct runs without one."))
+            updates: dict[Any, Any] = {
+                "PREFECT_API_URL": f"{address()}/api",
+                "PREFECT_API_AUTH_STRING": orders["token"],
+            }
+            stack.enter_context(temporary_settings(updates))
+            stack.callback(_send_last_records)
+
+        yield connect
+
+
+def _require_answer(url: str | None) -> None:
     from prefect import get_client
-    from prefect.settings import get_current_settings, temporary_settings
 
-    if url := get_current_settings().api.url:
-        with get_client(sync_client=True) as client:
-            if error := client.api_healthcheck():
-                raise Stopped(
-                    f"Your Prefect server at {url} does not answer ({type(error).__name__}). "
-                    "Start it, unset PREFECT_API_URL, or add --direct."
-                )
-        yield
-        return
-    notify("Starting a local Prefect server." + ("" if schedules else " --direct runs without one."))
-    token = f"chiaroscuro:{secrets.token_urlsafe(24)}"
-    failure = "The local Prefect server did not start ({cause}). Add --direct, or set PREFECT_HOME to a new folder."
-    with child_server(__name__, {"token": token, "schedules": schedules}, failure) as url:
-        updates: dict[Any, str] = {"PREFECT_API_URL": f"{url}/api", "PREFECT_API_AUTH_STRING": token}
-        with temporary_settings(updates):
-            try:
-                yield
-            finally:
-                _wait_for_records()
-
-
-def _wait_for_records() -> None:
-    """Task runs reach the server as events, a moment after they end."""
-    from prefect import get_client
-    from prefect.client.schemas.sorting import TaskRunSort
-    from prefect.events.worker import EventsWorker
-
-    EventsWorker.drain_all(timeout=FLUSH_SECONDS)
-    deadline = time.monotonic() + FLUSH_SECONDS
     with get_client(sync_client=True) as client:
-        while time.monotonic() < deadline:
-            time.sleep(0.3)
-            latest = client.read_task_runs(sort=TaskRunSort.EXPECTED_START_TIME_DESC, limit=1)
-            if all(run.state and run.state.is_final() for run in latest):
-                return
+        if error := client.api_healthcheck():
+            raise Stopped(
+                f"Your Prefect server at {url} does not answer ({type(error).__name__}). "
+                "Start it, unset PREFECT_API_URL, or add --direct."
+            )
 
 
-def _main() -> None:
-    orders = receive_orders()
-    os.environ |= {
-        "PREFECT_SERVER_API_AUTH_STRING": orders["token"],
-        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": "http://127.0.0.1",
-        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-        "PREFECT_UI_ENABLED": "false",
-        "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
-    }
-    import uvicorn
-    from prefect.server.api.server import create_app
+def _send_last_records() -> None:
+    """Or Prefect would try to at exit, when the server is gone."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
 
-    listener = socket.create_server(("127.0.0.1", 0))
-    app = create_app(ephemeral=not orders["schedules"], final=True)
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on"))
-
-    async def serve() -> None:
-        serving = asyncio.create_task(server.serve([listener]))
-        while not (server.started or serving.done()):
-            await asyncio.sleep(0.05)
-        if server.started:
-            announce(f"http://127.0.0.1:{listener.getsockname()[1]}")
-        await serving
-
-    asyncio.run(serve())
-
-
-if __name__ == "__main__":
-    _main()
+    for worker in (EventsWorker, APILogWorker):
+        worker.drain_all(timeout=FLUSH_SECONDS)

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.config.settings import Config
+from chiaroscuro.pipeline.store import runs
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import open_store
 from chiaroscuro.taxonomy.emotions import Taxonomy, load_taxonomy
@@ -23,6 +24,7 @@ from chiaroscuro.validators.rules import CustomValidator, Rules
 
 CONFIG_NAME = "chiaroscuro.yaml"
 STORE_NAME = "store.sqlite"
+_IGNORED = Path(__file__).with_name("gitignore.txt")
 _TEMPLATE = Path(__file__).with_name("template.yaml")
 
 
@@ -39,7 +41,9 @@ class Project:
             if not create and not (folder / STORE_NAME).exists():
                 raise InputError(f"{folder}: no {CONFIG_NAME} here. Name a project with -p, or start one with `init`.")
             Config().overridden(flags)  # A bad flag must leave no folder behind.
-            folder.mkdir(parents=True, exist_ok=True)
+            if not folder.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                keep_out_of_git(folder)
             path.write_text(_TEMPLATE.read_text(encoding="utf-8"), encoding="utf-8")
         return cls(folder, load_yaml(path, Config).overridden(flags))
 
@@ -61,7 +65,12 @@ class Project:
 
     @cached_property
     def store(self) -> Store:
-        return open_store(self.folder / STORE_NAME)
+        runs.attach(store := open_store(self.folder / STORE_NAME), self.folder)
+        return store
+
+    def enter_log(self) -> None:
+        """A run is logged from when it first opens the store, which some would do late or never."""
+        _ = self.store
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
@@ -130,6 +139,14 @@ class Project:
                 "Write it as file.py:function or package.module:function."
             ) from error
         return validator
+
+
+def keep_out_of_git(folder: Path) -> None:
+    """Add to the folder's .gitignore the lines that it lacks."""
+    path = folder / ".gitignore"
+    there = path.read_bytes() if path.exists() else b""
+    if lacking := [line for line in _IGNORED.read_bytes().splitlines() if line not in there.splitlines()]:
+        path.write_bytes(b"\n".join([*[there.rstrip()] * bool(there), *lacking, b""]))
 
 
 @cache

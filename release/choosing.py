@@ -142,7 +142,7 @@ def _eligible(project: Project, left_out: Counter[str]) -> dict[str, list[Row]]:
             eligible[scene_id] = rows
     if not eligible and left_out["no_gold_labels"]:
         raise InputError(
-            f"None of the {left_out['no_gold_labels']:,} scenes has gold labels. Have them reviewed (`review export`), "
+            "No scene has gold labels. Have them reviewed (`review export`), "
             "or release them as model-labelled with --labels generation."
         )
     if not eligible:

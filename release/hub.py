@@ -15,6 +15,7 @@ from pydantic import ValidationError
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.files.reading import read_text
+from chiaroscuro.pipeline.store import runs
 from chiaroscuro.pipeline.support.console import console
 from chiaroscuro.release import manifest
 from chiaroscuro.release.manifest import Manifest
@@ -123,7 +124,9 @@ def publish(order: Publishing) -> Published:
     scores = read_text(order.leaderboard) if order.leaderboard else None
     with connected(order.repo) as hub:
         plan = plan.model_copy(update={"looked": True})
-        return _send(hub, order, plan) if scores is None else _set_leaderboard(hub, order, plan, scores)
+        result = _send(hub, order, plan) if scores is None else _set_leaderboard(hub, order, plan, scores)
+    runs.note({"published": f"published {plan.tag}", "card_updated": f"scored {plan.tag}"}.get(result.outcome))
+    return result
 
 
 def _send(hub: Repository, order: Publishing, plan: Published) -> Published:

@@ -48,7 +48,10 @@ def make_release(project: Project, order: Order) -> Released:
         contents = decide(project, order, version, out, past)
         audits = audits_of(contents)
         is_same = past.made and past.made.content == contents.made.content and not (order.version or order.out)
-        if is_same and past.previous and (folder := folder_of(project, past.previous)):
+        folder, changes = folder_of(project, past.previous) if past.previous else None, contents.changes
+        if order.needs_change and past.previous and not (changes.added or changes.removed or changes.changed):
+            is_same, folder = True, folder or project.folder / DEFAULT_FOLDER / past.previous
+        if is_same and past.previous and folder:
             return _result(replace(contents, version=past.previous), folder, "unchanged", audits)
         if not order.dry_run:
             _put_in_place(contents, out, audits)
@@ -71,6 +74,7 @@ def _put_in_place(contents: Contents, out: Path, audits: Audits) -> None:
         if occupied and manifest.sha256(out / manifest.NAME) != fingerprint:
             raise InputError(f"{out}: holds version {version} with other content. Name a new folder and version.")
         with store.transaction():
+            store.set(releases.LABELLED, scenes.ever_labelled(store, gold=described.labels == "gold"))
             history.record(store, version, fingerprint, contents.made, contents.rows)
             if contents.made.hides_test_labels:
                 key, test = Path(scratch) / "key", [row for row in contents.rows if row.split == "test"]

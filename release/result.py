@@ -17,6 +17,8 @@ class Order(Record):
     patch: bool = False
     # Files of predictions, or folders of them.
     hard: tuple[Path, ...] = ()
+    # Make no version unless a scene was added, removed or changed.
+    needs_change: bool = False
 
 
 class Changes(Record):

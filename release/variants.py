@@ -7,7 +7,7 @@ from pathlib import Path
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.probes.retelling import KINDS, MIRRORED, as_variant, variant_faults, with_sentence
 from chiaroscuro.pipeline.files.flat import read_rows
-from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.pipeline.support.console import notify, plural
 from chiaroscuro.taxonomy.records import Row
 from chiaroscuro.validators.rules import Rules
 
@@ -36,5 +36,5 @@ def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, 
     if not configs:
         raise InputError(f"{path}: no variant fits this release ({reasons}). Run `probe variants` on its scenes.")
     covered = " and ".join(f"{len(configs.get(kind, ())):,} {kind}" for kind in KINDS)
-    notify(f"Variants of the {len(rows):,} scenes: {covered}." + f" Left out: {reasons}." * bool(left_out))
+    notify(f"Variants of the {plural(len(rows), 'scene')}: {covered}." + f" Left out: {reasons}." * bool(left_out))
     return {kind: configs[kind] for kind in KINDS if kind in configs}

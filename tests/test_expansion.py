@@ -1,11 +1,16 @@
+import json
 import signal
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import yaml
 from prefect.flows import load_flow_from_entrypoint
 
 from balance import assert_balanced
+from habits import error
 from support import annotate, read_csv, start, wait_until
 
 
@@ -52,6 +57,7 @@ def test_a_schedule_on_a_real_prefect_server_grows_the_project_twice(space):
             err = scheduler.communicate(timeout=90)[1]
     assert "Traceback" not in err
     assert not psutil.wait_procs(children, 30)[1]
+    assert [run["did"]["scenes added"] for run in space.run("log", "--json").lines if run["calls"]] == [7, 7]
 
 
 def test_two_writers_never_build_at_once_and_a_crash_blocks_nobody(space):
@@ -67,3 +73,54 @@ def test_the_deployments_for_work_pools_name_real_flows():
     for deployment in yaml.safe_load((Path(__file__).parent.parent / "prefect.yaml").read_text())["deployments"]:
         flow = load_flow_from_entrypoint(deployment["entrypoint"])
         assert flow.parameters.required == list(deployment["parameters"])
+
+
+def test_a_step_and_a_target_hold_after_a_larger_build_was_stopped(space):
+    configure(space)
+    deliver(space, 80, 0)
+    built = space.run(
+        "build", "--scenes", 50, "--max-calls", 10, "--concurrency", 1, "--direct", "--json", expect=3
+    ).json
+    steps = [space.run("expand", "--step", 5, "--target", 10, "--direct", "--json").json["build"] for _ in range(4)]
+    assert built["scenes"] > 0 and max(one["new_scenes"] for one in steps) <= 5
+    assert (steps[-1]["scenes"], steps[-1]["target"], steps[-1]["calls"]) == (10, 10, 0)
+    assert space.run("expand", "--target", 4, "--direct", "--json").json["build"]["scenes"] == 10
+
+
+def test_hooks_hear_of_stops_releases_and_waiting_items_and_no_release_is_empty(space):
+    heard = []
+
+    class Webhook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_error(500)
+
+    with HTTPServer(("127.0.0.1", 0), Webhook) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        hooks = {"command": "tee -a 'my events'", "webhook": f"http://127.0.0.1:{server.server_port}/secret"}
+        configure(space, step=10, target=20, release_every=5, notify=hooks)
+        deliver(space, 30, 0)
+        assert "webhook failed (HTTPError 500)" in space.run("expand", "--direct").err
+        annotate(space)
+        space.run("release", "--direct")
+        space.run("expand", "--direct", "--max-calls", 2, expect=3)
+        assert space.run("expand", "--direct", "--json").json["released"] is None
+        annotate(space)
+        space.run("expand", "--direct")
+        server.shutdown()
+    assert [one["event"] for one in heard] == ["waiting", "stopped", "waiting", "released"]
+    assert (heard[0]["waiting"], heard[3]["version"]) == (10, "1.1.0") and "cap of 2 calls" in heard[1]["text"]
+    assert (space.project / "my events").read_text() == "".join(map(json.dumps, heard))
+    assert "secret" not in space.run("log", "--json").out
+    assert "Releases: 1.0.0, 1.1.0." in (text := space.run("status").out) and "released 1.1.0" in text
+
+
+def test_an_unattended_run_outlasts_an_outage_that_stops_a_build(space, monkeypatch):
+    configure(space, step=2, target=2)
+    deliver(space, 9, 0)
+    # Each request that fails moves the endpoint's clock on by a minute.
+    clock = SimpleNamespace(monotonic=lambda: 1 + 60 * len(space.endpoint.requests))
+    monkeypatch.setattr("chiaroscuro.pipeline.calls.endpoint.time", clock)
+    space.endpoint.script = lambda _: error(503, "Down") if len(space.endpoint.requests) < 6 else None
+    assert "No answer" in space.run("build", "--scenes", 2, "--concurrency", 1, "--direct", expect=3).err
+    assert space.run("expand", "--concurrency", 1, "--direct", "--json").json["build"]["scenes"] == 2

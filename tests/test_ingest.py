@@ -247,9 +247,11 @@ def test_a_damaged_file_never_gives_a_traceback_or_loses_count(tmp_path_factory,
     (folder / "posts").write_bytes(content[:start] + patch + content[start + length :])
     result = run("ingest", folder / "posts", "-p", folder / "project", "--json", expect=None)
     if result.code != 2:
-        # The damage spans at most 40 bytes, so it can join or split only the rows beside it.
-        assert result.json["truncated"] or result.json["read"] >= len(POSTS) - 2
-        assert result.json["kept"] == run("status", "-p", folder / "project", "--json").json["work"]["posts"].get("fresh", 0)
+        # Where each row has a line of its own, 40 damaged bytes can join only two.
+        assert layout not in ("jsonl", "csv") or start < 20 or result.json["read"] >= len(POSTS) - 1
+        assert result.json["kept"] == run("status", "-p", folder / "project", "--json").json["work"]["posts"].get(
+            "fresh", 0
+        )
 
 
 class RedditStandIn(BaseHTTPRequestHandler):

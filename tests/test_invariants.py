@@ -245,7 +245,8 @@ class Maintainer(RuleBasedStateMachine):
     @invariant()
     def no_reply_is_lost_or_bought_twice(self):
         assert set(self.endpoint.answered.values()) == {1}
-        assert self.space.status()["calls"] == self.endpoint.answered.total()
+        logged = sum(run["calls"] for run in self.space.run("log", "--json").lines)
+        assert self.space.status()["calls"] == self.endpoint.answered.total() == logged
 
     @invariant()
     def nothing_of_a_post_that_was_taken_down_is_in_the_store(self):

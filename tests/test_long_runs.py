@@ -50,9 +50,10 @@ def test_ctrl_c_stores_what_is_in_flight_and_says_how_to_go_on(space):
 
 def test_mixed_faults_leave_the_quotas_exact_and_buy_nothing_twice(space):
     space.endpoint.fault_rate = 0.2
-    space.configure(timeout_seconds=1, max_attempts=12)
+    # A slot gives up its type only on its last try, which these faults never come near.
+    space.configure(timeout_seconds=1, max_attempts=30)
     summary = space.build(100, "--concurrency", 32).json
-    assert_balanced(space.rows(), 100, types=not summary["type_shortfall"])
+    assert_balanced(space.rows(), 100)
     assert set(space.endpoint.answered.values()) == {1}
     assert {"draft_refused", "render_filtered"} <= summary["work"]["discarded"].keys()
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from chiaroscuro.flows.private_server import database
 from chiaroscuro.pipeline.calls.embedded.server import serve
 from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 
@@ -20,7 +21,7 @@ from support import run, start, wait_until
 
 
 def prefect_rows(query):
-    return sqlite3.connect(Path(os.environ["PREFECT_HOME"]) / "prefect.db").execute(query).fetchall()
+    return sqlite3.connect(database()).execute(query).fetchall()
 
 
 def is_gone(process):
@@ -45,20 +46,20 @@ def test_build_runs_as_a_quiet_prefect_flow_that_leaves_no_process_behind(space)
     assert (resumed.returncode, json.loads(out)["scenes"]) == (0, 30), err
     assert "flow run" not in err.lower()
     assert_balanced(space.rows(), 30)
-    finished = {
-        name.split("-")[0] for (name,) in prefect_rows("SELECT name FROM task_run WHERE state_type = 'COMPLETED'")
-    }
-    assert finished >= {"select", "generate", "export"}
-    assert any("30 of 30 scenes" in data for (data,) in prefect_rows("SELECT data FROM artifact"))
+    first, second = space.run("log", "--json").lines
+    assert (first["state"], first["exit_code"], second["state"]) == ("killed", None, "completed")
+    assert first["calls"] > 0 and first["calls"] + second["calls"] == space.status()["calls"]
+    own = f"flow_run_id = (SELECT id FROM flow_run WHERE name = '{second['flow_run']}' AND state_type = 'COMPLETED')"
+    assert any("30 of 30 scenes" in data for (data,) in prefect_rows(f"SELECT data FROM artifact WHERE {own}"))
+    assert not list(Path(os.environ["PREFECT_HOME"]).glob("*.db"))
 
 
-def test_the_embedded_model_answers_through_the_real_server(space):
-    space.configure(max_attempts=1, max_repairs=1)
-    summary = space.run("build", "--scenes", 1, "--model", "embedded:tiny", "--direct", "--json", expect=None).json
-    # A model this small may not manage a valid scene. It must still be heard, in the asked-for shape, and recorded.
-    assert summary["work"]["versions"] == 2
+def test_the_embedded_model_writes_a_valid_scene_through_the_real_server(space):
+    space.configure(max_attempts=12, max_repairs=2, max_wasted_calls=500)
+    summary = space.run("build", "--scenes", 1, "--model", "embedded:tiny", "--direct", "--json").json
+    assert summary["scenes"] == 1
+    assert [report["violations"] for report in space.run("validate", "--json").lines] == [[], []]
     assert {(line["model"], line["cost"]) for line in summary["usage"]} == {("HuggingFaceTB/SmolLM2-135M-Instruct", 0)}
-    assert all(line["completion_tokens"] > 0 for line in summary["usage"])
     assert "reply/bad_json" not in summary["work"]["violations"]
 
 
@@ -81,3 +82,8 @@ def test_status_loads_no_heavy_library(space):
     loaded = subprocess.check_output([sys.executable, "-c", code, "status", "-p", space.project], text=True).split()
     assert "chiaroscuro.pipeline.operations.status" in loaded
     assert not {"prefect", "openai", "spacy", "datasets", "sklearn", "scipy", "pandas"} & set(loaded)
+
+
+def test_help_shows_no_type_for_a_flag():
+    for command in ([], ["build"], ["review", "export"]):
+        assert "--help" in (text := run(*command, "--help").out) and "bool" not in text

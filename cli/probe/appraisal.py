@@ -9,6 +9,7 @@ from chiaroscuro.errors import InputError
 
 
 @o.reads_files
+@o.logged("probe appraisal")
 def appraisal(
     file: Annotated[Path | None, Argument(metavar="[FILE]", help=c.TEXTS_HELP)] = None,
     folder: o.MaybeFolder = None,

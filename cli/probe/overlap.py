@@ -7,6 +7,7 @@ from chiaroscuro.cli.probe import common as c
 
 
 @o.reads_files
+@o.logged("probe overlap")
 def overlap(
     file: c.Texts,
     folder: o.Folder = o.HERE,

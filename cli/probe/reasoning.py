@@ -9,6 +9,7 @@ from chiaroscuro.errors import InputError
 
 
 @o.reads_files
+@o.logged("probe reasoning")
 def reasoning(
     file: c.Texts,
     folder: o.Folder = o.HERE,

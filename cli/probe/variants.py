@@ -9,6 +9,7 @@ from chiaroscuro.errors import missing_extra
 
 
 @o.reads_files
+@o.logged("probe variants")
 def variants(
     file: c.Texts,
     folder: o.Folder = o.HERE,

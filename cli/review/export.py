@@ -3,11 +3,13 @@ from typing import Annotated
 
 from typer import Option
 
-from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.options import HERE, Folder, Json, logged
 from chiaroscuro.cli.output import emit, next_command, say
 from chiaroscuro.cli.review.options import Annotators, BothVersions, PerItem, team_flags
+from chiaroscuro.pipeline.support.console import plural
 
 
+@logged("review export")
 def export(
     folder: Folder = HERE,
     out: Annotated[
@@ -29,7 +31,7 @@ def export(
     if json:
         return emit({"files": {str(path): items for path, items in written.items()}})
     for path, items in written.items():
-        say(f"{path}: {items:,} items" if items else str(path))
+        say(f"{path}: {plural(items, 'item')}" if items else str(path))
     if written:
         next_command("review import FILE…", folder)
     else:

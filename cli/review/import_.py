@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli.options import HERE, Folder, Json, reads_files
+from chiaroscuro.cli.options import HERE, Folder, Json, logged, reads_files
 from chiaroscuro.cli.output import emit, listing, next_command, say
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import notify, plural
@@ -12,6 +12,7 @@ PROBLEMS_SHOWN = 30
 
 
 @reads_files
+@logged("review import")
 def import_(
     files: Annotated[list[Path], Argument(metavar="FILE…", help="Filled sheets, or Label Studio exports.")],
     folder: Folder = HERE,
@@ -41,13 +42,13 @@ def import_(
     if json:
         emit(result)
     else:
-        say(f"Read {result.read:,} rows: {listing(result.rows).replace('_', ' ')}.")
+        say(f"Read {plural(result.read, 'row')}: {listing(result.rows).replace('_', ' ')}.")
         say(f"The review's items: {listing(result.items)}.")
         if result.notes:
             say(f"{plural(result.notes, 'answer has', 'answers have')} a note. `review status` lists the notes.")
     if result.problems:
         raise InputError(
-            f"{len(result.problems):,} of {result.read:,} rows were not taken. Correct them and import again."
+            f"{len(result.problems):,} of {plural(result.read, 'row')} were not taken. Correct them and import again."
         )
     if not json:
         waiting = (

@@ -7,13 +7,14 @@ from urllib.parse import urlsplit
 
 from typer import Option
 
-from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.options import HERE, Folder, Json, logged
 from chiaroscuro.cli.output import emit, say
 from chiaroscuro.cli.review.options import Annotators, BothVersions, PerItem, team_flags
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import notify
 
 
+@logged("review serve")
 def serve(
     folder: Folder = HERE,
     annotators: Annotators = None,
@@ -47,6 +48,7 @@ def serve(
             server.serve(listener, public.path.rstrip("/"))
 
 
+@logged("review links")
 def links(folder: Folder = HERE, annotators: Annotators = None, per_item: PerItem = None, json: Json = False) -> None:
     """Print new links for a running server, and change its team if you name one. Earlier links keep working."""
     from chiaroscuro.pipeline.project import Project

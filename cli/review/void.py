@@ -2,12 +2,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli.options import HERE, Folder, Json
+from chiaroscuro.cli.options import HERE, Folder, Json, logged
 from chiaroscuro.cli.output import emit, listing, next_command, say
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import plural
 
 
+@logged("review void")
 def void(
     name: Annotated[str, Argument(metavar="NAME", help="An annotator, or a crowd worker's id.")],
     folder: Folder = HERE,

@@ -58,7 +58,7 @@ def imbalance(counts: dict[str, int], project: Project) -> Iterator[Finding]:
         off = {name: counts[name] - total * float(share) for name, share in shares.items()}
         if any(abs(off[name]) >= max(1, IMBALANCE * total * float(shares[name])) for name in shares):
             least, most = min(off, key=off.__getitem__), max(off, key=off.__getitem__)
-            message = f"Of {total:,} scenes, {counts[most]:,} have {most} and {counts[least]:,} have {least}."
+            message = f"Of {plural(total, 'scene')}, {counts[most]:,} have {most} and {counts[least]:,} have {least}."
             yield finding("emotion_imbalance", message)
 
 

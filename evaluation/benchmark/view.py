@@ -10,7 +10,10 @@ EMOTIONS_A_TABLE = 5
 
 def verdict(board: Leaderboard) -> str:
     best = board.scores[0]
-    text = f"{best.name} has macro-F1 {best.macro_f1:.2f} on {best.labels:,} labels, where chance is {best.chance:.1f}."
+    text = (
+        f"{best.name} has macro-F1 {best.macro_f1:.2f} on {plural(best.labels, 'label')}, where chance is "
+        f"{best.chance:.1f}."
+    )
     if board.comparisons and (lead := board.comparisons[0]).p is not None:
         kind = "significant" if lead.p < ALPHA else "not significant"
         if lead.too_few:
@@ -26,7 +29,7 @@ def cautions(board: Leaderboard) -> list[str]:
     found = []
     if board.rows_without_gold:
         found.append(
-            f"{board.rows_without_gold:,} of {board.rows:,} rows have no gold, and use the emotions asked for."
+            f"{board.rows_without_gold:,} of {plural(board.rows, 'row')} have no gold, and use the emotions asked for."
         )
     if board.scenes < MIN_PAIRS:
         found.append(f"Too few scenes for an interval or a test, which need {MIN_PAIRS}.")

@@ -14,6 +14,7 @@ from chiaroscuro.evaluation.probes.ratings import Matrix, Ratings, to_unit
 from chiaroscuro.evaluation.probes.result import Part, too_few
 from chiaroscuro.evaluation.report.sections import Bars, Cell, Section, Table
 from chiaroscuro.evaluation.significance import Array, effect, tested
+from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import VALENCES
 
@@ -139,7 +140,8 @@ def spread(samples: Mapping[str, list[Values]], observers: Ratings) -> Part:
         Section(
             title=title,
             text=(
-                f"Over {len(pairs):,} texts, on 0–1. The gap between the two variances, on equally many answers "
+                f"Over {plural(len(pairs), 'text')}, on 0–1. The gap between the two variances, on equally "
+                "many answers "
                 f"from each: {tested(gap)}."
             ),
             table=Table(header=["Measure", "Value"], rows=[[name, f"{value:.3f}"] for name, value in measures.items()]),

@@ -33,9 +33,7 @@ def analyse(
         parts["spread"] = against_people.spread(samples, peoples["observer"])
     pull = pulls["own ratings"]
     if pull.too_few:
-        return Probed(
-            f"{len(swaps)} swaps are too few to tell whether the model's ratings follow its reasoning.", parts
-        )
+        return Probed("There are too few swaps to tell whether the model's ratings follow its reasoning.", parts)
     follows = "follow" if pull.found and (pull.mean or 0) > 0 else "were not seen to follow"
     moved = f"swapping one step moved its ratings {pull.mean:+.2f} of the scale toward the donor's ({tested(pull)})"
     return Probed(f"The model's ratings {follows} its reasoning: {moved}.", parts)

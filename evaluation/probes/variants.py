@@ -15,6 +15,7 @@ from chiaroscuro.evaluation.report.sections import Bars, Section, Table
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.evaluation.significance import Effect, effect, tested
 from chiaroscuro.pipeline.calls.request import object_schema
+from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.prompts.loader import user
 from chiaroscuro.taxonomy.records import Record, Row
 
@@ -65,7 +66,7 @@ def probe(
     implicit, stated = told.accuracy.values()
     return Probed(
         f"{respondent.name} is right on {implicit:.0f}% of implicit and {stated:.0f}% of explicit tellings "
-        f"of {told.gap.scenes:,} scenes ({tested(told.gap)}).",
+        f"of {plural(told.gap.scenes, 'scene')} ({tested(told.gap)}).",
         parts,
     )
 
@@ -109,7 +110,8 @@ def _gap_part(title: str, found: Gap | None, note: str = "") -> Part:
         Section(
             title=title,
             text=(
-                f"On the same {found.rows:,} rows, the gap is {found.gap.mean:+.1f} points ({tested(found.gap)}).{note}"
+                f"On the same {plural(found.rows, 'row')}, the gap is {found.gap.mean:+.1f} points "
+                f"({tested(found.gap)}).{note}"
             ),
             table=Table(header=["", "Accuracy"], rows=list(accuracy.items())),
             plot=Bars(labels=list(accuracy), series={"accuracy": list(accuracy.values())}, axis="accuracy"),

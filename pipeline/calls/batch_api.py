@@ -1,7 +1,6 @@
 """Submit waves to the Batch API and collect them, without ever submitting one twice."""
 
 import secrets
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -12,12 +11,13 @@ from openai.types import Batch
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.batch_files import URL, BatchFiles, tag
 from chiaroscuro.pipeline.calls.endpoint import api_key
+from chiaroscuro.pipeline.calls.halt import pause
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.calls.responses import Failure, diagnose
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.store.database import Store
-from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.pipeline.support.console import notify, plural
 
 MAX_REQUESTS = 50_000
 MAX_BYTES = 190_000_000
@@ -62,10 +62,13 @@ class BatchApi:
                     if failure.remedy not in ("wait", "retry"):
                         raise
                     self._files.last_problem = failure.words
-                    time.sleep(min(self._config.batch.poll_seconds, 5))
+                    pause(min(self._config.batch.poll_seconds, 5))
                     continue
                 self._note(token, {"model": own, "requests": len(lines), "id": batch.id})
-                notify(f"Submitted {batch.id} with {len(lines):,} requests. It is safe to stop and come back later.")
+                notify(
+                    f"Submitted {batch.id} with {plural(len(lines), 'request')}. It is safe to stop and come "
+                    "back later."
+                )
 
     def collect(self) -> int:
         """Wait for the open batches and store their replies. Returns how far that moved the run on."""
@@ -87,14 +90,14 @@ class BatchApi:
         return moved
 
     def _find(self, api: openai.OpenAI, token: str) -> str | None:
-        time.sleep(min(self._config.batch.poll_seconds, 5))
+        pause(min(self._config.batch.poll_seconds, 5))
         recent = islice(api.batches.list(limit=100), RECENT_BATCHES)
         return next((batch.id for batch in recent if (batch.metadata or {}).get("chiaroscuro") == token), None)
 
     def _wait(self, api: openai.OpenAI, id: str) -> Batch:
-        pause = 0.25
+        wait = 0.25
         while (batch := api.batches.retrieve(id)).status not in _ENDED:
-            time.sleep(pause := min(2 * pause, self._config.batch.poll_seconds))
+            pause(wait := min(2 * wait, self._config.batch.poll_seconds))
         return batch
 
     def _take(self, api: openai.OpenAI, batch: Batch, requests: int) -> int:
@@ -105,7 +108,7 @@ class BatchApi:
         if any(error.code == "token_limit_exceeded" for error in errors) and requests > 1:
             # The account's other batches may be what fills its queue.
             self._most = requests // 2
-            time.sleep(self._config.batch.poll_seconds)
+            pause(self._config.batch.poll_seconds)
             return 1
         if batch.status == "completed":
             self._most = min(8 * self._most, MAX_REQUESTS)

@@ -31,7 +31,7 @@ def tag(model: Model) -> str:
 
 
 def remember_file(store: Store, path: Path) -> None:
-    """Batch files hold posts and what was written from them, so a takedown must be able to name them."""
+    """Batch files and backups hold posts and what was written from them, so a takedown must be able to name them."""
     store.set(_FILES, list(dict.fromkeys([*store.get(_FILES, []), str(path.absolute())])))
 
 

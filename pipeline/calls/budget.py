@@ -10,6 +10,7 @@ from chiaroscuro.pipeline.calls.halt import Halt
 from chiaroscuro.pipeline.calls.prices import price_of
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Reply
+from chiaroscuro.pipeline.support.console import plural
 
 
 class Budget:
@@ -41,7 +42,8 @@ class Budget:
         unseen = " That counts requests which got no answer and may have been billed." * bool(self.lost_calls)
         if calls > self.calls_left:
             return (
-                f"Reached the cap of {self.max_calls} calls.{unseen} Run the same command to go on, or raise "
+                f"Reached the cap of {plural(self.max_calls or 0, 'call')}.{unseen} Run the same command to "
+                "go on, or raise "
                 "--max-calls."
             )
         if cost > self.cost_left:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, suppress
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 from chiaroscuro.errors import Stopped
@@ -13,7 +14,7 @@ from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.embedded import server
 from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 from chiaroscuro.pipeline.calls.endpoint import Endpoint, api_key, connect
-from chiaroscuro.pipeline.calls.halt import Halt
+from chiaroscuro.pipeline.calls.halt import CANCELLED, Halt, is_cancelled
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.calls.throttle import Window
 from chiaroscuro.pipeline.config.models import Model
@@ -76,7 +77,9 @@ class Client:
         async with self._resources:
             tasks = [asyncio.create_task(guarded()) for _ in range(workers)]
             self._stop_gently_on_interrupt(tasks)
+            watching = asyncio.create_task(self._stop_gently_if_cancelled())
             results = await asyncio.gather(*tasks, return_exceptions=True)
+            watching.cancel()
         self._endpoints.clear()
         errors = [result for result in results if isinstance(result, BaseException)]
         for error in errors:
@@ -84,6 +87,11 @@ class Client:
                 raise error
         if errors:
             raise Stopped(self.halt.reason)
+
+    async def _stop_gently_if_cancelled(self) -> None:
+        while not is_cancelled():
+            await asyncio.sleep(0.1)
+        self.halt.set(CANCELLED)
 
     def _stop_gently_on_interrupt(self, tasks: list[asyncio.Task[None]]) -> None:
         loop = asyncio.get_running_loop()
@@ -126,5 +134,5 @@ def run_coroutine(coroutine: Coroutine[Any, Any, T]) -> T:
         pass
     else:
         with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, coroutine).result()
+            return thread.submit(copy_context().run, asyncio.run, coroutine).result()
     return asyncio.run(coroutine)

@@ -1,6 +1,7 @@
 """Send a request to one OpenAI-compatible endpoint until it is answered, or the run must stop."""
 
 import json
+import math
 import os
 import random
 import time
@@ -20,6 +21,7 @@ from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.store import ledger
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.console import notify
 
 # Throttling is normal in a long run, so it gets this many times the patience.
 THROTTLE_PATIENCE = 10
@@ -28,6 +30,7 @@ MAX_FAILURES = 10
 MAX_REJECTIONS_IN_A_ROW = 5
 # Replies that are billed and yet no answer.
 MAX_EMPTY_REPLIES = 5
+WORTH_A_WORD = 10
 # In place of a status.
 TIMED_OUT = -1
 
@@ -62,7 +65,7 @@ class Endpoint:
         self._requests, self._tokens = Pace(self.model.requests_per_minute), Pace(self.model.tokens_per_minute)
         self._answers = self._rejections_in_a_row = 0
         self._failing_since: float | None = None
-        self._reached = False
+        self._reached, self._told_at = False, -math.inf
 
     async def send(self, request: Request, is_proven: bool) -> Reply:
         """Every try that may be billed counts against the caps. `is_proven` is true if the ledger had answers."""
@@ -100,7 +103,9 @@ class Endpoint:
             elif failure.remedy == "wait" or failure.status == 503:
                 self.window.shrink(sent_at)
             tries += 1
-            wait = max(failure.wait, min(0.25 * 2**tries, 8) * random.uniform(0.5, 1))
+            wait = max(
+                failure.wait, min(0.25 * 2 ** min(tries, 10), max(8, self.patience / 30)) * random.uniform(0.5, 1)
+            )
             # A request that waited in a server's queue behind our others says nothing about the server.
             is_our_doing = failure.status == TIMED_OUT and was_crowded
             if not is_our_doing:
@@ -143,6 +148,9 @@ class Endpoint:
         self._failing_since = self._failing_since or now
         lasted = now - self._failing_since
         patience = self.patience if self._reached else min(self.patience, self.first_contact)
+        if lasted > WORTH_A_WORD and now > self._told_at + patience and failure.remedy != "wait":
+            self._told_at = now
+            notify(f"No answer from {self.api.base_url} ({failure.words}). Trying for up to {patience:.0f} s.")
         if failure.remedy == "wait":
             if lasted + wait > self.patience * THROTTLE_PATIENCE:
                 self.halt.stop(f"{self.api.base_url} keeps throttling ({failure.words}). Run the same command later.")

@@ -1,10 +1,25 @@
 """A run's stop signal. Once it is set no call starts, and those in flight may finish and be stored."""
 
 import asyncio
+import threading
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import NoReturn
 
 from chiaroscuro.errors import Stopped
+
+CANCELLED = "Cancelled in Prefect. Run the same command to go on from here."
+# Another thread sets this to end the run as gently as Ctrl-C does.
+cancellation = ContextVar[threading.Event | None]("cancellation", default=None)
+
+
+def is_cancelled() -> bool:
+    return bool((event := cancellation.get()) and event.is_set())
+
+
+def pause(seconds: float) -> None:
+    if (cancellation.get() or threading.Event()).wait(seconds):
+        raise Stopped(CANCELLED)
 
 
 class Halt:

@@ -140,12 +140,21 @@ class Release(Settings):
         return name
 
 
+class Notify(Settings):
+    # A command line, or its words. No shell reads it.
+    command: str | tuple[str, ...] | None = None
+    # An address, in which $NAME stands for a variable of the environment.
+    webhook: str | None = None
+    events: Many[Literal["stopped", "released", "waiting"]] = ("stopped", "released", "waiting")
+
+
 class Expand(Settings):
     step: int = Field(100, ge=1)
     target: int | None = Field(None, ge=1, le=1_000_000)
     # Release when this many more scenes have labels. None never releases.
     release_every: int | None = Field(None, ge=1)
     publish: bool = False
+    notify: Notify = Notify()
 
 
 class Batch(Settings):

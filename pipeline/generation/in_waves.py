@@ -9,6 +9,7 @@ from chiaroscuro.pipeline.calls.batch_api import BatchApi
 from chiaroscuro.pipeline.calls.batch_files import BatchFiles, remember_file
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import INTERRUPTED, run_coroutine
+from chiaroscuro.pipeline.calls.halt import pause
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.files.reading import open_text
 from chiaroscuro.pipeline.files.writing import write_text
@@ -71,6 +72,7 @@ def generate_in_waves(
                 )
             if not settings.api:
                 raise Stopped(f"{len(wave):,} more requests are needed. Write them with --batch-out FILE.")
+            pause(0)
             api.submit(wave)
     except KeyboardInterrupt:
         raise Stopped(f"{INTERRUPTED} A submitted batch goes on, and will be collected then.") from None

@@ -10,12 +10,13 @@ from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import INTERRUPTED
 from chiaroscuro.pipeline.calls.dialect import LONGEST
+from chiaroscuro.pipeline.calls.halt import CANCELLED, is_cancelled
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.shard import Shard, ShardResult, portable
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import ledger
-from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.pipeline.support.console import notify, plural
 
 POLL_SECONDS = 0.05
 MAX_LOSSES_IN_A_ROW = 5
@@ -54,6 +55,7 @@ class ClusterRun:
                         report()
                 if time.monotonic() - staffed_at > self._config.patience_seconds:
                     raise Stopped("The Dask cluster has no workers. Start some, then run the same command.")
+                self._stopped = CANCELLED if is_cancelled() else self._stopped
                 if not self._stopped:
                     self._hand_out(workers)
                 time.sleep(POLL_SECONDS)
@@ -118,7 +120,7 @@ class ClusterRun:
         result = _result(running.future)
         if result is None:
             running.future.cancel()
-            notify(f"A worker was lost with {len(shard.attempts)} attempts. They go to the others.")
+            notify(f"A worker was lost with {plural(len(shard.attempts), 'attempt')}. They go to the others.")
             # Nobody knows what it spent, so the caps must assume all of its allowance.
             self._budget.write_off(shard.config.max_calls or 0, shard.config.max_cost or 0)
             self._coordinator.put_back(shard.attempts)

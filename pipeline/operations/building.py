@@ -17,7 +17,7 @@ from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts, leave_samples_behind
 from chiaroscuro.pipeline.store import attempts, ledger, prompts, scenes
-from chiaroscuro.pipeline.support.console import notify, progress
+from chiaroscuro.pipeline.support.console import notify, plural, progress
 from chiaroscuro.taxonomy.records import Record
 
 # Until a run has made a scene, it begins only this many attempts, and only a few of them may go on to repairs.
@@ -98,8 +98,8 @@ def generate(project: Project, writer: Writer, cluster: Cluster | None = None) -
         def report() -> None:
             update(
                 coordinator.accepted,
-                f"{coordinator.accepted}/{coordinator.planned} accepted, {coordinator.repairs} repairs, "
-                f"{coordinator.discards} discards, {budget.tokens:,} tokens",
+                f"{coordinator.accepted}/{coordinator.planned} accepted, {plural(coordinator.repairs, 'repair')}, "
+                f"{plural(coordinator.discards, 'discard')}, {budget.tokens:,} tokens",
             )
 
         try:

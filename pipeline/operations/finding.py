@@ -15,7 +15,7 @@ STATES = (
     "accepted", "invalid", "skipped", "rejected", "dropped", "sample",
     "gold", "waiting", "agreed", "majority", "tiebreak", "disputed", "ruled",
 )  # fmt: skip
-POST_STATES = ("fresh", "used", "withdrawn", "dropped")
+POST_STATES = ("fresh", "used", "absent", "withdrawn", "dropped")
 
 
 class Query(Record):

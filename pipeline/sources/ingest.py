@@ -10,7 +10,7 @@ from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.intake import Ingested, Intake, Watcher
 from chiaroscuro.pipeline.sources.reddit import Subreddit
 from chiaroscuro.pipeline.store import attempts, decisions, posts, standing
-from chiaroscuro.pipeline.support.console import notify, progress
+from chiaroscuro.pipeline.support.console import notify, plural, progress
 
 
 def ingest(
@@ -65,4 +65,7 @@ def leave_samples_behind(project: Project) -> None:
             attempts.release_post(store, slot)
         count = decisions.leave_samples_behind(store)
     if count:
-        notify(f"The {count} scenes made from the packaged narratives are set aside and no longer count.")
+        notify(
+            f"Set aside, since the project now has its own posts: {plural(count, 'scene')} from the packaged "
+            "narratives."
+        )

@@ -196,7 +196,7 @@ class Intake:
     def _add(self, row: Screened) -> str | None:
         store, post = self._store, row.post
         if reason := posts.known_as(store, post, self._sample):
-            return reason
+            return None if reason == "duplicate" and posts.put_back(store, post, self._cues) else reason
         if self._erased and (ids := self._erased.keys() & possible_ids(row)):
             return self._erased[min(ids)]
         own = bands(words_of(post.body[: band_index.COMPARED_CHARACTERS]))

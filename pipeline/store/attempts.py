@@ -131,7 +131,7 @@ def has_ended(store: Store, id: str) -> bool:
 def free_posts(store: Store, ids: Sequence[str] | None) -> int:
     """Return the posts of these discarded attempts to the pool, or those of all. Returns how many that was."""
     query = """
-        UPDATE posts SET state = 'fresh' WHERE state = 'used' AND id IN (
+        UPDATE posts SET state = iif(body = '', 'absent', 'fresh') WHERE state = 'used' AND id IN (
             SELECT post_id FROM attempts WHERE state = 'discarded' AND {}
         ) AND NOT EXISTS (SELECT 1 FROM attempts WHERE post_id = posts.id AND state IN ('open', 'accepted'))
     """

@@ -10,6 +10,10 @@ from chiaroscuro.errors import InputError, Stopped
 
 
 class Store(sqlite3.Connection):
+    @property
+    def is_read_only(self) -> bool:
+        return bool(self.value("PRAGMA query_only"))
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         if self.in_transaction:

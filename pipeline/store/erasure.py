@@ -30,6 +30,9 @@ _IN_FORMAT_1 = (
 _IN_FORMAT_2 = (
     f"UPDATE revisions SET version = :blank, reason = '' WHERE version_id IN ({_VERSIONS})",
     f"UPDATE drops SET reason = :reason WHERE scene_id IN ({_SCENES})",
+    # A stopped run quotes one failed attempt, after its id.
+    "UPDATE runs SET stopped = substr(stopped, 1, instr(stopped, '`).') + 2) WHERE EXISTS "
+    "(SELECT 1 FROM attempts WHERE post_id = :post AND instr(stopped, id || '`).'))",
 )
 
 

@@ -21,6 +21,17 @@ def add(store: Store, post: Post, cues: str, sample: bool) -> int:
     return cursor.lastrowid or 0
 
 
+def put_back(store: Store, post: Post, cues: Callable[[Post], str]) -> bool:
+    """Give a post its text again, if it comes from a backup that left the text out."""
+    if not store.value("SELECT 1 FROM posts WHERE id = ? AND body = '' AND state IN ('absent', 'used')", post.id):
+        return False
+    store.execute(
+        "UPDATE posts SET title = ?, body = ?, cues = ?, state = iif(state = 'used', state, 'fresh') WHERE id = ?",
+        (post.title, post.body, cues(post), post.id),
+    )
+    return True
+
+
 def known_as(store: Store, post: Post, sample: bool) -> str | None:
     """Why this very text cannot come in again, if so."""
     row = store.execute("SELECT state, sample FROM posts WHERE id = ?", (post.id,)).fetchone()
@@ -38,7 +49,8 @@ def erased(store: Store) -> dict[str, str]:
 def headers(store: Store) -> Iterator[Post]:
     """The project's own posts that still have a text, without it."""
     query = (
-        "SELECT id, title, '' AS body, origin, external_id FROM posts WHERE state IN ('fresh', 'used') AND NOT sample"
+        "SELECT id, title, '' AS body, origin, external_id FROM posts WHERE state NOT IN ('dropped', "
+        "'withdrawn') AND NOT sample"
     )
     return (Post(**row) for row in store.execute(query))
 
@@ -96,6 +108,6 @@ def are_from_reddit(store: Store, ids: Sequence[str]) -> bool:
     """By where most of them were read, or by that forum's own words."""
     query = """
         SELECT avg(origin LIKE '%reddit%' OR title || body GLOB '*AITA*' OR title || body GLOB '*WIBTA*') > 0.5
-        FROM posts WHERE state IN ('fresh', 'used') AND id IN (SELECT value FROM json_each(?))
+        FROM posts WHERE body != '' AND id IN (SELECT value FROM json_each(?))
     """
     return bool(store.value(query, json.dumps(ids)))

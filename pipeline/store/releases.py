@@ -9,6 +9,9 @@ from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
+# How many scenes had labels at the last release.
+LABELLED = "labelled_at_release"
+
 
 class Member(NamedTuple):
     """A scene as it was released."""

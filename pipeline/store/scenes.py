@@ -275,3 +275,8 @@ def _row(stored: sqlite3.Row) -> Row:
         judge=stored["judge"],
         annotations=json.loads(stored["annotations"]),
     )
+
+
+def flagged(store: Store) -> int:
+    """Scenes that count although they fail a validator."""
+    return int(store.value("SELECT count(*) FROM standing WHERE state = 'accepted' AND reason != ''"))

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,8 +18,11 @@ from chiaroscuro.errors import Stopped
 
 
 @contextmanager
-def child_server(module: str, orders: dict[str, Any], failure: str) -> Iterator[str]:
-    """Run a module that calls `receive_orders` and prints its URL. `failure` is a message with a {cause}."""
+def child_server(module: str, orders: dict[str, Any], failure: str) -> Iterator[Callable[[], str]]:
+    """Run a module that calls `receive_orders` and prints its URL. `failure` is a message with a {cause}.
+
+    What is yielded waits for that URL, so the caller can do other work while the server starts.
+    """
     with (
         tempfile.TemporaryFile("w+", errors="replace") as log,
         subprocess.Popen(
@@ -32,14 +35,20 @@ def child_server(module: str, orders: dict[str, Any], failure: str) -> Iterator[
         ) as child,
     ):
         assert child.stdin and child.stdout
+        lines = child.stdout
+
+        def address() -> str:
+            if url := next((line.strip() for line in lines if line.startswith("http://")), None):
+                return url
+            log.seek(0)
+            errors = [line.strip() for line in log if "error" in line.lower() and "https://" not in line] or [
+                "no reason given"
+            ]
+            raise Stopped(failure.replace("{cause}", errors[-1][:200]))
+
         try:
             print(json.dumps(orders), file=child.stdin, flush=True)
-            url = next((line.strip() for line in child.stdout if line.startswith("http://")), None)
-            if url is None:
-                log.seek(0)
-                errors = [line.strip() for line in log if "error" in line.lower()] or ["no reason given"]
-                raise Stopped(failure.replace("{cause}", errors[-1][:200]))
-            yield url
+            yield address
         finally:
             child.kill()
 

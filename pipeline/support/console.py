@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -12,6 +13,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 LOG_EVERY_SECONDS = 15
+# Also told of each notice, and of progress with the share that is done.
+listener = ContextVar[Callable[[str, float | None], None] | None]("listener", default=None)
 
 
 def printable(text: str) -> str:
@@ -29,6 +32,8 @@ def dollars(amount: float | None) -> str:
 
 def notify(message: str) -> None:
     console.print(printable(message))
+    if tell := listener.get():
+        tell(printable(message), None)
 
 
 @contextmanager
@@ -53,10 +58,13 @@ def progress(title: str, total: float | None) -> Iterator[Callable[[float, str],
         nonlocal logged
         if console.is_terminal:
             bar.update(task, completed=done, details=details)
-        elif (now := time.monotonic()) - logged > LOG_EVERY_SECONDS:
+        if (now := time.monotonic()) - logged > LOG_EVERY_SECONDS:
             logged = now
             left = f", about {(now - started) * (total - done) / done / 60:.0f} min left" if done and total else ""
-            notify(f"{title}: {details}{left}")
+            if not console.is_terminal:
+                console.print(printable(f"{title}: {details}{left}"))
+            if tell := listener.get():
+                tell(f"{title}: {details}{left}", done / total if total else None)
 
     with bar:
         yield update

@@ -1,5 +1,6 @@
 """The public Python API."""
 
+from chiaroscuro.pipeline.store.runs import recording
 from chiaroscuro.pipeline.store.database import store_errors
 from collections.abc import Iterable
 from functools import cache
@@ -44,7 +45,9 @@ def build(
     Raises InputError for bad input, and Stopped if the run ends short, with its work kept.
     """
     named = [sources] if isinstance(sources, Path | str) else sources
-    return run_build(Path(project), settings | {"scenes": scenes, "sources": [*map(absolute, named)] or None}, direct)
+    options = settings | {"scenes": scenes, "sources": [*map(absolute, named)] or None}
+    with recording("build", options):
+        return run_build(Path(project), options, direct)
 
 
 @store_errors()

@@ -25,8 +25,8 @@ class Address:
 def serve(weights: Path) -> Iterator[Address]:
     key = secrets.token_urlsafe(24)
     failure = f"{weights}: llama.cpp could not load this model ({{cause}}). Try another GGUF file."
-    with child_server(__name__, {"weights": str(weights), "key": key}, failure) as url:
-        yield Address(f"{url}/v1", key)
+    with child_server(__name__, {"weights": str(weights), "key": key}, failure) as address:
+        yield Address(f"{address()}/v1", key)
 
 
 def _main() -> None:

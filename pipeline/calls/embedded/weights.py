@@ -8,11 +8,7 @@ from filelock import FileLock
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.config.models import PREPARED
-
-
-def cache_folder() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "chiaroscuro"
-    return Path(os.environ.get("CHIAROSCURO_CACHE") or default)
+from chiaroscuro.pipeline.support.cache import cache_folder
 
 
 def gguf_path(model: str) -> Path:

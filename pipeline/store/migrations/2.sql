@@ -118,6 +118,22 @@ CREATE INDEX attempts_by_post ON attempts (post_id);
 ALTER TABLE attempts ADD COLUMN avoid TEXT;
 CREATE TABLE prompts (hash TEXT PRIMARY KEY, style TEXT NOT NULL, files TEXT NOT NULL);
 
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY,
+    command TEXT NOT NULL,
+    options TEXT NOT NULL,
+    started TEXT NOT NULL,
+    ended TEXT,                       -- NULL while it runs, and for good if it was killed
+    exit_code INTEGER,
+    stopped TEXT,
+    flow_run TEXT,                    -- its name in Prefect
+    calls INTEGER NOT NULL DEFAULT 0,
+    tokens INTEGER NOT NULL DEFAULT 0,
+    cost REAL NOT NULL DEFAULT 0,
+    unpriced_calls INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE deeds (run INTEGER NOT NULL REFERENCES runs, what TEXT NOT NULL, count INTEGER NOT NULL, UNIQUE (run, what));
+
 -- These two hold no facts. They keep what `standing.py` derived, so that it can be counted quickly.
 CREATE TABLE standing (
     scene_id TEXT PRIMARY KEY,

@@ -1,0 +1,189 @@
+"""The log of runs. What a run does is counted in the transaction that does it, so a kill loses none of it."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.taxonomy.records import Record
+
+KILLED = "It was killed, or this is a copy of the store from while it ran. What it had stored is kept."
+ABOUT_A_VERSION = ("released ", "retracted ", "published ", "scored ")
+# The writes that count as a run's doing, each with its name as an SQL expression, which is NULL to count nothing.
+_DEEDS = {
+    "INSERT ON posts": "iif(new.sample, NULL, 'posts added')",
+    "UPDATE OF body ON posts": "iif(old.body = new.body, NULL, iif(new.body = '', 'posts erased', 'posts added'))",
+    "INSERT ON scenes": "'scenes added'",
+    "INSERT ON revisions": "iif(new.reason IN ('built', 'imported'), NULL, 'edits')",
+    "INSERT ON findings": "iif(new.codes = '', NULL, 'scenes flagged')",
+    "INSERT ON drops": "iif(new.dropped, 'scenes dropped', 'scenes restored')",
+    "INSERT ON items": "'review items added'",
+    "INSERT ON answers": "'answers'",
+    "INSERT ON voids": "iif(new.voided, 'annotators voided', 'annotators restored')",
+    "INSERT ON releases": "'released ' || new.version",
+    "INSERT ON retractions": "'retracted ' || new.version",
+}
+_ADD_DEED = (
+    "INSERT INTO deeds SELECT {run}, what, 1 FROM (SELECT {what} AS what) WHERE what NOTNULL "
+    "ON CONFLICT DO UPDATE SET count = count + 1"
+)
+_ADD_CALL = (
+    "UPDATE runs SET calls = calls + 1, tokens = tokens + new.prompt_tokens + new.completion_tokens, "
+    "cost = cost + coalesce(new.cost, 0), unpriced_calls = unpriced_calls + (new.cost ISNULL) WHERE number = {run}"
+)
+# A file's name may hold a post's author, and an error may quote a file's bytes.
+_PRIVATE = re.compile(r"^.*?\.\w+(?=[:,] )|(?<=the bytes in ').*(?=' are not)")
+
+
+class LoggedRun(Record):
+    number: int
+    command: str
+    options: dict[str, object]
+    started: str
+    ended: str | None
+    # running, completed, stopped, refused, crashed or killed
+    state: str
+    exit_code: int | None
+    stopped: str | None
+    did: dict[str, int]
+    calls: int
+    tokens: int
+    cost: float
+    unpriced_calls: int
+    flow_run: str | None
+
+
+class _Recording:
+    """A run enters the log when it first opens a project's store. It holds a lock for as long as it lives."""
+
+    def __init__(self, command: str, options: Mapping[str, object]) -> None:
+        self.command, self.options, self.started = command, options, _now()
+        self.store: Store | None = None
+        self.flow_run: str | None = None
+
+    def attach(self, store: Store, folder: Path) -> None:
+        if not self.store:
+            with store.transaction():
+                query = "INSERT INTO runs (command, options, started, flow_run) VALUES (?, ?, ?, ?) RETURNING number"
+                self.number = store.value(query, self.command, json.dumps(self.options), self.started, self.flow_run)
+                self._lock = _lock(folder, self.number)
+                self._lock.acquire()
+            self.store = store
+        statements = {event: _ADD_DEED.format(run=self.number, what=what) for event, what in _DEEDS.items()}
+        statements["INSERT ON calls"] = _ADD_CALL.format(run=self.number)
+        # A temporary trigger sees only its own connection's writes, so runs side by side stay apart.
+        for index, (event, statement) in enumerate(statements.items()):
+            store.execute(f"CREATE TEMP TRIGGER deed_{index} AFTER {event} BEGIN {statement}; END")
+
+    def end(self, exit_code: int, stopped: str | None) -> None:
+        if not self.store:
+            return
+        # A full disk must not hide the error that it caused.
+        with suppress(sqlite3.Error):
+            query = "UPDATE runs SET ended = ?, exit_code = ?, stopped = ? WHERE number = ?"
+            self.store.execute(query, (_now(), exit_code, stopped, self.number))
+        self._lock.release()
+        Path(self._lock.lock_file).unlink(missing_ok=True)
+
+
+_current = ContextVar[_Recording | None]("recording", default=None)
+
+
+@contextmanager
+def recording(command: str, options: Mapping[str, object]) -> Iterator[None]:
+    """Log what happens inside as one run, unless it is part of one already. No text but a model's name is kept."""
+    if _current.get():
+        yield
+        return
+    options = {
+        **options,
+        **{k: v for own in options.values() if isinstance(own, dict) for k, v in own.items() if k != "model"},
+    }
+    kept = {name: own for name, own in options.items() if isinstance(own, int | float) or (name == "model" and own)}
+    run = _Recording(command, {name: own for name, own in kept.items() if own is not False and name != "json"})
+    earlier = _current.set(run)
+    try:
+        yield
+    except BaseException as error:
+        run.end(*_ending(error, command))
+        raise
+    else:
+        run.end(0, None)
+    finally:
+        _current.reset(earlier)
+
+
+def attach(store: Store, folder: Path) -> None:
+    if (run := _current.get()) and not store.is_read_only:
+        run.attach(store, folder)
+
+
+def note(deed: str | None) -> None:
+    """For what leaves no other trace in the store."""
+    if (run := _current.get()) and run.store:
+        run.store.execute(_ADD_DEED.format(run=run.number, what="?"), (deed,))
+
+
+def name_flow(name: str | None) -> None:
+    if run := _current.get():
+        run.flow_run = name
+        if run.store:
+            run.store.execute("UPDATE runs SET flow_run = ? WHERE number = ?", (name, run.number))
+
+
+def latest(store: Store, folder: Path, most: int | None) -> list[LoggedRun]:
+    """Oldest first."""
+    found = []
+    for row in store.execute("SELECT * FROM runs ORDER BY number DESC LIMIT ?", (most or -1,)).fetchall():
+        if not (row["ended"] or (is_alive := _is_alive(folder, row["number"]))):
+            row = store.execute(
+                "SELECT * FROM runs WHERE number = ?", (row["number"],)
+            ).fetchone()  # It may just have ended.
+        states = {0: "completed", 1: "crashed" if row["stopped"] else "completed", 2: "refused", 3: "stopped"}
+        state = states.get(row["exit_code"]) or ("running" if not row["ended"] and is_alive else "killed")
+        did = store.counts("SELECT what, count FROM deeds WHERE run = ? ORDER BY rowid", row["number"])
+        own = {"options": json.loads(row["options"]), "stopped": KILLED if state == "killed" else row["stopped"]}
+        found.append(LoggedRun(**dict(row) | own, state=state, did=did))
+    return found[::-1]
+
+
+def _ending(error: BaseException, command: str) -> tuple[int, str | None]:
+    if isinstance(error, Stopped):
+        return 3, str(error)
+    if isinstance(error, InputError):
+        # An unattended run's cause must be kept. Other commands' messages quote scenes, which a takedown must reach.
+        is_unattended = command in ("build", "expand", "ingest", "release", "publish")
+        return 2, _PRIVATE.sub("…", str(error)) if is_unattended else "It refused some of its input."
+    if not isinstance(error, Exception):
+        return 3, "Interrupted, or cancelled."
+    if isinstance(code := getattr(error, "exit_code", None), int):
+        return code, None
+    if isinstance(error, OSError):
+        return 2, f"Could not use a file ({error.strerror})."
+    return 1, f"Crashed with {type(error).__name__}."
+
+
+def _is_alive(folder: Path, number: int) -> bool:
+    if not Path((lock := _lock(folder, number)).lock_file).exists():
+        return False
+    try:
+        with lock.acquire(timeout=0):
+            return False
+    except (Timeout, OSError):
+        return True
+
+
+def _lock(folder: Path, number: int) -> FileLock:
+    return FileLock(folder.absolute() / f".run-{number}.lock", thread_local=False)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
