@@ -36,7 +36,7 @@ def check_quotas(project: Path, scenes: int) -> None:
 
 
 def overhead(folder: Path) -> None:
-    """500 scenes, three calls each, 200 ms replies, 64 at once. The median of three runs."""
+    """500 scenes, three calls each, 200 ms replies, 64 at once. The median of five runs."""
     os.environ |= {"PREFECT_HOME": str(folder / "prefect"), "CHIAROSCURO_CACHE": str(folder / "cache")}
     with endpoint("--latency-ms", 200) as url:
         print("through Prefect, the first time on a machine:", measure(*build(ingested(folder, 600), url, 500)))
@@ -46,7 +46,7 @@ def overhead(folder: Path) -> None:
                 measure(*build(ingested(folder, 600), url, 500, "--direct")),
                 measure(*build(ingested(folder, 600), url, 500)),
             )
-            for _ in range(3)
+            for _ in range(5)
         ]
     bare, direct, default = map(statistics.median_low, zip(*runs, strict=True))
     print(f"bare client: {bare}\nbuild --direct: {direct}, {direct.seconds / bare.seconds:.2f} times the bare client")

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from chiaroscuro.flows.server import prefect_server
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.support.loading import loading
 
 if TYPE_CHECKING:
     from chiaroscuro.flows.build import Summary
@@ -16,17 +15,15 @@ if TYPE_CHECKING:
 def run_build(folder: Path, options: dict[str, Any], direct: bool) -> "Summary":
     project = Project.open(folder, create=True, **options)
     if direct:
-        with loading():
-            from chiaroscuro.flows.build import build
-            from chiaroscuro.flows.runner import Runner
+        from chiaroscuro.flows.build import build
+        from chiaroscuro.flows.runner import Runner
 
         return build(Runner(), project)
     with prefect_server() as connect:
-        with loading():
-            from chiaroscuro.pipeline.operations.building import check_before_start
+        from chiaroscuro.pipeline.operations.building import check_before_start
 
-            check_before_start(project)
-            from chiaroscuro.flows.deployments import build_flow
+        check_before_start(project)
+        from chiaroscuro.flows.deployments import build_flow
 
         project.enter_log()
         connect()
@@ -42,9 +39,8 @@ def run_release(folder: Path, options: dict[str, Any], order: "Order", direct: b
         return release(Runner(), project, order)
     project.enter_log()
     with prefect_server() as connect:
-        with loading():
-            from chiaroscuro.flows.deployments import release_flow
-            from chiaroscuro.release import making  # noqa: F401
+        from chiaroscuro.flows.deployments import release_flow
+        from chiaroscuro.release import making  # noqa: F401
 
         connect()
         out, variants = (str(path) if path else None for path in (order.out, order.variants))
@@ -58,8 +54,7 @@ def run_publish(order: "Publishing", direct: bool) -> "Published":
         return publish(order)
     check(order)
     with prefect_server() as connect:
-        with loading():
-            from chiaroscuro.flows.deployments import publish_flow
+        from chiaroscuro.flows.deployments import publish_flow
 
         connect()
         return publish_flow(str(order.folder), order.repo, order.public, allow_older=order.allow_older)
@@ -76,8 +71,7 @@ def run_expand(folder: Path, options: dict[str, Any], direct: bool) -> "Expansio
     if direct:
         return expand(Runner(), project)
     with prefect_server() as connect:
-        with loading():
-            from chiaroscuro.flows.deployments import expand_flow
+        from chiaroscuro.flows.deployments import expand_flow
 
         with telling_of_stops(project):
             connect()

@@ -4,8 +4,10 @@ Prefect's own temporary server takes no token, uses the user's database, and is 
 """
 
 import asyncio
+import gc
 import os
 import socket
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,7 +15,6 @@ from filelock import FileLock
 
 from chiaroscuro.pipeline.support.cache import cache_folder
 from chiaroscuro.pipeline.support.child_server import announce, receive_orders
-from chiaroscuro.pipeline.support.loading import loading
 
 
 def database() -> Path:
@@ -56,19 +57,24 @@ def _main() -> None:
         "PREFECT_UI_ENABLED": "false",
         "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     }
+    gc.disable()
+    # Prefect imports every installed plug-in, and this one takes half a second.
+    sys.modules["prefect_dask"] = None  # type: ignore[assignment]
     listener = socket.create_server(("127.0.0.1", 0))
 
     async def serve() -> None:
-        with loading():
-            import uvicorn
-            from prefect.server.api.server import create_app
+        import uvicorn
+        from prefect.server.api.server import create_app
 
-            app = create_app(ephemeral=not orders["schedules"])
-            server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on"))
-            await _make_tables()
-            serving = asyncio.create_task(server.serve([listener]))
-            while not (server.started or serving.done()):
-                await asyncio.sleep(0.01)
+        app = create_app(ephemeral=not orders["schedules"])
+        # Its background services start schedules, and record what only a UI would show.
+        server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on" if orders["schedules"] else "off"))
+        await _make_tables()
+        serving = asyncio.create_task(server.serve([listener]))
+        while not (server.started or serving.done()):
+            await asyncio.sleep(0.01)
+        gc.freeze()
+        gc.enable()
         if server.started:
             announce(f"http://127.0.0.1:{listener.getsockname()[1]}")
         await serving

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from typing import Any
 
 from chiaroscuro.errors import Stopped
@@ -11,6 +12,8 @@ from chiaroscuro.pipeline.support.child_server import child_server
 from chiaroscuro.pipeline.support.console import notify
 
 FLUSH_SECONDS = 5
+# Prefect would import these once the server is up. They can load while we wait for it.
+_LOADED_BY_A_FLOW = ("prefect.flow_engine", "prefect.task_engine", "prefect.utilities.visualization", "fastapi")
 _PRIVATE = "chiaroscuro.flows.private_server"
 _FAILED = "The local Prefect server did not start ({cause}). Add --direct, or set CHIAROSCURO_CACHE to a new folder."
 _QUIET = {
@@ -53,10 +56,14 @@ def prefect_server(*, schedules: bool = False) -> Iterator[Callable[[], None]]:
             if (url := get_current_settings().api.url) or not address:
                 own.close()
                 return _require_answer(url)
+            for module in _LOADED_BY_A_FLOW:
+                import_module(module)
             notify("Starting a local Prefect server." + ("" if schedules else " --direct runs without one."))
             updates: dict[Any, Any] = {
                 "PREFECT_API_URL": f"{address()}/api",
                 "PREFECT_API_AUTH_STRING": orders["token"],
+                # It is plain HTTP on loopback, so each of Prefect's clients would load the certificates for nothing.
+                "PREFECT_API_TLS_INSECURE_SKIP_VERIFY": True,
             }
             stack.enter_context(temporary_settings(updates))
             stack.callback(_send_last_records)

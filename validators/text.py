@@ -1,5 +1,8 @@
 """Words with their places, read the same way whatever the case, quotes and hyphens."""
 
+import gzip
+import json
+import pkgutil
 import re
 import unicodedata
 from collections.abc import Container
@@ -59,6 +62,5 @@ def _plain_words(text: str) -> list[str]:
 
 @cache
 def dictionary() -> Container[str]:
-    from spellchecker import SpellChecker
-
-    return frozenset(SpellChecker().word_frequency.dictionary)
+    """pyspellchecker's English words. Its own loader also builds tables that we never use, at four times the cost."""
+    return frozenset(json.loads(gzip.decompress(pkgutil.get_data("spellchecker", "resources/en.json.gz") or b"")))

@@ -9,6 +9,8 @@ from contextlib import AsyncExitStack, suppress
 from contextvars import copy_context
 from typing import Any, TypeVar
 
+import openai
+
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.embedded import server
@@ -112,16 +114,18 @@ class Client:
         """Endpoints open on first use, so a run that only replays needs no key and loads no model."""
         name = (model.model, model.base_url)
         if name not in self._endpoints:
+            timeout = EMBEDDED_TIMEOUT_SECONDS if model.is_embedded else self._config.timeout_seconds
+            http = openai.DefaultAsyncHttpxClient(timeout=timeout)
             if model.is_embedded:
                 address = self._resources.enter_context(server.serve(gguf_path(model.model)))
-                api, window = connect(address.base_url, address.key, EMBEDDED_TIMEOUT_SECONDS), Window(server.PARALLEL)
+                api, window = connect(address.base_url, address.key, timeout, http), Window(server.PARALLEL)
             else:
-                api, window = connect(model.base_url, api_key(model), self._config.timeout_seconds), self._window
+                api, window = connect(model.base_url, api_key(model), timeout, http), self._window
             self._resources.push_async_callback(api.close)
             patience = self._config.patience_seconds
             first_contact = patience if "patience_seconds" in self._config.model_fields_set else FIRST_CONTACT_SECONDS
             self._endpoints[name] = Endpoint(
-                model, api, window, patience, first_contact, self.halt, self.budget, self._store
+                model, api, http, window, patience, first_contact, self.halt, self.budget, self._store
             )
         return self._endpoints[name]
 

@@ -5,9 +5,9 @@ import math
 import os
 import random
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass
 
+import httpx2
 import openai
 
 from chiaroscuro.errors import InputError
@@ -44,14 +44,18 @@ def api_key(model: Model) -> str:
     return key or NO_KEY
 
 
-def connect(base_url: str | None, key: str, timeout: float) -> openai.AsyncOpenAI:
-    return openai.AsyncOpenAI(api_key=key, base_url=base_url, timeout=timeout, max_retries=0)
+def connect(
+    base_url: str | None, key: str, timeout: float, http: httpx2.AsyncClient | None = None
+) -> openai.AsyncOpenAI:
+    return openai.AsyncOpenAI(api_key=key, base_url=base_url, timeout=timeout, max_retries=0, http_client=http)
 
 
 @dataclass
 class Endpoint:
     model: Model
     api: openai.AsyncOpenAI
+    # The client inside `api`. Going through the SDK for each call would cost a sixth of a build's CPU time.
+    http: httpx2.AsyncClient
     window: Window
     patience: float
     # The patience with an endpoint that has never answered, which is more likely misnamed than briefly down.
@@ -63,6 +67,9 @@ class Endpoint:
     def __post_init__(self) -> None:
         self._dialect = Dialect(self.model, self.store, self.budget.max_cost is not None)
         self._requests, self._tokens = Pace(self.model.requests_per_minute), Pace(self.model.tokens_per_minute)
+        self._url = self.api.base_url.copy_with(path=f"{self.api.base_url.path.rstrip('/')}/chat/completions")
+        headers = {**self.api.default_headers, **self.api.auth_headers}
+        self._headers = httpx2.Headers({name: own for name, own in headers.items() if isinstance(own, str)})
         self._answers = self._rejections_in_a_row = 0
         self._failing_since: float | None = None
         self._reached, self._told_at = False, -math.inf
@@ -114,19 +121,17 @@ class Endpoint:
             own_failures += failure.remedy != "wait" and not is_our_doing and self._answers > answers_before
 
     async def _post(self, body: dict[str, object], request: Request, worst: float) -> Reading:
-        headers: Mapping[str, str] = {}
         try:
-            # The typed wrapper would spend more CPU on converting types than the whole rest of a call.
-            status, raw = 200, await self.api.post("/chat/completions", body=body, cast_to=bytes)
-        except openai.APIStatusError as error:
-            status, raw, headers = error.status_code, error.response.content, error.response.headers
-        except openai.APIConnectionError as error:
-            was_sent = not type(error.__cause__).__name__.startswith(("Connect", "Pool"))
+            response = await self.http.post(self._url, content=json.dumps(body), headers=self._headers)
+        except (httpx2.HTTPError, OSError) as error:
+            was_sent = not type(error).__name__.startswith(("Connect", "Pool", "Unsupported"))
             if was_sent:
                 self.budget.write_off(1, worst)
-            timed_out = was_sent and isinstance(error, openai.APITimeoutError)
+            timed_out = was_sent and isinstance(error, httpx2.TimeoutException)
             self._reached |= timed_out
-            return Reading(None, Failure(TIMED_OUT if timed_out else 0, "retry", error.message.rstrip("."), "", 0))
+            words = "Request timed out" if isinstance(error, httpx2.TimeoutException) else "Connection error"
+            return Reading(None, Failure(TIMED_OUT if timed_out else 0, "retry", words, "", 0))
+        status, raw, headers = 200 if response.is_success else response.status_code, response.content, response.headers
         self._reached = True
         try:
             content = json.loads(raw)

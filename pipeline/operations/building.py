@@ -19,6 +19,7 @@ from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts
 from chiaroscuro.pipeline.store import attempts, ledger, prompts, scenes
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 from chiaroscuro.taxonomy.records import Record
+from chiaroscuro.validators.text import dictionary
 
 # Until a run has made a scene, it begins only this many attempts, and only a few of them may go on to repairs.
 FIRST_ATTEMPTS, FIRST_REPAIRED = 64, 12
@@ -47,9 +48,12 @@ def target_of(project: Project) -> int:
 
 
 def check_before_start(project: Project) -> None:
-    """Find the mistakes that take no time to find, before a server is started for nothing."""
+    """Find the mistakes that take no time to find, before waiting for a server."""
     target_of(project)
     Writer(project)
+    # The validators compile their patterns on first use, which can be done while the server starts.
+    project.rules.affect.find("The baker keeps the stall.", [])
+    dictionary()
     for source in configured_sources(project):
         if not origins.is_remote(source):
             origins.files_of(source)
