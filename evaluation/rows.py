@@ -55,7 +55,9 @@ def unhidden(
     if key and hidden and (differs or len(versions) > 1):
         raise InputError(f"{key}: not the key of {path}. Give the one that was written beside that version.")
     if hidden and not key:
-        message = f"{path}: the test labels are hidden. `score` and `eval` take them with --key VERSION.key.json."
+        message = (
+            f"{path}: the test labels are hidden. Only `score` and `eval` can use them, given --key VERSION.key.json."
+        )
         if split == "test" or len(hidden) == len(located):
             raise InputError(message)
         if not split:

@@ -11,6 +11,7 @@ from prefect import get_client, get_run_logger, task
 from prefect.artifacts import create_markdown_artifact, create_progress_artifact, update_progress_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import FlowRun, State
+from prefect.exceptions import TerminationSignal
 from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled
 
@@ -79,7 +80,12 @@ def as_flow(command: str, options: Mapping[str, object]) -> Iterator[PrefectRunn
     try:
         with runs.recording(command, options):
             runs.name_flow(flow_run.name)
-            yield PrefectRunner()
+            try:
+                yield PrefectRunner()
+            except TerminationSignal as signal:
+                # This is how Prefect's own runner cancels, and how the system ends a program.
+                signal.add_note(CANCELLED if watch.is_being_cancelled() else "The system told it to end.")
+                raise
     except (InputError, Stopped) as error:
         if deployment.id:  # No command is there to print it.
             console.print(f"Stopped: {error}")
@@ -117,15 +123,19 @@ class _Watch:
         get_run_logger().info("%s", message)
         self._share = self._share if share is None else share
 
+    def is_being_cancelled(self) -> bool:
+        with suppress(Exception), get_client(sync_client=True) as client:
+            state = client.read_flow_run(self._id).state
+            return bool(state and (state.is_cancelling() or state.is_cancelled()))
+        return False
+
     def run(self) -> None:
         bar, shown = None, None
-        with get_client(sync_client=True) as client:
-            while not self.ended.wait(WATCH_SECONDS):
-                # A server that is briefly away must not end a build.
-                with suppress(Exception):
-                    state = client.read_flow_run(self._id).state
-                    if state and (state.is_cancelling() or state.is_cancelled()):
-                        self.cancelled.set()
-                    if (share := self._share) is not None and share != shown:
-                        bar, shown = bar or create_progress_artifact(0, description="Progress"), share
-                        update_progress_artifact(bar, 100 * share)  # type: ignore[arg-type]
+        while not self.ended.wait(WATCH_SECONDS):
+            # A server that is briefly away must not end a build.
+            with suppress(Exception):
+                if self.is_being_cancelled():
+                    self.cancelled.set()
+                if (share := self._share) is not None and share != shown:
+                    bar, shown = bar or create_progress_artifact(0, description="Progress"), share
+                    update_progress_artifact(bar, 100 * share)  # type: ignore[arg-type]

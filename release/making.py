@@ -5,9 +5,11 @@ import tempfile
 import uuid
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from chiaroscuro.errors import InputError
@@ -36,6 +38,12 @@ from chiaroscuro.taxonomy.records import Row
 _HASHED_SETTINGS = {"weights", "role_noun_share", "max_repairs", "leakage", "ingest", "release"}
 
 
+_UNKNOWN = (
+    "the store does not know this release of its project, so it may be an older copy that lacks its splits and "
+    "takedowns. Restore a newer backup. Or else import that release, repeat the takedowns, and move its folder away."
+)
+
+
 def make_release(project: Project, order: Order) -> Released:
     store = project.store
     require_known(project.config.release.license)
@@ -44,6 +52,7 @@ def make_release(project: Project, order: Order) -> Released:
         version = next_version(releases.versions(store), order.version, order.patch)
         if version in releases.retracted(store):
             raise InputError(f"Version {version} was retracted. Leave --version out to make the next one.")
+        _refuse_if_store_is_older(project, version)
         out, past = order.out or project.folder / DEFAULT_FOLDER / version, Past(project, version)
         contents = decide(project, order, version, out, past)
         audits = audits_of(contents)
@@ -56,6 +65,22 @@ def make_release(project: Project, order: Order) -> Released:
         if not order.dry_run:
             _put_in_place(contents, out, audits)
         return _result(contents, out, "dry_run" if order.dry_run else "released", audits)
+
+
+def _refuse_if_store_is_older(project: Project, version: str) -> None:
+    """A kill can leave the folder of the very version that is being made, which is then checked like any other."""
+    known = {version, *releases.versions(project.store)}
+    for path in sorted((project.folder / DEFAULT_FOLDER).glob(f"[!.]*/{manifest.NAME}")):
+        with suppress(ValidationError):
+            found = Manifest.model_validate_json(path.read_bytes())
+            if found.version not in known and found.canary == _canary(project):
+                raise InputError(f"{path.parent}: {_UNKNOWN}")
+
+
+def _canary(project: Project) -> str:
+    """From the project's first scene, so that every release of it has the same."""
+    origin = digest("canary", scenes.first_id(project.store), length=32)
+    return f"chiaroscuro canary GUID {uuid.UUID(origin, version=4)}"
 
 
 def _put_in_place(contents: Contents, out: Path, audits: Audits) -> None:
@@ -72,6 +97,8 @@ def _put_in_place(contents: Contents, out: Path, audits: Audits) -> None:
         load_back(folder, contents.configs, Path(scratch) / "cache")
         fingerprint = manifest.sha256(folder / manifest.NAME)
         if occupied and manifest.sha256(out / manifest.NAME) != fingerprint:
+            if version not in releases.versions(store) and manifest.verified(out).canary == described.canary:
+                raise InputError(f"{out}: {_UNKNOWN}")
             raise InputError(f"{out}: holds version {version} with other content. Name a new folder and version.")
         with store.transaction():
             store.set(releases.LABELLED, scenes.ever_labelled(store, gold=described.labels == "gold"))
@@ -160,8 +187,6 @@ def _write(folder: Path, contents: Contents, audits: Audits) -> Manifest:
 
 def _describe(project: Project, rows: list[Row], version: str) -> Manifest:
     settings = project.config.release
-    # From the project's first scene, so that every release of it has the same canary.
-    origin = digest("canary", scenes.first_id(project.store), length=32)
     lexicon = project.rules.lexicon.model_dump()
     return Manifest(
         name=settings.name,
@@ -170,7 +195,7 @@ def _describe(project: Project, rows: list[Row], version: str) -> Manifest:
         seed=project.seed,
         scenes=len(rows),
         splits=_split_sizes(rows),
-        canary=f"chiaroscuro canary GUID {uuid.UUID(origin, version=4)}",
+        canary=_canary(project),
         config_hash=digest(project.config.model_dump(mode="json", include=_HASHED_SETTINGS)),
         taxonomy_hash=digest(project.taxonomy.model_dump()),
         lexicon_hash=digest(json.dumps(lexicon, default=sorted)),

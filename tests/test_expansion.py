@@ -84,7 +84,9 @@ def test_a_step_and_a_target_hold_after_a_larger_build_was_stopped(space):
     steps = [space.run("expand", "--step", 5, "--target", 10, "--direct", "--json").json["build"] for _ in range(4)]
     assert built["scenes"] > 0 and max(one["new_scenes"] for one in steps) <= 5
     assert (steps[-1]["scenes"], steps[-1]["target"], steps[-1]["calls"]) == (10, 10, 0)
-    assert space.run("expand", "--target", 4, "--direct", "--json").json["build"]["scenes"] == 10
+    (space.folder / "inbox/0.jsonl").unlink()
+    assert space.run("expand", "--target", 12, "--direct", "--json").json["build"]["scenes"] == 12
+    assert space.run("expand", "--target", 4, "--direct", "--json").json["build"]["scenes"] == 12
 
 
 def test_hooks_hear_of_stops_releases_and_waiting_items_and_no_release_is_empty(space):

@@ -112,3 +112,13 @@ def test_on_the_users_server_a_cancel_stops_the_spending_and_both_records_agree(
             )
         finally:
             server.terminate()
+
+
+def test_a_store_that_is_older_than_a_release_makes_no_other(space):
+    space.build(20)
+    space.run("backup", "--out", space.folder / "old/store.sqlite")
+    space.run("drop", "--post", space.rows()[0]["scene_id"])
+    space.run("release", "--labels", "generation", "--direct", "--out", space.folder / "old/releases/1.0.0")
+    for version in ("1.0.0", "2.0.0"):
+        refused = run("release", "-p", "old", "--labels", "generation", "--version", version, "--direct", expect=2)
+        assert "Restore a newer backup" in refused.err

@@ -47,7 +47,12 @@ def test_a_note_before_or_inside_a_story_costs_none_of_it(notes, tail):
 
 
 def test_words_that_only_look_like_a_label_cut_nothing():
-    for line in ("\nUpdate your phone, I told her.", "\nEdit it yourself, she said.", " My ETA was six."):
+    for line in (
+        "\nUpdate your phone, I told her.",
+        "\nEdit it yourself, she said.",
+        "\nEdit the photos, I said.",
+        " My ETA was six.",
+    ):
         assert without_afterwords(STORY + line) == STORY + line
 
 

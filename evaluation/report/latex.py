@@ -44,7 +44,7 @@ def _parts(section: Section) -> Iterator[str]:
 def _columns(table: Table) -> str:
     widths = [max(map(len, column)) for column in zip(*table.texts(), strict=True)]
     return "".join(
-        r"p{.3\linewidth}" if width > _LONGEST_CELL else "l" if table.is_text(index) else "r"
+        r"p{.27\linewidth}" if width > _LONGEST_CELL else "l" if table.is_text(index) else "r"
         for index, width in enumerate(widths)
     )
 

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any, Final
 
 from chiaroscuro.errors import InputError, Stopped
@@ -21,22 +20,12 @@ from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.seeds import digest
 
 URL: Final = "/v1/chat/completions"
-_FILES = "batch_files"
 # A result says all that the ledger needs, so it can be stored without its request at hand.
 _CUSTOM_ID = re.compile(r"(?P<model>\w{4})-(?P<stage>\w+)-(?P<subject>\w+)-(?P<key>[0-9a-f]{32})")
 
 
 def tag(model: Model) -> str:
     return digest(model.model, length=4)
-
-
-def remember_file(store: Store, path: Path) -> None:
-    """Batch files and backups hold posts and what was written from them, so a takedown must be able to name them."""
-    store.set(_FILES, list(dict.fromkeys([*store.get(_FILES, []), str(path.absolute())])))
-
-
-def known_files(store: Store) -> list[Path]:
-    return [path for path in map(Path, store.get(_FILES, [])) if path.is_file()]
 
 
 class BatchFiles:

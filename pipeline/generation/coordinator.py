@@ -10,7 +10,7 @@ from chiaroscuro.pipeline.plan.planner import type_weights
 from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome, Slot
-from chiaroscuro.pipeline.store import attempts, bands, scenes
+from chiaroscuro.pipeline.store import attempts, bands, posts, scenes
 from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Provenance, Row
@@ -118,6 +118,8 @@ class Coordinator:
             )
         if self._without_post:
             problems.append(f"Out of posts: at least {self._without_post} more needed. Add some with --source FILE.")
+            if absent := posts.counts(self._store).get("absent"):
+                problems.append(f"A backup left out the text of {plural(absent, 'post')}. Ingest your sources again.")
             if not self._given_up and self.discards > self.accepted and self.waste.failed:
                 problems.append(commonest_cause(self.waste.failed))
             if self.discards:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.batch_api import BatchApi
-from chiaroscuro.pipeline.calls.batch_files import BatchFiles, remember_file
+from chiaroscuro.pipeline.calls.batch_files import BatchFiles
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import INTERRUPTED, run_coroutine
 from chiaroscuro.pipeline.calls.halt import pause
@@ -18,6 +18,7 @@ from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome, Reply
 from chiaroscuro.pipeline.store import ledger
+from chiaroscuro.pipeline.store.outside_files import remember_file
 from chiaroscuro.pipeline.support.console import notify, plural
 
 FRUITLESS_WAVES = 3

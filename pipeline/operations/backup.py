@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.calls.batch_files import remember_file
 from chiaroscuro.pipeline.project import STORE_NAME, Project
 from chiaroscuro.pipeline.store import copying
+from chiaroscuro.pipeline.store.outside_files import remember_file
 
 
 def back_up(project: Project, out: Path, without_posts: bool) -> None:

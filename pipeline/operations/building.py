@@ -56,7 +56,7 @@ def check_before_start(project: Project) -> None:
     dictionary()
     for source in configured_sources(project):
         if not origins.is_remote(source):
-            origins.files_of(source)
+            origins.files_of(source, may_be_empty=True)
 
 
 def check_model(project: Project) -> None:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.calls.batch_files import known_files
 from chiaroscuro.pipeline.operations.export import refresh_export
 from chiaroscuro.pipeline.project import STORE_NAME, Project
 from chiaroscuro.pipeline.store import decisions, erasure, posts, releases, scenes
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.store.outside_files import known_files
 from chiaroscuro.taxonomy.records import Record
 
 # A release is put together in a folder with this prefix, which a kill leaves behind.

@@ -16,7 +16,8 @@ _LABEL = rf"{_WORD}(?:{_DETAIL}?? ?(?:[:;)\]–—-]|$)| ?#?\d{{0,2}}[,.!]| (?:{
 # At the start of a line the label needs no colon. In running text it does, or "Update your phone" would count.
 _MARK = re.compile(
     rf"^[ (\[{{*~=/-]{{0,4}}(?:{_SUMMARY}\b|(?-i:EDIT|UPDATE|ETA)\b|{_LABEL}"
-    r"|edit\b(?! (?:your|it|them|out)\b)|(?:\w+[ /]){1,2}(?:edit|update)(?: [\w ]{1,12})? ?:|editing (?:because|to)\b)"
+    r"|edit\b(?! (?-i:the|an?|this|that|these|those|your|it|them|out)\b)|(?:\w+[ /]){1,2}(?:edit|update)(?: "
+    r"[\w ]{1,12})? ?:|editing (?:because|to)\b)"
     rf"|(?:(?<=[.?!] )|(?<=[.?!]))[(\[]?(?:{_WORD}{_DETAIL}?? ?:|{_SUMMARY}\b)",
     re.I | re.M,
 )

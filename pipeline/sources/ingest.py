@@ -17,7 +17,8 @@ def ingest(
     project: Project, sources: Sequence[str], *, skip_unchanged: bool = False, watcher: Watcher | None = None
 ) -> Ingested:
     """With `skip_unchanged`, a file that was read before with the same settings is not read again."""
-    files = {source: origins.files_of(source) for source in sources if not origins.is_remote(source)}
+    may_be_empty = skip_unchanged and not posts.uses_samples(project.store)
+    files = {source: origins.files_of(source, may_be_empty) for source in sources if not origins.is_remote(source)}
     with project.writing():
         intake = Intake(project, sample=False, watcher=watcher)
         for source in sources:
@@ -31,7 +32,7 @@ def ingest(
             elif source not in files:
                 with progress(source, None) as update:
                     intake.take(origins.hub_dataset(source), source, update)
-            else:
+            elif files[source]:
                 intake.take_files(source, files[source], skip_unchanged)
         return intake.finish()
 

@@ -16,6 +16,7 @@ from chiaroscuro.pipeline.sources.screening import MAX_BODY, Screen, Screened
 from chiaroscuro.pipeline.sources.withdrawing import Removals, possible_ids
 from chiaroscuro.pipeline.store import bands as band_index
 from chiaroscuro.pipeline.store import posts
+from chiaroscuro.pipeline.store.outside_files import known_files
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 from chiaroscuro.pipeline.support.phrases import words_of
 from chiaroscuro.pipeline.support.seeds import digest
@@ -40,6 +41,8 @@ class Ingested(Record):
     # Stored posts that the source now marks as removed, each with the scenes that came from it.
     withdrawn: dict[str, list[str]] = {}
     warnings: tuple[str, ...] = ()
+    # Backups and batch files, which may still hold the withdrawn posts.
+    files: tuple[Path, ...] = ()
 
     def __str__(self) -> str:
         reasons = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in self.dropped.items())
@@ -51,6 +54,7 @@ class Ingested(Record):
             lines.append(
                 f"Withdrawn, since the source now marks them as removed: {plural(len(self.withdrawn), 'stored post')}."
             )
+        lines += (f"They may still be in {path}" for path in self.files)
         if used := {post: own for post, own in self.withdrawn.items() if own}:
             lines.append(
                 f"These scenes came from them, and still count: {', '.join(chain(*used.values()))}. "
@@ -88,7 +92,8 @@ class Intake:
             broken=tuple(self._broken),
             truncated=tuple(self._truncated),
             removal_flags=flags,
-            withdrawn=self._removals.apply(self._project),
+            withdrawn=(withdrawn := self._removals.apply(self._project)),
+            files=tuple(known_files(self._store)) if withdrawn else (),
             warnings=tuple(self._warnings),
         )
 

@@ -30,14 +30,15 @@ def absolute(source: str | Path) -> str:
     return str(source) if is_remote(str(source)) else str(Path(source).expanduser().absolute())
 
 
-def files_of(source: str) -> list[Path]:
+def files_of(source: str, may_be_empty: bool = False) -> list[Path]:
+    """An inbox that was cleared, be it a folder or a pattern, is no mistake."""
     path = Path(source).expanduser()
     matches = [path] if path.exists() else [Path(match) for match in sorted(glob.glob(str(path), recursive=True))]  # noqa: PTH207
-    if not matches:
+    if not matches and not (may_be_empty and glob.has_magic(source)):
         hint = f" For a Hugging Face dataset write hf:{source}." if re.fullmatch(r"[\w-]+/[\w-]+", source) else ""
         raise InputError(f"{source}: no such file or folder. Check the path.{hint}")
     files = [file for match in matches for file in (_inside(match) if match.is_dir() else [match])]
-    if not files:
+    if not (files or may_be_empty):
         raise InputError(f"{source}: this folder holds no files of posts. Name one that does.")
     return files
 

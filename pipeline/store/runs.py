@@ -163,7 +163,7 @@ def _ending(error: BaseException, command: str) -> tuple[int, str | None]:
         is_unattended = command in ("build", "expand", "ingest", "release", "publish")
         return 2, _PRIVATE.sub("…", str(error)) if is_unattended else "It refused some of its input."
     if not isinstance(error, Exception):
-        return 3, "Interrupted, or cancelled."
+        return 3, getattr(error, "__notes__", ["Interrupted."])[0]
     if isinstance(code := getattr(error, "exit_code", None), int):
         return code, None
     if isinstance(error, OSError):
