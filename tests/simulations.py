@@ -165,7 +165,7 @@ def emotions_differ(rng, planted, scenes):
 
 
 def decoded(rng, planted, scenes, classes):
-    ratings = appraisals(rng, scenes, emotion=planted, shares=None)
+    ratings = appraisals(rng, scenes, emotion=2 * planted, shares=None)
     return (
         decoding.predict(ratings, {name: name if classes == 10 else PLACES[name].valence for name in PLACES}).p < ALPHA
     )

@@ -158,7 +158,7 @@ def test_the_packaged_narratives_never_mix_with_a_projects_own_posts(space):
     from_samples = {row["scene_id"] for row in space.rows()}
     assert len(read_jsonl(NARRATIVES)) == sum(space.status()["work"]["posts"].values()) == 60
     result = space.build(5, posts=3, expect=3)
-    assert "set aside" in result.err
+    assert "Set aside, since the project now has its own posts: 5 scenes" in result.err
     assert len(space.rows()) == 6
     assert from_samples.isdisjoint(row["scene_id"] for row in space.rows())
 

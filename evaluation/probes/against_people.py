@@ -141,8 +141,7 @@ def spread(samples: Mapping[str, list[Values]], observers: Ratings) -> Part:
             title=title,
             text=(
                 f"Over {plural(len(pairs), 'text')}, on 0–1. The gap between the two variances, on equally "
-                "many answers "
-                f"from each: {tested(gap)}."
+                f"many answers from each: {tested(gap)}."
             ),
             table=Table(header=["Measure", "Value"], rows=[[name, f"{value:.3f}"] for name, value in measures.items()]),
             plot=Bars(labels=["model", "observers"], series={"v": [model_variance, peoples_variance]}, axis="variance"),

@@ -34,7 +34,7 @@ class TestSet(Record):
     majority: float
 
 
-class Comparison(Record):
+class ArmLead(Record):
     test: str
     better: str
     worse: str
@@ -45,7 +45,7 @@ class Transfer(Record):
     settings: Train
     sets: dict[str, TestSet]
     arms: dict[str, Trained]
-    comparisons: list[Comparison]
+    comparisons: list[ArmLead]
 
 
 def accuracy(scenes: Sequence[str], within: Array, among_all: Array) -> Accuracy:
@@ -60,11 +60,11 @@ def accuracy(scenes: Sequence[str], within: Array, among_all: Array) -> Accuracy
     )
 
 
-def compare(test: str, scenes: Sequence[str], right: Mapping[str, Array]) -> list[Comparison]:
+def compare(test: str, scenes: Sequence[str], right: Mapping[str, Array]) -> list[ArmLead]:
     """Each pair of arms on the same items, with Holm's correction."""
     pairs = list(combinations(sorted(right, key=lambda arm: -right[arm].mean()), 2))
     leads = corrected([_lead(scenes, 100.0 * right[a] - 100.0 * right[b]) for a, b in pairs])
-    return [Comparison(test=test, better=a, worse=b, lead=lead) for (a, b), lead in zip(pairs, leads, strict=True)]
+    return [ArmLead(test=test, better=a, worse=b, lead=lead) for (a, b), lead in zip(pairs, leads, strict=True)]
 
 
 def _lead(scenes: Sequence[str], gaps: Array) -> Effect:

@@ -42,9 +42,8 @@ class Budget:
         unseen = " That counts requests which got no answer and may have been billed." * bool(self.lost_calls)
         if calls > self.calls_left:
             return (
-                f"Reached the cap of {plural(self.max_calls or 0, 'call')}.{unseen} Run the same command to "
-                "go on, or raise "
-                "--max-calls."
+                f"Reached the cap of {plural(self.max_calls or 0, 'call')}.{unseen} "
+                "Run the same command to go on, or raise --max-calls."
             )
         if cost > self.cost_left:
             return (
@@ -52,6 +51,14 @@ class Budget:
                 "Run the same command to go on, or raise --max-cost."
             )
         return None
+
+    def require_room(self, halt: Halt) -> None:
+        if reason := self.obstacle(1, 0.0):
+            self._refuse(reason, halt)
+
+    def _refuse(self, reason: str, halt: Halt) -> None:
+        self.reached = not halt.reason or self.reached
+        halt.stop(reason)
 
     @asynccontextmanager
     async def hold(
@@ -64,8 +71,7 @@ class Budget:
             if not reason and not (self.max_cost is not None and self._held_calls and alone()):
                 break
             if reason and not self._held_calls:
-                self.reached = not halt.reason or self.reached
-                halt.stop(reason)
+                self._refuse(reason, halt)
             await asyncio.sleep(0.02)
             halt.check()
         self._held_calls, self._held_cost = self._held_calls + 1, self._held_cost + worst

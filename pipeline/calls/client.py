@@ -114,6 +114,7 @@ class Client:
         """Endpoints open on first use, so a run that only replays needs no key and loads no model."""
         name = (model.model, model.base_url)
         if name not in self._endpoints:
+            self.budget.require_room(self.halt)  # Or a model would be downloaded for a call that cannot be made.
             timeout = EMBEDDED_TIMEOUT_SECONDS if model.is_embedded else self._config.timeout_seconds
             http = openai.DefaultAsyncHttpxClient(timeout=timeout)
             if model.is_embedded:

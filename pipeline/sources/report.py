@@ -24,7 +24,7 @@ class Cut(NamedTuple):
     cut: str
 
 
-class Report:
+class IngestTrace:
     def __init__(self, dropped: IO[str] | None, cuts: IO[str] | None) -> None:
         self._dropped, self._cuts = dropped, cuts
         self.cut_posts, self.deepest = 0, list[Cut]()
@@ -46,10 +46,10 @@ class Report:
 
 
 @contextmanager
-def reporting(dropped: Path | None, cuts: Path | None) -> Iterator[Report]:
+def reporting(dropped: Path | None, cuts: Path | None) -> Iterator[IngestTrace]:
     """The rows wait on disk, since a dump can drop millions."""
     with tempfile.TemporaryFile("w+") as dropped_rows, tempfile.TemporaryFile("w+") as cut_rows:
-        yield Report(dropped_rows if dropped else None, cut_rows if cuts else None)
+        yield IngestTrace(dropped_rows if dropped else None, cut_rows if cuts else None)
         for path, columns, rows in ((dropped, _DROPPED, dropped_rows), (cuts, Cut._fields, cut_rows)):
             if path:
                 rows.seek(0)
