@@ -132,7 +132,7 @@ def _result(contents: Contents, folder: Path, outcome: str, audits: Audits) -> R
         warnings.append("There is no headroom: the best model is level with the annotators. The card says so.")
     wanted = ("contact", *(("annotators", "guidelines", "pay") if made.labels == "gold" else ()))
     if blank := [f"release.{key}" for key in wanted if not getattr(settings, key)]:
-        warnings.append(f"The card says that you have not stated these. Set {', '.join(blank)} in chiaroscuro.yaml.")
+        warnings.append(f"The card shows what is left unstated. Set {', '.join(blank)} in chiaroscuro.yaml.")
     return Released(
         version=contents.version,
         folder=folder,
