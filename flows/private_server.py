@@ -16,6 +16,8 @@ from filelock import FileLock
 from chiaroscuro.pipeline.support.cache import cache_folder
 from chiaroscuro.pipeline.support.child_server import announce, receive_orders
 
+_USED_BY_A_FLOW = ("/flows", "/flow_runs", "/admin", "/artifacts", "/logs", "/events")
+
 
 def database() -> Path:
     """One for each version of Prefect, so that none is ever migrated."""
@@ -64,9 +66,11 @@ def _main() -> None:
 
     async def serve() -> None:
         import uvicorn
-        from prefect.server.api.server import create_app
+        from prefect.server.api import server as api
 
-        app = create_app(ephemeral=not orders["schedules"])
+        # FastAPI builds each router that a request passes on the way to its own, which takes half a second for all.
+        api.API_ROUTERS = tuple(sorted(api.API_ROUTERS, key=lambda one: one.prefix not in _USED_BY_A_FLOW))  # type: ignore[assignment]
+        app = api.create_app(ephemeral=not orders["schedules"])
         # Its background services start schedules, and record what only a UI would show.
         server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on" if orders["schedules"] else "off"))
         await _make_tables()

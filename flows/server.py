@@ -64,6 +64,9 @@ def prefect_server(*, schedules: bool = False) -> Iterator[Callable[[], None]]:
                 "PREFECT_API_AUTH_STRING": orders["token"],
                 # It is plain HTTP on loopback, so each of Prefect's clients would load the certificates for nothing.
                 "PREFECT_API_TLS_INSECURE_SKIP_VERIFY": True,
+                # The server is the same Prefect as the client, and asks for a token in place of a CSRF one.
+                "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": False,
+                "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": False,
             }
             stack.enter_context(temporary_settings(updates))
             stack.callback(_send_last_records)
