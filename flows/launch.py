@@ -4,22 +4,29 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from chiaroscuro.flows.server import prefect_server
-from chiaroscuro.pipeline.project import Project
 
 if TYPE_CHECKING:
     from chiaroscuro.flows.build import Summary
     from chiaroscuro.flows.expand import Expansion
+    from chiaroscuro.pipeline.project import Project
     from chiaroscuro.release.result import Order, Published, Publishing, Released
 
 
+def _open(folder: Path, options: dict[str, Any], *, create: bool = False) -> "Project":
+    from chiaroscuro.pipeline.project import Project
+
+    return Project.open(folder, create=create, **options)
+
+
 def run_build(folder: Path, options: dict[str, Any], direct: bool) -> "Summary":
-    project = Project.open(folder, create=True, **options)
     if direct:
+        project = _open(folder, options, create=True)
         from chiaroscuro.flows.build import build
         from chiaroscuro.flows.runner import Runner
 
         return build(Runner(), project)
     with prefect_server() as connect:
+        project = _open(folder, options, create=True)
         from chiaroscuro.pipeline.operations.building import check_before_start
 
         check_before_start(project)
@@ -31,7 +38,7 @@ def run_build(folder: Path, options: dict[str, Any], direct: bool) -> "Summary":
 
 
 def run_release(folder: Path, options: dict[str, Any], order: "Order", direct: bool) -> "Released":
-    project = Project.open(folder, **options)
+    project = _open(folder, options)
     if direct or order.dry_run:
         from chiaroscuro.flows.releasing import release
         from chiaroscuro.flows.runner import Runner
@@ -65,7 +72,7 @@ def run_expand(folder: Path, options: dict[str, Any], direct: bool) -> "Expansio
     from chiaroscuro.flows.hooks import telling_of_stops
     from chiaroscuro.flows.runner import Runner
 
-    project = Project.open(folder, **options)
+    project = _open(folder, options)
     final_target(project)
     project.enter_log()
     if direct:

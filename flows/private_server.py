@@ -58,6 +58,7 @@ def _main() -> None:
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
         "PREFECT_UI_ENABLED": "false",
         "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+        "PY_KEY_VALUE_DISABLE_BEARTYPE": "true",  # One of Prefect's libraries would add type checks as it loads.
     }
     gc.disable()
     # Prefect imports every installed plug-in, and this one takes half a second.

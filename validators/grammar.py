@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from chiaroscuro.validators.rules import Rules
-from chiaroscuro.validators.text import Token, dictionary
+from chiaroscuro.validators.text import Token, dictionary, union
 
 _PRESENT = frozenset({"is", "are", "has", "have", "does", "can", "cannot", "can't", "will", "won't", "may", "must"})
 _CLAUSE_OPENERS = frozenset({",", ";", ":", "—", "–", "as", "after", "before", "until", "then"})
@@ -25,7 +25,10 @@ def tense_of(word: str, rules: Rules) -> str | None:
     if word in rules.people.past_forms or (word.endswith("ed") and not word.endswith("eed") and len(word) > 4):
         return "past"
     third_person = (
-        word.endswith("s") and not word.endswith("ss") and word not in rules.function_words | {"'s", "always"}
+        word.endswith("s")
+        and not word.endswith("ss")
+        and word not in rules.function_words
+        and word not in ("'s", "always")
     )
     return "present" if word in _PRESENT or third_person else None
 
@@ -33,14 +36,15 @@ def tense_of(word: str, rules: Rules) -> str | None:
 def has_verb(tokens: Sequence[Token], rules: Rules) -> bool:
     """A word that follows an article or a preposition is a noun, unless it ends in -ing."""
     people = rules.people
-    before_nouns = people.articles | people.determiners | people.prepositions | people.attributive | {"'s"}
+    before_nouns = union(people.articles, people.determiners, people.prepositions, people.attributive)
+    helpers = union(people.auxiliaries, _PRESENT)
     for before, token in zip(["", *(token.word for token in tokens)], tokens, strict=False):
         word = token.word
-        if word in people.auxiliaries | _PRESENT or (word.endswith("ing") and before in ("", "by", "after", "from")):
+        if word in helpers or (word.endswith("ing") and before in ("", "by", "after", "from")):
             return True
         if before == "to" and word not in rules.function_words and could_be_verb(word):
             return True
-        if before in before_nouns - {"that", "one"} or word in rules.function_words:
+        if before == "'s" or (before in before_nouns and before not in ("that", "one")) or word in rules.function_words:
             continue
         inflected = tense_of(word, rules) or word.endswith("ing")
         # A bare form needs a plural subject, or a verb such as "sees" before its subject.
@@ -53,7 +57,8 @@ def has_verb(tokens: Sequence[Token], rules: Rules) -> bool:
 
 def opens_clause(tokens: Sequence[Token], index: int, rules: Rules) -> bool:
     """Whether a clause that is no relative one may start here."""
-    return index == 0 or tokens[index - 1].word in (rules.people.connectives | _CLAUSE_OPENERS) - _RELATIVES
+    before = tokens[index - 1].word if index else ","
+    return before in union(rules.people.connectives, _CLAUSE_OPENERS) and before not in _RELATIVES
 
 
 def verb_after(tokens: Sequence[Token], index: int) -> int:

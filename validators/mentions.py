@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from chiaroscuro.taxonomy.records import Version
 from chiaroscuro.validators.rules import Rules
-from chiaroscuro.validators.text import Token, tokenize
+from chiaroscuro.validators.text import Token, tokenize, union
 
 _FIRST_PERSON = ("i", "me", "my")
 _SAME_PERSON = [
@@ -26,7 +26,7 @@ def head_phrase(role: str, rules: Rules) -> tuple[str, ...]:
     for index, token in enumerate(tokens):
         word = token.word
         hyphenated = role[token.end : token.end + 1] == "-" or (index > 0 and role[token.start - 1] == "-")
-        if not head and word in people.articles | people.determiners and len(tokens) > 1:
+        if not head and word in union(people.articles, people.determiners) and len(tokens) > 1:
             continue
         ends = word in rules.function_words or not word[-1].isalnum()
         participle = bool(head) and head[-1] in people.role_nouns and word.endswith(("ing", "ed"))
@@ -88,7 +88,7 @@ def _forms(role: str, rules: Rules) -> Iterator[tuple[str, ...]]:
     head = head_phrase(role, rules)
     yield from (head[i:] for i in range(len(head)) if head[i] != "'s")
     if "'s" not in head:
-        names = (t for t in tokens if t.capitalised and t.word not in rules.function_words | rules.people.titles)
+        names = (t for t in tokens if t.capitalised and t.word not in union(rules.function_words, rules.people.titles))
         yield from ((name.word,) for name in names)
     for same in _SAME_PERSON:
         if head and head[-1] in same:

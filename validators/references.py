@@ -7,7 +7,7 @@ from chiaroscuro.taxonomy.records import Version, Violation
 from chiaroscuro.validators.mentions import head_phrase, locate
 from chiaroscuro.validators.pronouns import ambiguous_pronouns
 from chiaroscuro.validators.rules import Profile, Rules
-from chiaroscuro.validators.text import Token, dictionary, tokenize, words
+from chiaroscuro.validators.text import Token, dictionary, tokenize, union, words
 
 _PLACEHOLDER = re.compile(r"\b(?i:agent|person|character)[ _-]?[AB12]\b|\b(?i:agent[ _-]?b|agent_a)\b")
 _PLACE_PREPOSITIONS = {"in", "at", "on", "near", "into", "across", "through", "via", "outside", "inside", "around"}
@@ -96,7 +96,7 @@ def _is_person(tokens: Sequence[Token], start: int, end: int, role_names: set[st
     run_words = {token.word for token in run}
     before = tokens[start - 1].word if start else ""
     after = tokens[end].word if end < len(tokens) else ""
-    if run_words <= people.role_nouns | people.titles:
+    if run_words <= union(people.role_nouns, people.titles):
         return False  # "Mom" and "Coach" are role nouns with a capital.
     if any(token.text in role_names for token in run) or run[0].word in people.titles:
         return True
@@ -119,7 +119,7 @@ def _is_person(tokens: Sequence[Token], start: int, end: int, role_names: set[st
     travels = any(token.word in people.travel_words for token in tokens[max(start - 4, 0) : start])
     if before in ("to", "from", "for", "of") and travels and after != "'s":
         return False
-    return known or not (run[0].word in dictionary() and after in people.place_words | people.role_nouns)
+    return known or not (run[0].word in dictionary() and after in union(people.place_words, people.role_nouns))
 
 
 def _acting_role_nouns(tokens: Sequence[Token], rules: Rules) -> set[str]:
@@ -127,7 +127,7 @@ def _acting_role_nouns(tokens: Sequence[Token], rules: Rules) -> set[str]:
     people = rules.people
     acting = set()
     for index, token in enumerate(tokens[1:-1], 1):
-        if token.word in people.role_nouns and tokens[index - 1].word in people.articles | people.determiners:
+        if token.word in people.role_nouns and tokens[index - 1].word in union(people.articles, people.determiners):
             opener = tokens[index - 2].word if index > 1 else ","
             verb = tokens[index + 1].word
             if (opener in people.connectives or opener in (",", ";", ":", "as", "after")) and (

@@ -7,7 +7,7 @@ from chiaroscuro.taxonomy.records import Version, Violation
 from chiaroscuro.validators.grammar import opens_clause, tense_of, verb_after
 from chiaroscuro.validators.mentions import mentions
 from chiaroscuro.validators.rules import Profile, Rules
-from chiaroscuro.validators.text import STRAIGHT_QUOTES, Token, tokenize
+from chiaroscuro.validators.text import STRAIGHT_QUOTES, Token, tokenize, union
 
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|«[^»]+»|'[^\s'](?:[^']|(?<=\w)'(?=\w))*'(?!\w))""")
 _SAYS = re.compile(r"(?i)\b(say|said|shout|yell|whisper|read|repl[iy]|answer|text|writ|wrote|ask|call|mutter)\w*\W*$")
@@ -43,7 +43,7 @@ def _past_verb(version: Version, rules: Rules) -> tuple[int, int] | None:
             # In "Ana's cake won", the verb is a word or two further on.
             owns = end < len(tokens) and tokens[end].word == "'s"
             places = range(end + 2, end + 4) if owns else range(first := verb_after(tokens, end), first + 1)
-        elif opens and token.word in people.articles | people.determiners:
+        elif opens and token.word in union(people.articles, people.determiners):
             places = range(index + 2, index + 4)
         else:
             continue
@@ -57,7 +57,7 @@ def _past_verb(version: Version, rules: Rules) -> tuple[int, int] | None:
 
 
 def _is_name(token: Token, rules: Rules) -> bool:
-    return token.capitalised and token.word not in rules.function_words | {"as"}
+    return token.capitalised and token.word not in rules.function_words and token.word != "as"
 
 
 def _before_past(word: Token, tokens: Sequence[Token], rules: Rules) -> bool:

@@ -49,6 +49,12 @@ def words(text: str) -> tuple[str, ...]:
     return tuple([token.word for token in tokenize(text) if token.word[-1].isalnum()])
 
 
+@lru_cache(maxsize=64)
+def union(*lists: frozenset[str]) -> frozenset[str]:
+    """Word lists are joined once, and not for every token."""
+    return frozenset().union(*lists)
+
+
 def shared_run(text: str, source: str, length: int) -> str | None:
     """The first run of `length` words that the text has in common with the source."""
     own, others = _plain_words(text), f" {' '.join(_plain_words(source))} "

@@ -9,10 +9,9 @@ from contextlib import AsyncExitStack, suppress
 from contextvars import copy_context
 from typing import Any, TypeVar
 
-import openai
-
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
+from chiaroscuro.pipeline.calls.connections import Connections
 from chiaroscuro.pipeline.calls.embedded import server
 from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 from chiaroscuro.pipeline.calls.endpoint import Endpoint, api_key, connect
@@ -116,17 +115,18 @@ class Client:
         if name not in self._endpoints:
             self.budget.require_room(self.halt)  # Or a model would be downloaded for a call that cannot be made.
             timeout = EMBEDDED_TIMEOUT_SECONDS if model.is_embedded else self._config.timeout_seconds
-            http = openai.DefaultAsyncHttpxClient(timeout=timeout)
+            connections = Connections(timeout)
+            self._resources.push_async_callback(connections.close)
+            http = connections.new()
             if model.is_embedded:
                 address = self._resources.enter_context(server.serve(gguf_path(model.model)))
                 api, window = connect(address.base_url, address.key, timeout, http), Window(server.PARALLEL)
             else:
                 api, window = connect(model.base_url, api_key(model), timeout, http), self._window
-            self._resources.push_async_callback(api.close)
             patience = self._config.patience_seconds
             first_contact = patience if "patience_seconds" in self._config.model_fields_set else FIRST_CONTACT_SECONDS
             self._endpoints[name] = Endpoint(
-                model, api, http, window, patience, first_contact, self.halt, self.budget, self._store
+                model, api, connections, window, patience, first_contact, self.halt, self.budget, self._store
             )
         return self._endpoints[name]
 

@@ -12,6 +12,7 @@ import openai
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.calls.budget import Budget
+from chiaroscuro.pipeline.calls.connections import Connections
 from chiaroscuro.pipeline.calls.dialect import Dialect
 from chiaroscuro.pipeline.calls.halt import Halt
 from chiaroscuro.pipeline.calls.request import Request
@@ -54,8 +55,8 @@ def connect(
 class Endpoint:
     model: Model
     api: openai.AsyncOpenAI
-    # The client inside `api`. Going through the SDK for each call would cost a sixth of a build's CPU time.
-    http: httpx2.AsyncClient
+    # `api` gives the address and headers. Going through it for each call would cost a sixth of a build's CPU time.
+    connections: Connections
     window: Window
     patience: float
     # The patience with an endpoint that has never answered, which is more likely misnamed than briefly down.
@@ -122,7 +123,8 @@ class Endpoint:
 
     async def _post(self, body: dict[str, object], request: Request, worst: float) -> Reading:
         try:
-            response = await self.http.post(self._url, content=json.dumps(body), headers=self._headers)
+            with self.connections.borrowed() as http:
+                response = await http.post(self._url, content=json.dumps(body), headers=self._headers)
         except (httpx2.HTTPError, OSError) as error:
             was_sent = not type(error).__name__.startswith(("Connect", "Pool", "Unsupported"))
             if was_sent:

@@ -1,0 +1,34 @@
+"""An HTTP client for each call in flight.
+
+One shared client would look through all of its connections twice for every call, which is a tenth of a build's CPU
+time at 64 calls at once.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx2
+import openai
+
+
+class Connections:
+    def __init__(self, timeout: float) -> None:
+        self._timeout, self._tls = timeout, httpx2.create_ssl_context()
+        self._all: list[httpx2.AsyncClient] = []
+        self._idle: list[httpx2.AsyncClient] = []
+
+    def new(self) -> httpx2.AsyncClient:
+        self._all.append(openai.DefaultAsyncHttpxClient(timeout=self._timeout, verify=self._tls))
+        return self._all[-1]
+
+    @contextmanager
+    def borrowed(self) -> Iterator[httpx2.AsyncClient]:
+        client = self._idle.pop() if self._idle else self.new()
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
+
+    async def close(self) -> None:
+        for client in self._all:
+            await client.aclose()
