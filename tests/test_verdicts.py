@@ -110,6 +110,14 @@ def test_ratings_that_carry_only_the_valence_are_said_to(space):
     )
 
 
+def test_each_valence_has_its_own_leading_dimension(space):
+    rng = np.random.default_rng(0)
+    labels, values = simulations.gold(rng, 150), simulations.noise(rng, 150)
+    values[:, :, 0, 4], values[:, :, 1, 9] = labels[..., 0] + 1, labels[..., 1] - 4
+    names, finding = simulations.CAREBENCH.names, appraised(space, simulations.rated(labels, values))["finding"]
+    assert f"{names[4]} among the positive ones, and {names[9]} among the negative ones" in finding
+
+
 def test_a_shift_for_everyone_is_drift_or_too_few(space):
     rng = np.random.default_rng(0)
     for scenes, wanted in ((40, "They drift from the other run in urgency."), (7, "too few scenes to test for drift")):

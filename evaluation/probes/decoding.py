@@ -131,7 +131,7 @@ def levels_part(found: Mapping[str, Prediction | None], places: Mapping[str, Qua
 
 def finding(count: int, overall: Prediction | None, found: Mapping[str, Prediction | None]) -> str:
     def right(one: Prediction) -> str:
-        return f"{one.accuracy:.0f}% right, against {one.chance:.0f}% by chance"
+        return f"{one.accuracy:.0f}% right, against {one.chance:.0f}% for the commonest"
 
     these, valence = f"These {count:,} ratings", found["valence"]
     if overall is None:
@@ -139,10 +139,10 @@ def finding(count: int, overall: Prediction | None, found: Mapping[str, Predicti
     within = {name: one for name in VALENCES if (one := found[f"emotion within {name}"])}
     detail = "; ".join(f"{name}: {right(one)}, {p_value(one.p)}" for name, one in within.items())
     if told := [name for name, one in within.items() if one.p < ALPHA]:
-        first = next(iter(within[told[0]].used))
+        leading = ", and ".join(f"{next(iter(within[name].used))} among the {name} ones" for name in told)
         return (
-            f"{these} tell the emotions apart within the {' and the '.join(told)} valence ({detail}), most of all "
-            f"by {first}."
+            f"{these} tell the emotions apart within the {' and the '.join(told)} valence ({detail}). What weighs "
+            f"most is {leading}."
         )
     if valence and valence.p < ALPHA:
         rest = f"were not seen to tell the emotions within one apart ({detail})"
