@@ -16,7 +16,7 @@ from pathlib import Path
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.opening import open_store
@@ -30,7 +30,11 @@ TEAM = ["ana", "ben", "cy"]
 
 
 class Maintainer(RuleBasedStateMachine):
-    """The machine keeps its own account of what people said, and holds the product to it."""
+    """The machine keeps its own account of what people said, and holds the product to it.
+
+    No rule has a precondition: which scenes a capped build finishes depends on timing, and Hypothesis needs the same
+    rules on offer each time it replays a sequence.
+    """
 
     def __init__(self):
         super().__init__()
@@ -137,9 +141,10 @@ class Maintainer(RuleBasedStateMachine):
             self.hand_in([line | ({"gold_a": labels[0], "gold_b": labels[1]} if keep else {"drop": "dull"})])
             self.out |= set() if keep else {row["scene_id"]}
 
-    @precondition(lambda self: self.rows)
     @rule(number=ANY)
     def drop(self, number):
+        if not self.rows:
+            return
         self.space.run("drop", self.pick(number)["id"])
         self.out.add(self.pick(number)["scene_id"])
         self.dropped.add(self.pick(number)["scene_id"])
@@ -164,9 +169,10 @@ class Maintainer(RuleBasedStateMachine):
         gold = {"human_gold_a": labels[0], "human_gold_b": labels[1], "split": "test"} if labels else {}
         self.space.run("import", write_jsonl(self.space.folder / "more.jsonl", [row | gold]))
 
-    @precondition(lambda self: self.rows)
     @rule(number=ANY, keep_gold=st.booleans())
     def edit(self, number, keep_gold):
+        if not self.rows:
+            return
         row, flags = self.pick(number), ["--keep-gold"] * keep_gold
         sentence = row["sentence"][:-1] + " again."
         self.space.run("edit", row["id"], "--sentence", sentence, "--force", "--reason", "clearer", *flags)
@@ -177,17 +183,19 @@ class Maintainer(RuleBasedStateMachine):
                 ids -= {row["scene_id"]} if row["id"] in self.reviewed else set()
             self.imported |= {row["id"]: None} if row["id"] in self.imported else {}
 
-    @precondition(lambda self: self.dropped - self.taken_down)
     @rule()
     def restore(self):
+        if not self.dropped - self.taken_down:
+            return
         id = min(self.dropped - self.taken_down)
         self.space.run("restore", id)
         for own in (self.out, self.dropped, *self.skips.values()):
             own.discard(id)
 
-    @precondition(lambda self: self.released)
     @rule()
     def retract(self):
+        if not self.released:
+            return
         folder, _ = self.released.popitem()
         self.space.run("retract", folder.name, "--reason", "a takedown", "--yes")
         assert not folder.exists()
@@ -211,9 +219,10 @@ class Maintainer(RuleBasedStateMachine):
         assert self.set_aside.isdisjoint(row["scene_id"] for row in rows)
         self.released.setdefault(folder, written(folder))
 
-    @precondition(lambda self: self.rows)
     @rule(number=ANY)
     def only_look(self, number):
+        if not self.rows:
+            return
         before, status = self.query("SELECT * FROM standing"), self.space.status()
         audit = self.space.run("audit", "--json").json
         assert (audit["scenes"], audit["rows"]) == (status["scenes"] + status["spares"], len(self.rows))
