@@ -38,12 +38,14 @@ def audit(
         write_page(html, f"Audit of {name}", result.verdict, [*split, *view.sections(result, project.taxonomy)])
     if json:
         return emit(dict(result) | {"groups": groups})
+    if result.spares:
+        say(f"These counts include {plural(result.spares, 'spare scene')}, which `status` leaves out.")
     for name in ("emotions", "scenario_types", "modes"):
         if any(result.balance[name].values()):
             say(f"{name.replace('_', ' ').capitalize()}: {listing(result.balance[name])}.")
     if (work := result.work) and work.attempts:
         say(
-            f"Yield: {plural(work.accepted, 'scene')} from {plural(work.attempts, 'post')}. Violations: "
+            f"All builds so far: {plural(work.accepted, 'scene')} from {plural(work.attempts, 'attempt')}. Violations: "
             f"{listing(work.violations, 4)}."
         )
     for section in (view.baselines_section(result, project.taxonomy), *split):

@@ -38,7 +38,7 @@ def drop(
         say("Your source files, workbooks, copies elsewhere and batches at a provider still hold what they held.")
     if result.releases:
         remedy = "`release --patch` makes a corrected one" + ", and `retract` withdraws an old one" * bool(result.posts)
-        say(f"Release {', '.join(result.releases)} still holds what was dropped. {remedy}.", "yellow")
+        say(f"What was dropped is still in {', '.join(f'release {v}' for v in result.releases)}. {remedy}.", "yellow")
     elif result.scenes:
         next_command("status", folder)
 

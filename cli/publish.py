@@ -7,6 +7,7 @@ from typer import Argument, Option
 from chiaroscuro.cli.options import Direct, Json, MaybeFolder, logged, reads_files
 from chiaroscuro.cli.output import emit, say
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.support.console import plural
 
 
 @reads_files
@@ -43,12 +44,16 @@ def publish(
     if not repo or not re.fullmatch(r"[\w.-]+/[\w.-]+", repo):
         cause = f"'{repo}' is not a dataset's name" if repo else "No dataset is named"
         raise InputError(f"{cause}. Give --repo OWNER/NAME, or set release.repo in chiaroscuro.yaml.")
-    result = run_publish(
-        Publishing(
-            folder=release, repo=repo, public=public, dry_run=dry_run, allow_older=allow_older, leaderboard=leaderboard
-        ),
-        direct,
+    order = Publishing(
+        folder=release,
+        repo=repo,
+        public=public,
+        dry_run=dry_run,
+        allow_older=allow_older,
+        leaderboard=leaderboard,
+        project=folder or Path(),
     )
+    result = run_publish(order, direct)
     if json:
         return emit(result)
     where = f"{result.url} ({'private' if result.private else 'public'})"
@@ -69,6 +74,12 @@ def publish(
         say(
             f"{'To be deleted' if dry_run else 'Deleted'}, as files of the earlier release: "
             f"{', '.join(result.removed)}."
+        )
+    if result.taken_down:
+        say(
+            f"It holds {plural(result.taken_down, 'scene')} whose post was taken down. `release --patch` makes a "
+            "version without, and `retract` withdraws this one.",
+            "yellow",
         )
     if result.overwritten:
         say(f"No release of ours lists these, and this one replaces them: {', '.join(result.overwritten)}.", "yellow")

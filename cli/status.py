@@ -15,6 +15,7 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.review.identity import twins
     from chiaroscuro.pipeline.store import releases, runs, scenes
+    from chiaroscuro.pipeline.store.ledger import OPEN_BATCHES
 
     project = Project.open(folder)
     state, split = status(project), groups(project, by) if by else {}
@@ -59,7 +60,10 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
         print_run(last, "Last run")
     if last and last.state == "running":
         return
-    if state.scenes < state.target or not state.target:
+    if project.store.get(OPEN_BATCHES):
+        say("A submitted batch is not collected yet. `build --abandon-batch` would give it up.", "yellow")
+        next_command(f"build --scenes {state.target} --batch", folder)
+    elif state.scenes < state.target or not state.target:
         next_command(f"build --scenes {state.target or 5}", folder)
     elif state.review.get("disputed"):
         next_command("review export --adjudication", folder)
@@ -82,8 +86,9 @@ def print_balance(state: "Status") -> None:
     say(f"Types: {listing(state.scenario_types)}.")
     if state.type_shortfall:
         say(f"Types short of their quota, by: {listing(state.type_shortfall)}.", "yellow")
+    least, most = min(state.pairs.values()), max(state.pairs.values())
     say(
-        f"Each pair has {min(state.pairs.values())} to {plural(max(state.pairs.values()), 'scene')}. "
+        f"Each pair has {f'{least} to ' * (least < most)}{plural(most, 'scene')}. "
         f"The positive person is A in {state.a_is_positive:,}, and comes first in {state.positive_first:,}."
     )
     if len(state.generators) > 1:

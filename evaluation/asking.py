@@ -6,13 +6,14 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import Client
-from chiaroscuro.pipeline.calls.request import BadReply, Request, Schema, parse_json
+from chiaroscuro.pipeline.calls.request import NO_ROOM, BadReply, Request, Schema, parse_json
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Reply
-from chiaroscuro.pipeline.support.console import progress
+from chiaroscuro.pipeline.support.console import plural, progress
 from chiaroscuro.prompts.loader import Message, Prompt, Variables
 
 T = TypeVar("T")
@@ -20,6 +21,15 @@ R = TypeVar("R")
 Shape = TypeVar("Shape", bound=BaseModel)
 # A local model has a small context.
 LOCAL_TOKENS = 600
+# A model that has answered none of this many questions is asked no more.
+FIRST_QUESTIONS = 30
+
+
+def failure_of(reply: Reply) -> str | None:
+    """Why the endpoint gave no answer, if it did not. A refusal is the model's answer."""
+    if reply.finish == "truncated" and not reply.text.strip():
+        return NO_ROOM
+    return reply.text or reply.finish if reply.finish in ("failed", "rejected", "filtered") else None
 
 
 class Respondent:
@@ -30,6 +40,7 @@ class Respondent:
         self.project, self.model, self.budget = project, model, budget
         self.name = model.public_name
         self.unusable = Counter[str]()
+        self._failures, self._has_answered = Counter[str](), False
 
     def beside(self, name: str) -> "Respondent":
         return Respondent(self.project, self.project.config.model_named(name), self.budget)
@@ -52,6 +63,7 @@ class Respondent:
                 update(len(results), f"{len(results):,} of {len(items):,}")
 
             self._client.map(one, range(len(items)))
+        self._require_an_answer(after=1)
         return [results[index] for index in range(len(items))]
 
     async def reply(
@@ -66,8 +78,24 @@ class Respondent:
         local_tokens: int = LOCAL_TOKENS,
     ) -> Reply:
         """`subject` is the row's id, so that a takedown erases these replies too."""
-        request = Request(self.model, messages, subject, stage, place, temperature, schema, local_tokens)
-        return await self._client.ask(request)
+        reply = await self._client.ask(
+            Request(
+                self.model, messages, subject, stage, place, temperature, schema, local_tokens, repeats_if_filtered=True
+            )
+        )
+        if failure := failure_of(reply):
+            self._failures[failure] += 1
+            self._require_an_answer(after=FIRST_QUESTIONS)
+        else:
+            self._has_answered = True
+        return reply
+
+    def _require_an_answer(self, after: int) -> None:
+        if not self._has_answered and self._failures.total() >= after:
+            raise Stopped(
+                f"{self.name} answered none of {plural(self._failures.total(), 'question')}, so there is nothing to "
+                f"score. The commonest cause: {self._failures.most_common(1)[0][0][:300]}"
+            )
 
     async def record(
         self,

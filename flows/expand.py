@@ -99,6 +99,9 @@ def _publish_if_due(runner: Runner, project: Project) -> Published | None:
     folder = project.folder / DEFAULT_FOLDER / latest[0]
     if not folder.is_dir() or latest[0] in releases.retracted(store):
         return None  # It was made by hand, somewhere else, or is withdrawn.
+    if releases.taken_down_in(store, latest[0]):
+        notify(f"Version {latest[0]} holds a scene that was taken down, so it is not sent. Make a `release --patch`.")
+        return None
     published = releasing.publish(runner, Publishing(folder=folder, repo=settings.repo, public=settings.public))
     store.set("published", latest[0])
     notify(f"Published version {published.tag} at {published.url}.")

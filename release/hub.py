@@ -4,7 +4,7 @@ import hashlib
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
@@ -15,8 +15,10 @@ from pydantic import ValidationError
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.files.reading import read_text
-from chiaroscuro.pipeline.store import runs
-from chiaroscuro.pipeline.support.console import console
+from chiaroscuro.pipeline.project import STORE_NAME
+from chiaroscuro.pipeline.store import releases, runs
+from chiaroscuro.pipeline.store.opening import open_store
+from chiaroscuro.pipeline.support.console import console, plural
 from chiaroscuro.release import manifest
 from chiaroscuro.release.manifest import Manifest
 from chiaroscuro.release.result import Published, Publishing
@@ -110,11 +112,27 @@ def connected(repo: str) -> Iterator[Repository]:
 def check(order: Publishing) -> Published:
     """What would be sent. It needs no network."""
     described = manifest.verified(order.folder)
+    taken_down = 0 if order.leaderboard else _taken_down_in(order, described.version)
+    if taken_down and order.public:
+        raise InputError(
+            f"{order.folder}: it holds {plural(taken_down, 'scene')} whose post was taken down, so it is not made "
+            "public. Make a `release --patch`, and publish that."
+        )
     if not order.dry_run:
         require_token(order.repo)
     files = [CARD, manifest.NAME] if order.leaderboard else [*described.files, manifest.NAME]
     url, tag = Repository(order.repo).url, described.version
-    return Published(repo=order.repo, url=url, tag=tag, private=not order.public, files=files, outcome="dry_run")
+    plan = Published(repo=order.repo, url=url, tag=tag, private=not order.public, files=files, outcome="dry_run")
+    return plan.model_copy(update={"taken_down": taken_down})
+
+
+def _taken_down_in(order: Publishing, version: str) -> int:
+    for folder in filter(None, (order.project, order.folder.resolve().parent.parent)):
+        if (folder / STORE_NAME).exists():
+            with closing(open_store(folder / STORE_NAME)) as store:
+                if releases.manifest_hash(store, version) == manifest.sha256(order.folder / manifest.NAME):
+                    return releases.taken_down_in(store, version)
+    return 0
 
 
 def publish(order: Publishing) -> Published:

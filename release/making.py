@@ -19,7 +19,7 @@ from chiaroscuro.pipeline.operations.takedown import UNFINISHED_RELEASE
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.review.identity import twins
 from chiaroscuro.pipeline.review.team import adopt_rule
-from chiaroscuro.pipeline.store import releases, scenes
+from chiaroscuro.pipeline.store import releases, review, scenes
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.release import history, manifest
 from chiaroscuro.release.card import Audits, audits_of, citation, write_card
@@ -121,7 +121,11 @@ def _result(contents: Contents, folder: Path, outcome: str, audits: Audits) -> R
         counts = Counter(label for row in rows if split in (None, row.split) for label in row.version.labels or ())
         return {name: counts[name] for name in contents.project.taxonomy.emotions}
 
-    warnings = [*choice.warnings, *twins(contents.project.store)]
+    store = contents.project.store
+    warnings = [*choice.warnings, *twins(store)]
+    follows_format_1 = changes.previous and not releases.made(store, changes.previous)
+    if follows_format_1 and (moved := review.moved_columns(store)):
+        warnings.append(f"{moved} Tell those who read these columns in {changes.previous}.")
     for split, size in splits.items():
         lacking = [name for name, count in emotions_in(split).items() if not count and emotions_in(None)[name]]
         if lacking and size >= 2 * len(contents.project.taxonomy.emotions):

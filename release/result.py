@@ -69,6 +69,8 @@ class Publishing(Record):
     allow_older: bool = False
     # Markdown for the card. With it, no data is sent.
     leaderboard: Path | None = None
+    # The project that made the release, if the folder is not in its `releases`.
+    project: Path | None = None
 
 
 class Published(Record):
@@ -81,6 +83,8 @@ class Published(Record):
     removed: list[str] = []
     overwritten: list[str] = []
     drops_leaderboard: bool = False
+    # Its scenes whose posts were taken down after it was made.
+    taken_down: int = 0
     # Without a token, a dry run cannot look at the repository.
     looked: bool = False
     # published, already_there, card_updated or dry_run

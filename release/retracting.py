@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import releases, scenes
+from chiaroscuro.pipeline.store import releases
 from chiaroscuro.release import manifest
 from chiaroscuro.release.history import folder_of
 from chiaroscuro.release.hub import CARD, DATASET, connected, require_token
@@ -55,9 +55,11 @@ def retract(project: Project, version: str, reason: str, repo: str | None) -> Re
             if not any(path.is_file() for path in folder.rglob("*")):
                 shutil.rmtree(folder)
             deleted = [folder]
-    erased = [row.scene_id for row in scenes.rows(store, "dropped") if not row.version.sentence]
-    others = releases.standing_with(store, erased)
-    remains = [f"Release {', '.join(others)} also holds a scene that was taken down. Retract that too."] * bool(others)
+    remains = [
+        f"Release {other} also holds a scene that was taken down. Retract that too."
+        for other in releases.versions(store)
+        if other not in releases.retracted(store) and releases.taken_down_in(store, other)
+    ]
     if repo:
         was_there = "T" if removed or tag_deleted else f"{repo} shows no version {version}. If it ever did, t"
         remains.append(

@@ -120,7 +120,7 @@ class Endpoint:
                 return self._submit(json.loads(body))
             case "GET", ["v1", "batches"]:
                 return 200, {"object": "list", "data": list(self.batches.values())[::-1], "has_more": False}, {}
-            case "GET", ["v1", "batches", id]:
+            case "GET", ["v1", "batches", id] if id in self.batches:
                 return 200, self._advance(self.batches[id]), {}
         return error(404, "Unknown path")
 

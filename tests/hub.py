@@ -120,11 +120,11 @@ def publish(hub, folder, *flags, **options):
     return with_hub(hub, "publish", folder, *flags, **options)
 
 
-def with_hub(hub, *arguments, token="hf_write", expect=0, typed=""):
+def with_hub(hub, *arguments, token="hf_write", expect=0, typed="", repo=("--repo", "me/scenes")):
     assert hub.url.startswith("http://127.0.0.1:")
     # A process of its own, because the Hub client reads its endpoint once, when it is imported.
     settings = {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HUB_DISABLE_XET": "1", "HF_HOME": "hf-home"}
-    process = start(*arguments, "--repo", "me/scenes", env=os.environ | settings, stdin=subprocess.PIPE)
+    process = start(*arguments, *repo, env=os.environ | settings, stdin=subprocess.PIPE)
     out, err = process.communicate(typed)
     assert (process.returncode, "Traceback" in err) == (expect, False), err
     return out + err

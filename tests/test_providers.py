@@ -171,6 +171,71 @@ def test_a_failure_is_no_wrong_answer_and_is_asked_again(space, stored_by_format
         assert (again["calls"], again["labels"], again["accuracy"]) == (calls, 80, 100)
 
 
+def test_a_filtered_question_is_asked_again_and_has_no_score_until_then(space):
+    rows = read_jsonl(EXAMPLE_SCENES)[:12]
+    file, right = write_jsonl(space.folder / "gold.jsonl", rows), knowing(rows)
+    physical = [row["sentence"][:30] for row in rows if row["version"] == "physical"]
+
+    def filtering(request):
+        is_filtered = any(text in request["messages"][-1]["content"] for text in physical)
+        return error(400, "Filtered", "content_filter") if is_filtered else right(request)
+
+    space.endpoint.script = filtering
+    for calls in (12, 6):
+        found = space.run("eval", file, *space.model, "--json").json
+        assert (found["calls"], found["labels"], found["by"]["mode"]["physical"]["macro_f1"]) == (calls, 12, None)
+    assert "6 unanswered ids" in space.run("eval", file, *space.model, "--html", "scores.html").out
+    space.endpoint.script = right
+    for calls in (6, 0):
+        found = space.run("eval", file, *space.model, "--json").json
+        assert (found["calls"], found["labels"], found["accuracy"]) == (calls, 24, 100)
+    assert space.status()["calls"] == 30
+
+
+@pytest.mark.parametrize("rows", [4, 200])
+def test_a_model_that_answers_nothing_gets_no_score(space, rows):
+    space.endpoint.habits = ("reasons_past_the_limit",)
+    file = write_jsonl(space.folder / "gold.jsonl", read_jsonl(EXAMPLE_SCENES)[:rows])
+    result = space.run("eval", file, *space.model, expect=3)
+    assert ("Raise max_tokens" in result.err, "macro-F1" in result.out) == (True, False)
+    assert len(space.endpoint.requests) <= 50
+    failed = write_jsonl(
+        space.folder / "failed.jsonl", [{"id": read_jsonl(file)[0]["id"], "emotion_a": "", "error": "No"}]
+    )
+    assert "no gold row has an answer" in space.run("score", file, failed, expect=2).err
+
+
+def test_a_cap_does_not_hide_why_the_attempts_failed(space):
+    space.endpoint.habits = ("reasons_past_the_limit",)
+    err = space.build(40, "--max-calls", 5, expect=3).err
+    assert ("cap of 5 calls" in err, err.count("Raise max_tokens")) == (True, 1)
+
+
+def test_a_bad_run_counts_all_its_failures_and_quotes_one_fault(space):
+    space.endpoint.script, space.endpoint.latency_ms = turning_bad(space.endpoint, 0, "leaks"), 5
+    result = space.build(60, expect=3)
+    assert f"{result.json['discards']} attempts in a row failed" in result.err
+    assert result.err.count("For example") == 1
+
+
+def test_a_later_run_is_told_too_that_its_cap_is_not_guaranteed(space):
+    space.configure(price=PRICE)
+    space.endpoint.habits = ("ignores_every_limit", "writes_to_the_limit")
+    space.build(2, "--max-cost", 50)
+    assert "cannot be guaranteed" in space.build(4, "--max-cost", 0.05, expect=3).err
+
+
+def test_a_cap_that_splits_the_waves_says_so_once(space):
+    space.configure(price=PRICE, batch={"poll_seconds": 0.01})
+    assert space.build(6, "--batch", "--max-cost", 0.1).err.count("more and smaller batches") == 1
+    assert "smaller batches" not in space.build(12, "--batch", "--max-cost", 50).err
+
+
+def test_a_missing_key_is_not_called_a_wrong_one(space):
+    space.endpoint.key = "a-secret-key"
+    assert "OPENAI_API_KEY is not set" in space.build(2, expect=3).err
+
+
 @pytest.mark.parametrize(
     ("response", "advice"),
     [

@@ -55,6 +55,14 @@ def test_a_format_1_project_opens_whole(space, old):
     assert backup.execute("SELECT count(*) FROM scenes").fetchone() == (len(old["stories"]),)
 
 
+def test_the_upgrade_says_what_it_changed(space, old):
+    first, second = space.run("status"), space.run("status")
+    assert ("store.sqlite.v1.bak" in first.err, "begin at annotator_3_A" in first.err, second.err) == (True, True, "")
+    assert "--batch" in second.out.splitlines()[-1]
+    assert "begin at annotator_3_A" in space.run("release", "--patch", "--direct").out
+    assert "annotator_3_A" not in space.run("release", "--direct").out
+
+
 def test_its_links_and_its_sheets_still_work(space, old):
     with start("review", "serve", "-p", space.project, "--port", 0, "--json") as server:
         try:

@@ -27,6 +27,12 @@ def test_a_store_is_backed_up_before_it_is_migrated(tmp_path):
     assert backup.execute("SELECT key FROM meta").fetchall() == [("kept",)]
 
 
+def test_the_store_is_one_whole_file_once_a_command_has_ended(space):
+    subprocess.run([COMMAND, *map(str, space.build_arguments(3, "--direct"))], check=True, capture_output=True)
+    assert [path.name for path in space.project.glob("store.*")] == ["store.sqlite"]
+    assert space.status()["scenes"] == 3
+
+
 def test_a_failed_migration_changes_nothing(tmp_path):
     path, script = tmp_path / "store.sqlite", tmp_path / "next.sql"
     open_store(path).set("kept", 1)

@@ -238,3 +238,19 @@ def test_versions_follow_the_highest_and_the_hub_keeps_its_head(space, hub):
     assert (b"77.5" in head["README.md"], b"41.5" in head["README.md"], list(hub.tags)) == (True, False, ["1.10.0"])
     with_hub(hub, "retract", "1.10.0", "--reason", "a takedown", "-p", space.project, "--yes")
     assert (list(hub.files("main")), hub.tags) == (["README.md"], {})
+
+
+def test_a_release_with_a_post_that_was_taken_down_is_not_made_public(space, hub):
+    space.build(10)
+    folder = Path(release(space, "--labels", "generation").json["folder"])
+    elsewhere = shutil.copytree(folder, space.folder / "copy")
+    space.run("drop", rows_in(folder)[0]["id"], "--post")
+    assert "taken down" in publish(hub, folder, "--public", "--direct", expect=2)
+    assert "taken down" in publish(hub, elsewhere, "--public", "-p", space.project, expect=2)
+    space.configure(release={"repo": "me/scenes", "public": True}, expand={"target": 5, "publish": True})
+    expanding = ["expand", "-p", space.project, *space.model, "--direct"]
+    assert "so it is not sent" in with_hub(hub, *expanding, repo=())
+    assert "1 scene whose post was taken down" in publish(hub, folder, "--dry-run")
+    patched = Path(release(space, "--patch").json["folder"])
+    assert "Published version 1.0.1" in with_hub(hub, *expanding, repo=())
+    assert hub.files("1.0.1")["chiaro_format.json"] == (patched / "chiaro_format.json").read_bytes()

@@ -76,6 +76,8 @@ def read_predictions(path: Path, rows: Sequence[Row], taxonomy: Taxonomy, others
             f"{path}: none of its {len(labels):,} ids or sentences is among the gold rows. Check both files "
             "and --split."
         )
+    if not any(row.id in labels and row.id not in unanswered for row in rows):
+        raise InputError(f"{path}: no gold row has an answer. Mend the cause in its `error` column, and ask again.")
     if unknown_labels and not any(label for pair in labels.values() for label in pair):
         hint = suggestion(unknown_labels[0], list(taxonomy.emotions))
         raise InputError(

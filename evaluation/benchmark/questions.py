@@ -6,12 +6,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from chiaroscuro.evaluation.asking import Respondent
+from chiaroscuro.evaluation.asking import Respondent, failure_of
 from chiaroscuro.evaluation.benchmark.answers import read_choices
 from chiaroscuro.evaluation.letters import Options, lettered
 from chiaroscuro.evaluation.people import roles_of
 from chiaroscuro.evaluation.rows import labels_of
-from chiaroscuro.pipeline.calls.request import NO_ROOM
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import notify, plural
 from chiaroscuro.prompts.loader import Prompt, quoted, user, variables
@@ -70,12 +69,9 @@ def answer_all(respondent: Respondent, asked: Sequence[Question], with_unanswere
     async def answer(question: Question) -> Response:
         reply = await respondent.reply([user(question.text)], question.row.id, "eval", local_tokens=_ANSWER_TOKENS)
         choices = read_choices("" if reply.finish == "refused" else reply.text, question.options)
-        is_cut_off = reply.finish == "truncated" and not reply.text.strip()
-        if is_cut_off or reply.finish in ("failed", "rejected", "filtered"):
+        if failure := failure_of(reply):
             respondent.unusable["unanswered"] += 1
-            return Response(
-                question.row, [None] * len(choices), error=NO_ROOM if is_cut_off else reply.text or reply.finish
-            )
+            return Response(question.row, [None] * len(choices), error=failure)
         return Response(question.row, choices, reply.text)
 
     found = [one for one in respondent.each("Answering", asked, answer) if one]

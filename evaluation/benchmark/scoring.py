@@ -38,7 +38,8 @@ class EmotionScore(Record):
 
 class GroupScore(Record):
     rows: int
-    macro_f1: float
+    # None if no row of the group was answered.
+    macro_f1: float | None
 
 
 class Score(Record):
@@ -156,10 +157,9 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
             groups[value_of(row) or "not recorded"].append(row)
         if set(groups) != {"not recorded"}:
             by[name] = {
-                value: GroupScore(
-                    rows=len(own), macro_f1=macro_f1(_counts(own, system.labels, taxonomy, skip_unparsed))
-                )
+                value: GroupScore(rows=len(own), macro_f1=macro_f1(part) if part.any() else None)
                 for value, own in sorted(groups.items())
+                for part in [_counts(own, system.labels, taxonomy, skip_unparsed)]
             }
     return Score(
         name=system.name,

@@ -38,7 +38,7 @@ def cautions(board: Leaderboard) -> list[str]:
         "doubled": "predicted more than once, where the first counts",
         "unknown": "not among the gold rows, left out",
         "unparsed": f"with a missing or unknown label, {'left out' if board.skip_unparsed else 'counted as wrong'}",
-        "unanswered": "for which the endpoint failed, left out (run `eval` again to ask for them)",
+        "unanswered": "left out as failed (mend the cause in the `error` column, and run `eval` again)",
         "wrong_valence": "with an emotion that was not on offer (are A and B swapped?)",
     }
     for score in board.scores:

@@ -17,6 +17,7 @@ from chiaroscuro.pipeline.calls.responses import Failure, diagnose
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.store.ledger import OPEN_BATCHES
 from chiaroscuro.pipeline.support.console import notify, plural
 
 MAX_REQUESTS = 50_000
@@ -24,7 +25,6 @@ MAX_BYTES = 190_000_000
 # How far back to look for a batch whose creation was never confirmed.
 RECENT_BATCHES = 500
 _ENDED = ("completed", "failed", "expired", "cancelled")
-OPEN_BATCHES = "open_batches"
 
 
 class BatchApi:
@@ -142,6 +142,8 @@ class BatchApi:
                     if failure.remedy == "reject"
                     else "Run the same command to go on"
                 )
+                if self._store.get(OPEN_BATCHES) and not failure.status:
+                    remedy += ". If the provider is gone for good, --abandon-batch gives the open batch up"
                 raise Stopped(f"{where} failed ({failure.words}). {remedy}.") from None
 
 

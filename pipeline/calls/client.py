@@ -47,7 +47,8 @@ class Client:
         self.workers = 1 if all(model.is_embedded for model in models) else config.concurrency
 
     async def ask(self, request: Request) -> Reply:
-        if stored := ledger.find(self._store, *request.keys):
+        stored = ledger.find(self._store, *request.keys)
+        if stored and not (request.repeats_if_filtered and stored.finish == "filtered"):
             self._replayed.add(request.model.model)
             return stored
         self.halt.check()

@@ -83,6 +83,8 @@ class Dialect:
             model.base_url or os.environ.get("OPENAI_BASE_URL")
         )
         self._refuses_both, self._has_warned = _ONE_LIMIT in learned, False
+        if self.longest:
+            self._warn(f"has billed {self.longest:,} tokens for a reply that was limited to {model.token_limit:,}")
 
     @property
     def learned(self) -> list[str]:

@@ -37,6 +37,8 @@ class Request:
     schema: Schema | None = None
     # A tight limit for an embedded model. A hosted one keeps its own, since it may spend tokens on reasoning first.
     local_tokens: int | None = None
+    # An attempt that was filtered has ended, and must replay so. A question that was filtered is still open.
+    repeats_if_filtered: bool = False
 
     @property
     def token_limit(self) -> int:

@@ -26,6 +26,7 @@ class Habit(NamedTuple):
 
 _NO_QUOTA = "the account's quota is used up. Add credit or wait for it to renew, then run the same command"
 _BAD_KEY = "it refused the key. Check {key}"
+_KEY_UNSET = "it wants a key, and {key} is not set"
 _NO_MODEL = "it does not serve the model '{model}' to you. Check --model"
 _NO_PATH = "check --model, and that --base-url ends in /v1, or for Azure in /openai/v1"
 _NO_CONTEXT = "the model's context is too small. Lower max_tokens, or serve it with a larger one"
@@ -106,7 +107,8 @@ def diagnose(status: int, body: Any, headers: Mapping[str, str], model: Model, k
     source = error["metadata"].get("limit_source") if isinstance(error.get("metadata"), dict) else None
     signs = f"{words} {codes} {source} {'retry-after' * ('retry-after' in headers)}"
     habit = next(one for one in HABITS if re.fullmatch(one.status, str(status)) and re.search(one.words, signs, re.I))
-    advice = habit.advice.format(key=model.api_key_env, model=model.model)
+    advice = _KEY_UNSET if habit.advice == _BAD_KEY and key == NO_KEY else habit.advice
+    advice = advice.format(key=model.api_key_env, model=model.model)
     return Failure(status, habit.remedy, words, advice, _wait(headers, signs))
 
 

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 
 from chiaroscuro.errors import Stopped
+from chiaroscuro.pipeline.calls.halt import is_cancelled
 from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
 from chiaroscuro.pipeline.generation.waste import Waste, commonest_cause, is_no_fault_of_the_post
 from chiaroscuro.pipeline.plan.planner import type_weights
@@ -36,6 +37,7 @@ class Coordinator:
         self._scenes_before = min(earlier.get(one.label, (0,))[0] for one in project.config.all_generators())
         self.planned = len(self._waiting)
         self.accepted = self.repairs = self.discards = 0
+        self._has_named_cause = False
 
     @property
     def is_proven(self) -> bool:
@@ -97,12 +99,28 @@ class Coordinator:
     def going_badly(self, failed: dict[str, Outcome], what: str) -> Stopped:
         """So many failures are not the posts' fault."""
         attempts.free_posts(self._store, list(failed))
-        cause = f" {commonest_cause(failed)} Their posts can be used again." if failed else ""
-        return Stopped(f"The run is going badly: {what}.{cause} Run the same command to go on.")
+        cause = f" {self._cause(failed)} Their posts can be used again." if failed else ""
+        return Stopped(f"The run is going badly: {what}.{cause} Once that is mended, run the same command.")
 
     def raise_if_wasteful(self) -> None:
         if self.waste.is_too_much:
-            raise self.going_badly(self.waste.failed, f"{plural(len(self.waste.failed), 'attempt')} in a row failed")
+            raise self._too_wasteful()
+
+    def explained(self, stop: Stopped) -> str:
+        """Why the run ended, now that all its attempts have. A cap must not hide that the money bought nothing."""
+        if self.waste.is_too_much:
+            wasteful = self._too_wasteful()
+            return str(stop if is_cancelled() else wasteful)
+        if self.discards > self.accepted and self.waste.failed and not self._has_named_cause:
+            return f"{stop} But most attempts failed. {self._cause(self.waste.failed)}"
+        return str(stop)
+
+    def _too_wasteful(self) -> Stopped:
+        return self.going_badly(self.waste.failed, f"{plural(len(self.waste.failed), 'attempt')} in a row failed")
+
+    def _cause(self, failed: dict[str, Outcome]) -> str:
+        self._has_named_cause = True
+        return commonest_cause(failed)
 
     def raise_if_short(self) -> None:
         self.raise_if_wasteful()
@@ -113,15 +131,13 @@ class Coordinator:
             problems.append(
                 f"{plural(len(self._given_up), 'planned scene')} failed {self._project.config.max_attempts} "
                 "times, such as "
-                f"{slot.positive} and {slot.negative} as {slot.scenario_type}. {commonest_cause(self._last_tries)} "
+                f"{slot.positive} and {slot.negative} as {slot.scenario_type}. {self._cause(self._last_tries)} "
                 "Run the same command to try again."
             )
         if self._without_post:
             problems.append(f"Out of posts: at least {self._without_post} more needed. Add some with --source FILE.")
             if absent := posts.counts(self._store).get("absent"):
                 problems.append(f"A backup left out the text of {plural(absent, 'post')}. Ingest your sources again.")
-            if not self._given_up and self.discards > self.accepted and self.waste.failed:
-                problems.append(commonest_cause(self.waste.failed))
             if self.discards:
                 problems.append("`restore --discarded` frees the posts of attempts that failed.")
         if problems:

@@ -49,7 +49,7 @@ def generate_in_waves(
     if results := project.path(settings.results):
         with open_text(results) as lines:
             moved = files.take(lines, str(results))
-    fruitless, failed, sent = -1, 0, 0
+    fruitless, failed, sent, has_warned = -1, 0, 0, False
     try:
         while True:
             moved += api.collect()
@@ -63,8 +63,14 @@ def generate_in_waves(
                 raise Stopped(
                     f"{fruitless} batches in a row gave nothing ({files.last_problem}). Run the same command later."
                 )
-            wave = _within(budget, wave, files, {line.model for line in ledger.usage(project.store)})
+            wanted, wave = len(wave), _within(budget, wave, files, {line.model for line in ledger.usage(project.store)})
             sent = len(wave)
+            if sent < min(wanted, budget.calls_left) and not has_warned:
+                has_warned = True
+                notify(
+                    f"At their worst cost, only {sent:,} of {wanted:,} requests fit under the cap, so there will be "
+                    "more and smaller batches. A higher --max-cost or a lower max_tokens makes fewer."
+                )
             if path := project.path(settings.requests):
                 write_text(path, "".join(map(files.line, wave)))
                 raise Stopped(

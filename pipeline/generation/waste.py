@@ -1,6 +1,7 @@
 """Notice when attempts keep failing, and say why."""
 
 from collections import Counter
+from textwrap import shorten
 
 from chiaroscuro.pipeline.calls.request import NO_ROOM
 from chiaroscuro.pipeline.records import Outcome
@@ -44,7 +45,8 @@ def commonest_cause(failed: dict[str, Outcome]) -> str:
     if cause.endswith(("no_room", "truncated")):
         remedy = NO_ROOM if cause.endswith("no_room") else _CUT_OFF
     else:
-        remedy = f"{failed[id].detail[:300].rstrip('.')}. "
+        faults = (v.message for step in failed[id].final_steps() for v in step.violations)
+        remedy = f'For example: "{shorten(next(faults, failed[id].detail), 300, placeholder=" …")}" '
         remedy += (
             "Check the endpoint."
             if is_no_fault_of_the_post(failed[id])

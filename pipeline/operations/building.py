@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from chiaroscuro.errors import InputError, Stopped
-from chiaroscuro.pipeline.calls.batch_api import OPEN_BATCHES
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import Client
 from chiaroscuro.pipeline.calls.request import Request
@@ -17,6 +16,7 @@ from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts, leave_samples_behind
 from chiaroscuro.pipeline.store import attempts, ledger, prompts, scenes
+from chiaroscuro.pipeline.store.ledger import OPEN_BATCHES
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.validators.text import dictionary
@@ -116,9 +116,7 @@ def generate(project: Project, writer: Writer, cluster: Cluster | None = None) -
                 _generate_here(project, writer, coordinator, budget, report)
             coordinator.raise_if_short()
         except Stopped as stop:
-            stopped = str(stop)
-        if coordinator.waste.is_too_much:
-            attempts.free_posts(project.store, list(coordinator.waste.failed))  # Some ended after the stop.
+            stopped = coordinator.explained(stop)
     return Run(
         new_scenes=coordinator.accepted,
         calls=budget.calls,

@@ -37,9 +37,8 @@ def leave_samples_behind(store: Store) -> int:
     """Once a project works from its own posts, scenes from the packaged narratives do not count. Returns how many."""
     with store.transaction():
         store.set(standing.OWN_SOURCES, True)
-        ids = store.column("SELECT id FROM scenes WHERE sample")
-        standing.refresh(store, ids)
-    return len(ids)
+        standing.refresh(store, store.column("SELECT id FROM scenes WHERE sample"))
+    return int(store.value("SELECT count(*) FROM standing WHERE state = 'sample'"))
 
 
 def set_voided(store: Store, person: str, voided: bool, reason: str) -> None:

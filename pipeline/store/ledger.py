@@ -4,6 +4,8 @@ from chiaroscuro.pipeline.records import Call, Reply
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
+# The batches whose replies have not come in yet.
+OPEN_BATCHES = "open_batches"
 _REPLY = "text, finish, prompt_tokens, cached_tokens, completion_tokens, cost"
 # A call about a variant is about the version that it retells.
 VERSION_OF = "replace(replace(replace({}, '-explicit', ''), '-conflicted', ''), '-mirrored', '')"
@@ -39,10 +41,10 @@ def find(store: Store, key: str, key_if_cut_off: str) -> Reply | None:
 
 def record(store: Store, call: Call) -> None:
     """A reply about a post that was taken down is counted, but its text is not kept."""
-    # Format 1 kept a failure under its request's own key. It moves aside, and still counts in the totals.
+    # A filtered reply, and in format 1 any failure, has its request's own key. It moves aside, and still counts.
     store.execute(
         "UPDATE calls SET key = key || '/failed/' || rowid WHERE key = ? AND key NOT LIKE '%/%' "
-        "AND (finish IN ('rejected', 'truncated') OR (finish = 'stop' AND text = ''))",
+        "AND (finish IN ('rejected', 'truncated', 'filtered') OR (finish = 'stop' AND text = ''))",
         (call.key,),
     )
     store.execute(

@@ -1,18 +1,29 @@
 """Open the store, and bring an older one up to date."""
 
+import atexit
 import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from weakref import WeakSet
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.writing import atomic
-from chiaroscuro.pipeline.store import standing
+from chiaroscuro.pipeline.store import review, standing
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.console import notify
 
 # Script n takes a store from format n - 1 to n. Once released, a script never changes.
 MIGRATIONS = tuple(Path(__file__).with_name("migrations") / f"{number}.sql" for number in (1, 2))
+_OPEN = WeakSet[Store]()
+
+
+@atexit.register
+def _close_all() -> None:
+    """Only closing moves the write-ahead log into the store's own file, which is the one that people copy."""
+    for store in list(_OPEN):
+        store.close()
 
 
 def connect(address: str) -> Store:
@@ -26,6 +37,7 @@ def open_store(path: Path | None, migrations: Sequence[Path] = MIGRATIONS) -> St
     if path and not all(os.access(own, os.W_OK) for own in (path.parent, path) if own.exists()):
         return _open_to_read(path, migrations)
     store = connect(path.absolute().as_uri() if path else ":memory:")
+    _OPEN.add(store)
     is_old = _is_old(store, path, migrations)
     store.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
     # Hash indexes are written all over, and slow down badly once they outgrow the default 2 MB.
@@ -62,8 +74,9 @@ def _migrate(store: Store, path: Path | None, migrations: Sequence[Path]) -> Non
     with store.transaction():
         # Read again under the lock: another process may have been first.
         version = store.value("PRAGMA user_version")
-        if path and 0 < version < len(migrations):
-            _back_up(path, Path(f"{path}.v{version}.bak"))
+        backup = Path(f"{path}.v{version}.bak") if path and 0 < version < len(migrations) else None
+        if path and backup:
+            _back_up(path, backup)
         for script in migrations[version:]:
             statement = ""
             for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
@@ -73,6 +86,10 @@ def _migrate(store: Store, path: Path | None, migrations: Sequence[Path]) -> Non
                     statement = ""
         standing.refresh_all(store)
         store.execute(f"PRAGMA user_version = {len(migrations)}")
+    if backup:
+        notify(f"Upgraded the store to format {len(migrations)}. The old one is kept as {backup}.")
+        if version == 1 and (moved := review.moved_columns(store)):
+            notify(moved)
 
 
 def _back_up(path: Path, target: Path) -> None:

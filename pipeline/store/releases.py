@@ -68,6 +68,13 @@ def standing_with(store: Store, scene_ids: Sequence[str]) -> list[str]:
     return [version for version in holding(store, scene_ids) if version not in retracted(store)]
 
 
+def taken_down_in(store: Store, version: str) -> int:
+    """How many of its scenes came of a post that was taken down since."""
+    query = """SELECT count(*) FROM released JOIN scenes ON scenes.id = scene_id JOIN posts ON posts.id = source_id
+        WHERE release = ? AND posts.state = 'dropped'"""
+    return int(store.value(query, version))
+
+
 def add(store: Store, version: str, manifest: str, made: Made, scenes: Mapping[str, Member]) -> None:
     with store.transaction():
         store.execute("INSERT INTO releases VALUES (NULL, ?, ?, ?)", (version, manifest, made.model_dump_json()))

@@ -121,3 +121,14 @@ def asked(store: Store) -> dict[str, Labels]:
     """The emotions that each item's writer was asked for."""
     query = "SELECT items.id, positive, negative, a_is_positive FROM items JOIN scenes ON scenes.id = scene_id"
     return {id: (p, n) if a_is_positive else (n, p) for id, p, n, a_is_positive in store.execute(query)}
+
+
+def moved_columns(store: Store) -> str | None:
+    """Format 1 gave an imported set's annotators and the project's own the same numbers."""
+    first = store.value("SELECT min(number) FROM annotators WHERE name NOT GLOB 'imported:*'")
+    if first in (None, 1):
+        return None
+    return (
+        f"Your own annotators' columns now begin at annotator_{first}_A. The lower numbers are the imported set's "
+        "annotators alone."
+    )
