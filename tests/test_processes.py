@@ -55,8 +55,11 @@ def test_build_runs_as_a_quiet_prefect_flow_that_leaves_no_process_behind(space)
 
 
 def test_the_embedded_model_writes_a_valid_scene_through_the_real_server(space):
-    space.configure(max_attempts=12, max_repairs=2, max_wasted_calls=500)
+    # Replies vary with timing, since two are decoded together. This seed plans joy and anger, which the tiny model
+    # manages about every other time. Most other pairs it seldom does.
+    space.configure(seed=6, max_attempts=16, max_repairs=2, max_wasted_calls=500)
     summary = space.run("build", "--scenes", 1, "--model", "embedded:tiny", "--direct", "--json").json
+    assert {space.rows()[0][f"generation_emotion_{person}"] for person in "ab"} == {"joy", "anger"}
     assert summary["scenes"] == 1
     assert [report["violations"] for report in space.run("validate", "--json").lines] == [[], []]
     assert {(line["model"], line["cost"]) for line in summary["usage"]} == {("HuggingFaceTB/SmolLM2-135M-Instruct", 0)}

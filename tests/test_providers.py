@@ -218,6 +218,14 @@ def test_a_bad_run_counts_all_its_failures_and_quotes_one_fault(space):
     assert result.err.count("For example") == 1
 
 
+@pytest.mark.parametrize(("style", "advice"), [("free", "try --style guided"), ("guided", "try a larger model")])
+def test_a_scene_that_is_given_up_counts_every_try_and_advises_something_new(space, style, advice):
+    space.configure(max_attempts=3)
+    space.endpoint.script = lambda request: "no"
+    err = space.build(1, "--style", style, expect=3).err
+    assert ("failed 3 times" in err, "(3 of 3;" in err, advice in err) == (True, True, True)
+
+
 def test_a_later_run_is_told_too_that_its_cap_is_not_guaranteed(space):
     space.configure(price=PRICE)
     space.endpoint.habits = ("ignores_every_limit", "writes_to_the_limit")

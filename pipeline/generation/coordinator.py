@@ -1,6 +1,6 @@
 """Hand out attempts and take their outcomes back. Only this writes scenes to the store."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 
 from chiaroscuro.errors import Stopped
@@ -28,10 +28,9 @@ class Coordinator:
         self._waiting = deque(attempts.open_slot_ids(self._store))
         self._vocabulary = Vocabulary(project, learns=bool(self._waiting))
         # Counted here and not in the store, so that each build starts afresh.
-        self._failures: Counter[int] = Counter()
+        self._failures: defaultdict[int, dict[str, Outcome]] = defaultdict(dict)
         self._without_post = 0
         self._given_up: list[Slot] = []
-        self._last_tries: dict[str, Outcome] = {}
         self.waste = Waste(project.config.max_wasted_calls)
         earlier = scenes.counts_by(self._store, "generator") if self._waiting else {}
         self._scenes_before = min(earlier.get(one.label, (0,))[0] for one in project.config.all_generators())
@@ -80,13 +79,13 @@ class Coordinator:
         self.waste.add(attempt.id, outcome)
         if not outcome.reason:
             self.accepted += 1
+            self._failures.pop(slot.id, None)
             self._vocabulary.add([row.version for row in rows])
             return
         self.discards += 1
-        self._failures[slot.id] += 1
-        if self._failures[slot.id] >= self._project.config.max_attempts:
+        self._failures[slot.id][attempt.id] = outcome
+        if len(self._failures[slot.id]) >= self._project.config.max_attempts:
             self._given_up.append(slot)
-            self._last_tries[attempt.id] = outcome
             return
         failed = attempts.failed_types(store, slot)
         if (
@@ -120,18 +119,19 @@ class Coordinator:
 
     def _cause(self, failed: dict[str, Outcome]) -> str:
         self._has_named_cause = True
-        return commonest_cause(failed)
+        return commonest_cause(failed, all(one.is_guided for one in self._project.config.all_generators()))
 
     def raise_if_short(self) -> None:
         self.raise_if_wasteful()
         problems = []
         if self._given_up:
             slot = self._given_up[0]
+            tries = {id: outcome for one in self._given_up for id, outcome in self._failures[one.id].items()}
             attempts.free_posts(self._store, list(self.waste.failed))
             problems.append(
                 f"{plural(len(self._given_up), 'planned scene')} failed {self._project.config.max_attempts} "
                 "times, such as "
-                f"{slot.positive} and {slot.negative} as {slot.scenario_type}. {self._cause(self._last_tries)} "
+                f"{slot.positive} and {slot.negative} as {slot.scenario_type}. {self._cause(tries)} "
                 "Run the same command to try again."
             )
         if self._without_post:
@@ -161,7 +161,7 @@ class Coordinator:
                     new_type = other.scenario_type
                     break
             else:
-                if self._failures[slot.id] < self._project.config.max_attempts - 1:
+                if len(self._failures[slot.id]) < self._project.config.max_attempts - 1:
                     return
                 totals = Counter(one.scenario_type for one in scenes.factors(store, taxonomy))
                 totals.update(one.scenario_type for one in attempts.open_slots(store))

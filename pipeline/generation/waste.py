@@ -34,7 +34,7 @@ class Waste:
         return self.calls >= self.limit
 
 
-def commonest_cause(failed: dict[str, Outcome]) -> str:
+def commonest_cause(failed: dict[str, Outcome], is_guided: bool) -> str:
     """With an example, and what to do."""
     causes = {
         id: next((f"{v.validator}/{v.code}" for s in own.final_steps() for v in s.violations), own.reason or "")
@@ -47,9 +47,8 @@ def commonest_cause(failed: dict[str, Outcome]) -> str:
     else:
         faults = (v.message for step in failed[id].final_steps() for v in step.violations)
         remedy = f'For example: "{shorten(next(faults, failed[id].detail), 300, placeholder=" …")}" '
-        remedy += (
-            "Check the endpoint."
-            if is_no_fault_of_the_post(failed[id])
-            else "Check the model and the prompts, or try --style guided."
-        )
+        if is_no_fault_of_the_post(failed[id]):
+            remedy += "Check the endpoint."
+        else:
+            remedy += f"Check the model and the prompts, or try {'a larger model' if is_guided else '--style guided'}."
     return f"The commonest cause is {cause} ({count} of {len(failed)}; see `chiaroscuro show {id}`). {remedy}"
