@@ -115,11 +115,12 @@ def _report(summary: "Summary", folder: Path, json: bool) -> None:
         return
     print_balance(summary)
     say(
-        f"This run: {plural(summary.new_scenes, 'new scene')}, {plural(summary.calls, 'call')}, "
-        f"{plural(summary.repairs, 'repair')}, "
-        f"{plural(summary.discards, 'discard')}, {summary.tokens:,} tokens, cost "
+        f"This run: {plural(summary.new_scenes, 'new scene')}, {plural(summary.discards, 'discard')}, "
+        f"{plural(summary.calls, 'call')}, {summary.tokens:,} tokens, cost "
         f"{dollars(None if summary.unpriced_calls else summary.cost)}."
     )
+    if summary.repairs:
+        say(f"The attempts that it finished took {plural(summary.repairs, 'repair')}, from their first call on.")
     if summary.scenes and (folder / DEFAULT_EXPORT).exists():
         say(f"The scenes are in {folder / DEFAULT_EXPORT}.")
     if not summary.stopped:

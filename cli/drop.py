@@ -27,7 +27,9 @@ def drop(
     result = drop(Project.open(folder), ids, reason, post)
     if json:
         return emit(result)
-    say(f"Dropped {plural(len(result.scenes), 'scene')}.")
+    before = len(result.dropped_before)
+    already = f" {plural(before, 'scene')} had been dropped already." if before else ""
+    say(f"Dropped {plural(len(result.scenes) - before, 'scene')}.{already}")
     if result.posts:
         erased = plural(len(result.posts), "post")
         say(
@@ -35,6 +37,12 @@ def drop(
         )
         for path in result.files:
             say(f"It may still be in {path}")
+        if result.erased_before:
+            say(
+                f"{plural(len(result.erased_before), 'post')} had been erased already, so files could not be searched "
+                "for that text again. Those that the first takedown listed may still hold it.",
+                "yellow",
+            )
         say("Your source files, workbooks, copies elsewhere and batches at a provider still hold what they held.")
     if result.releases:
         remedy = "`release --patch` makes a corrected one" + ", and `retract` withdraws an old one" * bool(result.posts)

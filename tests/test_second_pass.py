@@ -141,3 +141,14 @@ def test_a_price_holds_for_the_model_on_the_command_line_unless_it_is_anothers(s
 def test_the_python_api_leaves_the_environment_alone():
     code = "import os, chiaroscuro; old = {**os.environ}; chiaroscuro.validate('It rains.'); assert old == os.environ"
     assert subprocess.run([sys.executable, "-c", code], env={}).returncode == 0
+
+
+def test_a_second_drop_says_what_was_done_already(space):
+    space.build(3)
+    first, second, _ = sorted({row["scene_id"] for row in space.rows()})
+    assert "already" not in space.run("drop", first).out
+    assert "Dropped 1 scene. 1 scene had been dropped already." in space.run("drop", first, second).out
+    space.run("restore", first)
+    assert "already" not in space.run("drop", first, "--post").out
+    again = space.run("drop", first, "--post").out
+    assert ("Dropped 0 scenes." in again, "could not be searched" in again) == (True, True)

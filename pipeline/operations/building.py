@@ -34,6 +34,7 @@ class Run(Record):
     cost: float = 0.0
     # Calls that are not in the cost, because their model has no known price.
     unpriced_calls: int = 0
+    # Of the attempts that it finished, some of which an earlier run may have begun.
     repairs: int = 0
     discards: int = 0
     # Why it ended before the set was complete.

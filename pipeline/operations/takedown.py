@@ -25,6 +25,9 @@ class Dropped(Record):
     releases: list[str]
     # Files that may still hold the erased text: batch files, and those in the project's folder that quote it.
     files: list[Path]
+    # Those of `scenes` and of `posts` that were gone already.
+    dropped_before: list[str] = []
+    erased_before: list[str] = []
 
 
 def drop(project: Project, ids: Sequence[str], reason: str, with_post: bool) -> Dropped:
@@ -34,6 +37,8 @@ def drop(project: Project, ids: Sequence[str], reason: str, with_post: bool) -> 
         named = [_named(store, id, with_post) for id in ids]
         found = list(dict.fromkeys(post for post, _ in named if post))
         ids = list(dict.fromkeys(id for _, own in named for id in own))
+        dropped = [id for id in ids if any(last.dropped for last in decisions.drops_of(store, id)[-1:])]
+        gone = [post for post in found if posts.is_taken_down(store, post)]
         texts = [posts.by_id(store, post).body for post in found]
         erased = (row for post, own in named if post for id in own for row in scenes.rows_of(store, id))
         texts += [one.version.sentence for row in erased for one in scenes.revisions_of(store, row.id)]
@@ -45,7 +50,7 @@ def drop(project: Project, ids: Sequence[str], reason: str, with_post: bool) -> 
         refresh_export(project)
         files = _clear_up(project, found, reason, texts) if found else []
     held = releases.standing_with(store, ids)
-    return Dropped(scenes=ids, posts=found, releases=held, files=files)
+    return Dropped(scenes=ids, posts=found, releases=held, files=files, dropped_before=dropped, erased_before=gone)
 
 
 def _named(store: Store, id: str, with_post: bool) -> tuple[str | None, list[str]]:
