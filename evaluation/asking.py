@@ -27,9 +27,11 @@ FIRST_QUESTIONS = 30
 
 def failure_of(reply: Reply) -> str | None:
     """Why the endpoint gave no answer, if it did not. A refusal is the model's answer."""
-    if reply.finish == "truncated" and not reply.text.strip():
+    if reply.had_no_room:
         return NO_ROOM
-    return reply.text or reply.finish if reply.finish in ("failed", "rejected", "filtered") else None
+    if reply.finish in ("failed", "rejected", "filtered"):
+        return reply.text or reply.finish
+    return None
 
 
 class Respondent:

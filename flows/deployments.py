@@ -77,7 +77,12 @@ def release_flow(
 
 @flow(name="chiaroscuro-publish", **FLOW)
 def publish_flow(
-    folder: str, repo: str, public: bool = False, dry_run: bool = False, allow_older: bool = False
+    folder: str,
+    repo: str,
+    public: bool = False,
+    dry_run: bool = False,
+    allow_older: bool = False,
+    project: str | None = None,
 ) -> Published:
     """Send a release to the Hugging Face Hub.
 
@@ -87,8 +92,16 @@ def publish_flow(
         public: Let everyone see it.
         dry_run: Only check what would be sent.
         allow_older: Let it replace a higher version.
+        project: The project that made the release, if the folder is not in its `releases`.
     """
-    order = Publishing(folder=Path(folder), repo=repo, public=public, dry_run=dry_run, allow_older=allow_older)
+    order = Publishing(
+        folder=Path(folder),
+        repo=repo,
+        public=public,
+        dry_run=dry_run,
+        allow_older=allow_older,
+        project=Path(project) if project else None,
+    )
     with as_flow("publish", dict(order)) as runner:
         return releasing.publish(runner, order)
 

@@ -59,14 +59,13 @@ def run_publish(order: "Publishing", direct: bool) -> "Published":
 
     if direct or order.dry_run or order.leaderboard:
         return publish(order)
-    taken_down = check(order).taken_down
+    check(order)
     with prefect_server() as connect:
         from chiaroscuro.flows.deployments import publish_flow
 
         connect()
-        published = publish_flow(str(order.folder), order.repo, order.public, allow_older=order.allow_older)
-    # The flow is not told of the project.
-    return published.model_copy(update={"taken_down": taken_down})
+        project = str(order.project) if order.project else None
+        return publish_flow(str(order.folder), order.repo, order.public, allow_older=order.allow_older, project=project)
 
 
 def run_expand(folder: Path, options: dict[str, Any], direct: bool) -> "Expansion | None":

@@ -134,6 +134,11 @@ class Reply(Record):
     cost: float | None = None
 
     @property
+    def had_no_room(self) -> bool:
+        """It reached the token limit before any of its answer."""
+        return self.finish == "truncated" and not self.text.strip()
+
+    @property
     def is_answer(self) -> bool:
         """A failure is counted, but never replayed."""
         return self.finish not in ("failed", "rejected") and (bool(self.text) or self.finish != "stop")

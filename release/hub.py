@@ -122,8 +122,15 @@ def check(order: Publishing) -> Published:
         require_token(order.repo)
     files = [CARD, manifest.NAME] if order.leaderboard else [*described.files, manifest.NAME]
     url, tag = Repository(order.repo).url, described.version
-    plan = Published(repo=order.repo, url=url, tag=tag, private=not order.public, files=files, outcome="dry_run")
-    return plan.model_copy(update={"taken_down": taken_down})
+    return Published(
+        repo=order.repo,
+        url=url,
+        tag=tag,
+        private=not order.public,
+        files=files,
+        taken_down=taken_down,
+        outcome="dry_run",
+    )
 
 
 def _taken_down_in(order: Publishing, version: str) -> int:

@@ -254,3 +254,11 @@ def test_a_release_with_a_post_that_was_taken_down_is_not_made_public(space, hub
     patched = Path(release(space, "--patch").json["folder"])
     assert "Published version 1.0.1" in with_hub(hub, *expanding, repo=())
     assert hub.files("1.0.1")["chiaro_format.json"] == (patched / "chiaro_format.json").read_bytes()
+
+
+def test_the_flow_warns_of_a_takedown_in_a_release_that_was_moved(space, hub):
+    space.build(10)
+    folder = Path(release(space, "--labels", "generation").json["folder"])
+    space.run("drop", rows_in(folder)[0]["id"], "--post")
+    elsewhere = shutil.move(folder, space.folder / "moved")
+    assert "1 scene whose post was taken down" in publish(hub, elsewhere, "-p", space.project)

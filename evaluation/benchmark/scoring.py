@@ -145,6 +145,10 @@ def _counts(rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy, skip_unp
     return counts
 
 
+def _group_score(rows: int, counts: Counts) -> GroupScore:
+    return GroupScore(rows=rows, macro_f1=macro_f1(counts) if counts.any() else None)
+
+
 def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: Taxonomy, skip_unparsed: bool) -> Score:
     judged = [_judged(row, system.labels, skip_unparsed) for row in rows]
     confusion = Counter((gold, predicted or NO_ANSWER) for pairs in judged for gold, predicted in pairs)
@@ -157,9 +161,8 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
             groups[value_of(row) or "not recorded"].append(row)
         if set(groups) != {"not recorded"}:
             by[name] = {
-                value: GroupScore(rows=len(own), macro_f1=macro_f1(part) if part.any() else None)
+                value: _group_score(len(own), _counts(own, system.labels, taxonomy, skip_unparsed))
                 for value, own in sorted(groups.items())
-                for part in [_counts(own, system.labels, taxonomy, skip_unparsed)]
             }
     return Score(
         name=system.name,

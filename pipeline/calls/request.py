@@ -116,7 +116,7 @@ def object_schema(title: str, /, **properties: Schema) -> Schema:
 
 def parse_json(reply: Reply, shape: type[T]) -> T:
     """The reply as a record. Code fences, thinking and talk around the JSON are forgiven."""
-    if reply.finish == "truncated" and not reply.text.strip():
+    if reply.had_no_room:
         raise BadReply("no_room", NO_ROOM)
     if reply.finish == "truncated":
         raise BadReply("truncated", "The reply was cut off at the token limit. Answer more briefly.")

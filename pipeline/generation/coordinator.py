@@ -108,7 +108,7 @@ class Coordinator:
     def explained(self, stop: Stopped) -> str:
         """Why the run ended, now that all its attempts have. A cap must not hide that the money bought nothing."""
         if self.waste.is_too_much:
-            wasteful = self._too_wasteful()
+            wasteful = self._too_wasteful()  # This frees the posts, which a cancelled run needs too.
             return str(stop if is_cancelled() else wasteful)
         if self.discards > self.accepted and self.waste.failed and not self._has_named_cause:
             return f"{stop} But most attempts failed. {self._cause(self.waste.failed)}"

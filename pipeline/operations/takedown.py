@@ -37,7 +37,7 @@ def drop(project: Project, ids: Sequence[str], reason: str, with_post: bool) -> 
         named = [_named(store, id, with_post) for id in ids]
         found = list(dict.fromkeys(post for post, _ in named if post))
         ids = list(dict.fromkeys(id for _, own in named for id in own))
-        dropped = [id for id in ids if any(last.dropped for last in decisions.drops_of(store, id)[-1:])]
+        dropped = [id for id in ids if scenes.standing_of(store, id).state == "dropped"]
         gone = [post for post in found if posts.is_taken_down(store, post)]
         texts = [posts.by_id(store, post).body for post in found]
         erased = (row for post, own in named if post for id in own for row in scenes.rows_of(store, id))

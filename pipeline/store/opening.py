@@ -74,8 +74,9 @@ def _migrate(store: Store, path: Path | None, migrations: Sequence[Path]) -> Non
     with store.transaction():
         # Read again under the lock: another process may have been first.
         version = store.value("PRAGMA user_version")
-        backup = Path(f"{path}.v{version}.bak") if path and 0 < version < len(migrations) else None
-        if path and backup:
+        backup = None
+        if path and 0 < version < len(migrations):
+            backup = Path(f"{path}.v{version}.bak")
             _back_up(path, backup)
         for script in migrations[version:]:
             statement = ""
