@@ -1,5 +1,6 @@
 """What the stages hand to one another, and the store keeps."""
 
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from chiaroscuro.taxonomy.records import MODES, Labels, Mode, Pair, Record, Version, Violation
@@ -12,6 +13,68 @@ ADJUDICATOR = ""
 WORKER = "worker:"
 # The last two are failures: one that may have been billed, and a request that the endpoint would not take.
 Finish = Literal["stop", "truncated", "filtered", "refused", "failed", "rejected"]
+
+
+class PostState(StrEnum):
+    FRESH = "fresh"
+    USED = "used"
+    # It comes from a backup that left the posts' text out.
+    ABSENT = "absent"
+    # It was taken down.
+    DROPPED = "dropped"
+    # Its source marks it as removed.
+    WITHDRAWN = "withdrawn"
+
+
+class AttemptState(StrEnum):
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    DISCARDED = "discarded"
+    # It was given up before it ended, with its slot or its post.
+    RETIRED = "retired"
+
+
+class SceneState(StrEnum):
+    """Only an accepted scene counts."""
+
+    ACCEPTED = "accepted"
+    # The maintainer dropped it, or its post was taken down.
+    DROPPED = "dropped"
+    # It came of a packaged narrative, and the project now has posts of its own.
+    SAMPLE = "sample"
+    # The adjudicator dropped it.
+    REJECTED = "rejected"
+    # An annotator skipped it.
+    SKIPPED = "skipped"
+    # It was built here, and fails a validator now.
+    INVALID = "invalid"
+
+
+class ItemState(StrEnum):
+    """How far the review of one version has come."""
+
+    # It has fewer answers than it needs.
+    WAITING = "waiting"
+    AGREED = "agreed"
+    # Its annotators disagree, and one more is asked.
+    TIEBREAK = "tiebreak"
+    MAJORITY = "majority"
+    # Its annotators disagree, and it waits for the adjudicator.
+    DISPUTED = "disputed"
+    SKIPPED = "skipped"
+    # The adjudicator gave its gold.
+    RULED = "ruled"
+    # The adjudicator took it out.
+    DROPPED = "dropped"
+
+
+class RunState(StrEnum):
+    RUNNING = "running"
+    COMPLETED = "completed"
+    STOPPED = "stopped"
+    REFUSED = "refused"
+    CRASHED = "crashed"
+    KILLED = "killed"
 
 
 class Post(Record):
@@ -180,7 +243,7 @@ class Item(Record):
     version_id: str
     scene_id: str
     needed: int
-    state: str = "waiting"
+    state: ItemState = ItemState.WAITING
 
 
 class Answer(Record):
