@@ -18,6 +18,8 @@ Votes = tuple[tuple[int, str], ...]
 
 
 class Unit(NamedTuple):
+    """One person in one row, whom at least two annotators labelled."""
+
     scene_id: str
     valence: Valence | None
     mode: str | None
@@ -55,94 +57,147 @@ class Agreement(Record):
 
 
 def agreement(rows: Iterable[Row], taxonomy: Taxonomy) -> Agreement:
-    units, asked, relabelled = [], Counter[str](), Counter[str]()
+    units = []
+    asked = Counter[str]()
+    relabelled = Counter[str]()
     for row in rows:
-        for side, agent in enumerate(row.version.agents):
-            votes = tuple(sorted((number, labels[side]) for number, labels in row.annotations.items()))
-            for label in (label for _, label in votes if label not in taxonomy.emotions):
-                raise InputError(f"{row.id}: an annotator's label is '{label}', which is no known emotion. Correct it.")
-            if len(votes) > 1:
-                valence = taxonomy.valence(agent.gold or agent.emotion or votes[0][1])
-                units.append(Unit(row.scene_id, valence, row.version.mode, votes))
+        units += _units_of(row, taxonomy)
+        for agent in row.version.agents:
             if agent.gold and agent.emotion:
                 asked[agent.emotion] += 1
-                relabelled[agent.emotion] += agent.gold != agent.emotion
+                if agent.gold != agent.emotion:
+                    relabelled[agent.emotion] += 1
     if not units:
         raise InputError("No item has labels from two annotators yet. Import some with `review import`.")
-    pairs = Counter((a, b) for unit in units for (_, a), (_, b) in permutations(unit.votes, 2))
-    chosen = Counter(first for first, _ in pairs.elements())
-    labels = Counter(label for unit in units for _, label in unit.votes)
 
-    def by_valence(own: Sequence[Unit]) -> dict[str, Figures]:
-        return {valence: _figures([u for u in own if u.valence == valence]) for valence in VALENCES}
-
-    valences = by_valence(units)
+    label_pairs = _label_pairs(units)
+    times_paired = Counter(first for first, _ in label_pairs.elements())
+    times_given = Counter(label for unit in units for _, label in unit.votes)
+    valences = _by_valence(units)
     return Agreement(
         kappa_positive=valences["positive"].kappa,
         kappa_negative=valences["negative"].kappa,
-        annotators=len({number for unit in units for number, _ in unit.votes}),
+        annotators=len({annotator for unit in units for annotator, _ in unit.votes}),
         valences=valences,
-        modes={m: by_valence([u for u in units if u.mode == m]) for m in sorted({u.mode for u in units if u.mode})},
+        modes=_by_mode(units),
         emotions={
             name: EmotionFigures(
-                labels=labels[name],
-                agreement=pairs[name, name] / chosen[name] if chosen[name] else None,
+                labels=times_given[name],
+                agreement=label_pairs[name, name] / times_paired[name] if times_paired[name] else None,
                 asked=asked[name],
                 relabelled=relabelled[name],
             )
             for name in taxonomy.emotions
         },
-        confusions={f"{a}/{b}": count for (a, b), count in pairs.most_common() if a < b},
+        confusions={
+            f"{first}/{second}": count for (first, second), count in label_pairs.most_common() if first < second
+        },
         gold_labels=asked.total(),
         gold_differs=relabelled.total(),
     )
 
 
+def _units_of(row: Row, taxonomy: Taxonomy) -> list[Unit]:
+    units = []
+    for side, agent in enumerate(row.version.agents):
+        votes = tuple(sorted((annotator, labels[side]) for annotator, labels in row.annotations.items()))
+        labels_given = [label for _, label in votes]
+        for label in labels_given:
+            if label not in taxonomy.emotions:
+                raise InputError(f"{row.id}: an annotator's label is '{label}', which is no known emotion. Correct it.")
+        if len(votes) > 1:
+            valence = taxonomy.valence(agent.gold or agent.emotion or labels_given[0])
+            units.append(Unit(row.scene_id, valence, row.version.mode, votes))
+    return units
+
+
+def _label_pairs(units: Sequence[Unit]) -> Counter[tuple[str, str]]:
+    """Count the labels that two annotators gave to the same person, in both orders."""
+    pairs = Counter[tuple[str, str]]()
+    for unit in units:
+        pairs.update(permutations((label for _, label in unit.votes), 2))
+    return pairs
+
+
+def _by_valence(units: Sequence[Unit]) -> dict[str, Figures]:
+    figures: dict[str, Figures] = {}
+    for valence in VALENCES:
+        figures[valence] = _figures([unit for unit in units if unit.valence == valence])
+    return figures
+
+
+def _by_mode(units: Sequence[Unit]) -> dict[str, dict[str, Figures]]:
+    figures = {}
+    for mode in sorted({unit.mode for unit in units if unit.mode}):
+        figures[mode] = _by_valence([unit for unit in units if unit.mode == mode])
+    return figures
+
+
 def _figures(units: Sequence[Unit]) -> Figures:
-    """Cohen's κ, pooled over the pairs of annotators. Its interval is that of the raw agreement, on κ's scale."""
+    """Measure agreement. Cohen's κ is pooled over pairs of annotators, and its interval is the raw one on κ's scale."""
     if not units:
         return Figures(items=0, kappa=None, kappa_interval=None, raw=None, raw_interval=None, alpha=None)
-    same = defaultdict[str, list[bool]](list)
+    matches_by_scene = defaultdict[str, list[bool]](list)
     for unit in units:
-        same[unit.scene_id] += [a == b for (_, a), (_, b) in combinations(unit.votes, 2)]
-    counts, votes = np.array([(sum(own), len(own)) for own in same.values()]), Counter(unit.votes for unit in units)
-    raw, chance = counts[:, 0].sum() / counts[:, 1].sum(), _chance(votes)
-    interval = ratio_interval(counts) if len(same) >= MIN_PAIRS else None
-    is_defined = chance < 1 - 1e-12
+        matches_by_scene[unit.scene_id] += [first == second for (_, first), (_, second) in combinations(unit.votes, 2)]
+    hits_and_trials = np.array([(sum(matches), len(matches)) for matches in matches_by_scene.values()])
+    hits, trials = hits_and_trials.sum(axis=0)
+    raw = hits / trials
+    raw_interval = ratio_interval(hits_and_trials) if len(matches_by_scene) >= MIN_PAIRS else None
 
-    def kappa(agreed: float) -> float:
-        return max((agreed - chance) / (1 - chance), -1)
-
+    vote_counts = Counter(unit.votes for unit in units)
+    chance = _chance(vote_counts)
+    kappa = None
+    kappa_interval = None
+    if chance < 1 - 1e-12:
+        kappa = _kappa(raw, chance)
+        if raw_interval:
+            low, high = raw_interval
+            kappa_interval = (_kappa(low, chance), _kappa(high, chance))
     return Figures(
         items=len(units),
-        kappa=kappa(raw) if is_defined else None,
-        kappa_interval=(kappa(interval[0]), kappa(interval[1])) if interval and is_defined else None,
+        kappa=kappa,
+        kappa_interval=kappa_interval,
         raw=raw,
-        raw_interval=interval,
-        alpha=_alpha(votes),
+        raw_interval=raw_interval,
+        alpha=_alpha(vote_counts),
     )
 
 
-def _chance(units: Counter[Votes]) -> float:
-    """From all of each annotator's labels, since two people in a crowd may share only one item."""
-    given, pairs = defaultdict[int, Counter[str]](Counter), Counter[tuple[int, int]]()
-    for votes, count in units.items():
-        pairs.update({(x, y): count for (x, _), (y, _) in combinations(votes, 2)})
-        for who, label in votes:
-            given[who][label] += count
-    by_pair = [
-        sum(count * given[y][label] for label, count in given[x].items()) / (given[x].total() * given[y].total())
-        for x, y in pairs
-    ]
-    return float(np.average(by_pair, weights=list(pairs.values())))
+def _kappa(agreed: float, chance: float) -> float:
+    return max((agreed - chance) / (1 - chance), -1)
 
 
-def _alpha(units: Counter[Votes]) -> float | None:
-    """Krippendorff's α for nominal labels."""
-    labels, differing = Counter[str](), 0.0
-    for votes, count in units.items():
-        differing += count * sum(a != b for (_, a), (_, b) in permutations(votes, 2)) / (len(votes) - 1)
+def _chance(vote_counts: Counter[Votes]) -> float:
+    """Return how often two annotators would agree by chance.
+
+    It rests on all of each annotator's labels, since two people in a crowd may share only one item.
+    """
+    given = defaultdict[int, Counter[str]](Counter)
+    shared_units = Counter[tuple[int, int]]()
+    for votes, count in vote_counts.items():
+        for (first, _), (second, _) in combinations(votes, 2):
+            shared_units[first, second] += count
+        for annotator, label in votes:
+            given[annotator][label] += count
+    by_pair = [_chance_between(given[first], given[second]) for first, second in shared_units]
+    return float(np.average(by_pair, weights=list(shared_units.values())))
+
+
+def _chance_between(first: Counter[str], second: Counter[str]) -> float:
+    return sum(count * second[label] for label, count in first.items()) / (first.total() * second.total())
+
+
+def _alpha(vote_counts: Counter[Votes]) -> float | None:
+    """Return Krippendorff's α for nominal labels, or None if only one label was ever given."""
+    labels = Counter[str]()
+    observed = 0.0
+    for votes, count in vote_counts.items():
+        disagreements = sum(1 for (_, first), (_, second) in permutations(votes, 2) if first != second)
+        observed += count * disagreements / (len(votes) - 1)
         for _, label in votes:
             labels[label] += count
     by_chance = labels.total() ** 2 - sum(count**2 for count in labels.values())
-    return 1 - differing * (labels.total() - 1) / by_chance if by_chance else None
+    if not by_chance:
+        return None
+    return 1 - observed * (labels.total() - 1) / by_chance

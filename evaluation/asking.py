@@ -26,7 +26,7 @@ FIRST_QUESTIONS = 30
 
 
 def failure_of(reply: Reply) -> str | None:
-    """Why the endpoint gave no answer, if it did not. A refusal is the model's answer."""
+    """Return why the endpoint gave no answer, or None if it gave one. A refusal is the model's answer."""
     if reply.had_no_room:
         return NO_ROOM
     if reply.finish in ("failed", "rejected", "filtered"):
@@ -39,24 +39,28 @@ class Respondent:
 
     def __init__(self, project: Project, model: Model, budget: Budget) -> None:
         budget.require_prices([model])
-        self.project, self.model, self.budget = project, model, budget
+        self.project = project
+        self.model = model
+        self.budget = budget
         self.name = model.public_name
         self.unusable = Counter[str]()
-        self._failures, self._has_answered = Counter[str](), False
+        self._failures = Counter[str]()
+        self._has_answered = False
 
     def beside(self, name: str) -> "Respondent":
+        """Return a respondent for another of the project's models, on the same budget."""
         return Respondent(self.project, self.project.config.model_named(name), self.budget)
 
     def prompt(self, name: str, **parts: Variables) -> Prompt:
         return Prompt(name, self.project.path(self.project.config.files.prompts), **parts)
 
     def each(self, title: str, items: Sequence[T], work: Callable[[T], Awaitable[R]]) -> list[R | None]:
-        """The result for each item, in order. An item with an unusable reply gives None and is counted."""
+        """Run `work` on every item, and return the results in order. An unusable reply gives None and is counted."""
         self._client = Client(self.project.config, self.project.store, [self.model], self.budget)
         results: dict[int, R | None] = {}
         with progress(f"{title}, {self.name}", len(items)) as update:
 
-            async def one(index: int) -> None:
+            async def work_on(index: int) -> None:
                 try:
                     results[index] = await work(items[index])
                 except BadReply as error:
@@ -64,7 +68,7 @@ class Respondent:
                     self.unusable[error.code] += 1
                 update(len(results), f"{len(results):,} of {len(items):,}")
 
-            self._client.map(one, range(len(items)))
+            self._client.map(work_on, range(len(items)))
         self._require_an_answer(after=1)
         return [results[index] for index in range(len(items))]
 
@@ -79,12 +83,11 @@ class Respondent:
         temperature: float = 0,
         local_tokens: int = LOCAL_TOKENS,
     ) -> Reply:
-        """`subject` is the row's id, so that a takedown erases these replies too."""
-        reply = await self._client.ask(
-            Request(
-                self.model, messages, subject, stage, place, temperature, schema, local_tokens, repeats_if_filtered=True
-            )
+        """Ask the model, from within `each`. `subject` is the row's id, so that a takedown erases the reply too."""
+        request = Request(
+            self.model, messages, subject, stage, place, temperature, schema, local_tokens, repeats_if_filtered=True
         )
+        reply = await self._client.ask(request)
         if failure := failure_of(reply):
             self._failures[failure] += 1
             self._require_an_answer(after=FIRST_QUESTIONS)
@@ -94,9 +97,10 @@ class Respondent:
 
     def _require_an_answer(self, after: int) -> None:
         if not self._has_answered and self._failures.total() >= after:
+            commonest, _ = self._failures.most_common(1)[0]
             raise Stopped(
                 f"{self.name} answered none of {plural(self._failures.total(), 'question')}, so there is nothing to "
-                f"score. The commonest cause: {self._failures.most_common(1)[0][0][:300]}"
+                f"score. The commonest cause: {commonest[:300]}"
             )
 
     async def record(
@@ -109,13 +113,13 @@ class Respondent:
         place: str = "",
         temperature: float = 0,
     ) -> Shape:
-        return parse_json(
-            await self.reply(messages, subject, stage, place, schema=schema, temperature=temperature), shape
-        )
+        """Ask the model for JSON, and return it as a `shape`."""
+        reply = await self.reply(messages, subject, stage, place, schema=schema, temperature=temperature)
+        return parse_json(reply, shape)
 
 
 def respondents(project: Project, names: Sequence[str] = ()) -> list[Respondent]:
-    """The named models, or else the project's generators."""
+    """Return a respondent for each named model, or else for each of the project's generators."""
     config = project.config
     models: Sequence[Model] = [config.model_named(name) for name in names] or config.all_generators()
     budget = Budget(config.max_cost, config.max_calls)

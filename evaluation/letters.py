@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from random import Random
 from string import ascii_uppercase
 
 from chiaroscuro.errors import InputError
@@ -15,25 +16,32 @@ Options = dict[str, str]
 
 
 def lettered(rows: Sequence[Row], choices: Callable[[str], list[str]], seed: int) -> list[tuple[Options, ...]]:
-    """The options of each labelled person in each row. `choices` gives the emotions to offer beside a label."""
+    """Return the options of each labelled person in each row. `choices` gives the emotions to offer beside a label."""
     labels = [labels_of(row) for row in rows]
-    sides: list[list[Options]] = [[{}] * len(rows), [{}] * len(rows)]
-    for side, options in enumerate(sides):
-        random, by_size = rng(seed, "letters", side), defaultdict(list)
-        for index, pair in enumerate(labels):
-            if side < len(pair):
-                by_size[len(choices(pair[side]))].append(index)
-        for size, indices in by_size.items():
-            if size > len(ascii_uppercase):
-                raise InputError(f"{size} emotions are more than can be lettered A to Z. Use a smaller taxonomy.")
-            even = dict.fromkeys(range(size), 1)
-            groups = [(labels[index][side], rows[index].split) for index in indices]
-            places = deal(next_values(Counter(), even, len(indices), random), even, Counter(), groups, random)
-            for index, place in zip(indices, places, strict=True):
-                label = labels[index][side]
+    options: list[list[Options]] = [[] for _ in rows]
+    for side in (0, 1):
+        random = rng(seed, "letters", side)
+        label_by_row = {index: pair[side] for index, pair in enumerate(labels) if side < len(pair)}
+        rows_by_size = defaultdict(list)
+        for index, label in label_by_row.items():
+            rows_by_size[len(choices(label))].append(index)
+        for size, indices in rows_by_size.items():
+            groups = [(label_by_row[index], rows[index].split) for index in indices]
+            for index, place in zip(indices, _even_places(size, groups, random), strict=True):
+                label = label_by_row[index]
                 order = random.sample([name for name in choices(label) if name != label], size - 1)
-                options[index] = dict(zip(ascii_uppercase, [*order[:place], label, *order[place:]], strict=False))
-    return [tuple(filter(None, both)) for both in zip(*sides, strict=True)]
+                order.insert(place, label)
+                options[index].append(dict(zip(ascii_uppercase, order, strict=False)))
+    return [tuple(row_options) for row_options in options]
+
+
+def _even_places(size: int, groups: Sequence[tuple[str, str | None]], random: Random) -> list[int]:
+    """Place each right answer among `size` options, evenly overall and within each group of label and split."""
+    if size > len(ascii_uppercase):
+        raise InputError(f"{size} emotions are more than can be lettered A to Z. Use a smaller taxonomy.")
+    even = dict.fromkeys(range(size), 1)
+    places = next_values(Counter(), even, len(groups), random)
+    return deal(places, even, Counter(), groups, random)
 
 
 def letter_of(emotion: str, options: Options) -> str:

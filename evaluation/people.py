@@ -31,22 +31,27 @@ class Person(NamedTuple):
 
 
 def first_of(entry: Entry, columns: Iterable[str]) -> str | None:
-    return next((text for column in columns if (text := as_text(entry.fields.get(column)))), None)
+    """Return the text of the first of these columns that is filled in."""
+    for column in columns:
+        if text := as_text(entry.fields.get(column)):
+            return text
+    return None
 
 
 def labels_in(cell: str) -> tuple[str, ...]:
-    """A cell may name several emotions. The first is the main one."""
-    return tuple(filter(None, map(column_name, re.findall(r"[^,;|\[\]'\"]+", cell)))) or (cell,)
+    """Return the emotions that a cell names. The first is the main one."""
+    names = [column_name(part) for part in re.findall(r"[^,;|\[\]'\"]+", cell)]
+    return tuple(name for name in names if name) or (cell,)
 
 
 def read_texts(path: Path, text_column: str | None = None) -> list[Row]:
-    """Scenes, or texts about one person. Such a text becomes a row with only person A."""
+    """Read scenes, or texts about one person. Such a text becomes a row with only person A."""
     columns = (column_name(text_column),) if text_column else _TEXT_COLUMNS
-    read = entries_and_rows(path, columns)
-    located = (
-        (entry.place, row if row.version.labels or row.hidden else _about_one(entry, row)) for entry, row in read
-    )
-    return distinct(unhidden(path, located, None, None))
+    located = []
+    for entry, row in entries_and_rows(path, columns):
+        is_scene = row.version.labels or row.hidden
+        located.append((entry.place, row if is_scene else _about_one(entry, row)))
+    return distinct(unhidden(path, located, key=None, split=None))
 
 
 def _about_one(entry: Entry, row: Row) -> Row:
@@ -89,10 +94,25 @@ def has_all_splits(people: Sequence[Person]) -> bool:
 
 
 def by_split(people: Sequence[Person], held_out: float, seed: int) -> list[list[Person]]:
-    """Train, validation and test: the rows' own if they have all three, or else drawn by scene."""
+    """Part people into train, validation and test: by their rows' splits if all three occur, or else by scene."""
+    parts: dict[str | None, list[Person]] = {split: [] for split in SPLITS}
     if has_all_splits(people):
-        return [[person for person in people if person.split == split] for split in SPLITS]
-    scenes = sorted({person.scene_id for person in people}, key=lambda id: digest(seed, "split", id))
-    size = max(round(held_out * len(scenes)), 1)
-    place = {id: max(2 - index // size, 0) for index, id in enumerate(scenes)}
-    return [[person for person in people if place[person.scene_id] == part] for part in range(len(SPLITS))]
+        for person in people:
+            parts[person.split].append(person)
+    else:
+        split_of = _drawn_splits({person.scene_id for person in people}, held_out, seed)
+        for person in people:
+            parts[split_of[person.scene_id]].append(person)
+    return list(parts.values())
+
+
+def _drawn_splits(scene_ids: Iterable[str], held_out: float, seed: int) -> dict[str, str]:
+    """Give each scene a split. Test and validation each get the share `held_out`, and at least one scene."""
+    shuffled = sorted(scene_ids, key=lambda id: digest(seed, "split", id))
+    size = max(round(held_out * len(shuffled)), 1)
+    train, validation, test = SPLITS
+    return (
+        dict.fromkeys(shuffled[:size], test)
+        | dict.fromkeys(shuffled[size : 2 * size], validation)
+        | dict.fromkeys(shuffled[2 * size :], train)
+    )

@@ -1,7 +1,7 @@
 """Run every check on a set, and say what is wrong with it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.audit import findings, repetition, shortcuts
@@ -36,40 +36,42 @@ class Audit(Record):
 
 
 def audit(rows: Iterable[Row], project: Project, work: Yield | None = None, spares: int = 0) -> Audit:
-    cases, failures, invalid = [], Counter[str](), 0
+    cases = []
+    failures = Counter[str]()
+    invalid_rows = 0
     for row in rows:
         cases.append(case_of(row, project.rules))
         failed = {violation.validator for violation in violations(row.version, project.rules, "strict")}
         failures.update(sorted(failed))
-        invalid += bool(failed)
+        if failed:
+            invalid_rows += 1
     if not cases:
         raise InputError("There are no scenes to audit. Run `build` or `import` first.")
+
     scenes = one_per_scene(cases)
-    balance, tests = _balance(cases, scenes, project), confounds(cases)
-    baselines, diversity = shortcuts.baselines(cases), repetition.diversity(cases)
+    balance = _balance(cases, scenes, project)
+    tests = confounds(cases)
+    baselines = shortcuts.baselines(cases)
+    diversity = repetition.diversity(cases)
     duplicates = repetition.duplicate_groups(cases)
     leaks = repetition.split_leaks(cases, duplicates)
     words = shortcuts.telling_words(cases)
-    found = [findings.finding(test.code, test.message, test.p) for test in tests if test.raised]
-    found += findings.of_shortcuts(baselines, shortcuts.cues(cases), words)
-    found += [*findings.imbalance(balance["emotions"], project), *findings.frames(diversity, len(cases))]
-    for code, groups, what in (
-        ("near_duplicates", duplicates, "Some scenes are nearly the same"),
-        ("split_leak", leaks, "Some scenes, or near copies of them, are in more than one split"),
-    ):
-        if groups:
-            message = f"{what}: {plural(len(groups), 'group')}, such as {', '.join(groups[0][:3])}."
-            found.append(findings.finding(code, message))
-    if invalid:
-        message = f"A check of wording and form fails in {invalid:,} of {plural(len(cases), 'sentence')}."
-        found.append(findings.finding("invalid_rows", message))
-    found = findings.worst_first(found)
+
+    faults = [findings.finding(test.code, test.message, test.p) for test in tests if test.raised]
+    faults += findings.of_shortcuts(baselines, shortcuts.cues(cases), words)
+    faults += findings.imbalance(balance["emotions"], project)
+    faults += findings.frames(diversity, len(cases))
+    faults += _repetition_findings(duplicates, leaks)
+    if invalid_rows:
+        message = f"A check of wording and form fails in {invalid_rows:,} of {plural(len(cases), 'sentence')}."
+        faults.append(findings.finding("invalid_rows", message))
+    faults = findings.worst_first(faults)
     return Audit(
         rows=len(cases),
         scenes=len(scenes),
         spares=spares,
-        verdict=findings.verdict(found, tests, len(scenes), spares),
-        findings=found,
+        verdict=findings.verdict(faults, tests, len(scenes), spares),
+        findings=faults,
         balance=balance,
         confounds=tests,
         baselines=baselines,
@@ -82,21 +84,35 @@ def audit(rows: Iterable[Row], project: Project, work: Yield | None = None, spar
     )
 
 
+def _repetition_findings(duplicates: Sequence[Sequence[str]], leaks: Sequence[Sequence[str]]) -> Iterator[Finding]:
+    if duplicates:
+        yield findings.finding("near_duplicates", f"Some scenes are nearly the same: {_described(duplicates)}.")
+    if leaks:
+        message = f"Some scenes, or near copies of them, are in more than one split: {_described(leaks)}."
+        yield findings.finding("split_leak", message)
+
+
+def _described(groups: Sequence[Sequence[str]]) -> str:
+    return f"{plural(len(groups), 'group')}, such as {', '.join(groups[0][:3])}"
+
+
 def _balance(cases: Sequence[Case], scenes: Sequence[Case], project: Project) -> dict[str, dict[str, int]]:
     pairs = Counter(case.pair for case in scenes if case.pair)
     emotions = Counter(emotion for pair in pairs.elements() for emotion in pair)
+    scenario_types = Counter(case.scenario_type for case in scenes if case.scenario_type)
+    modes = Counter(case.mode for case in cases if case.mode)
     return {
         "emotions": {name: emotions[name] for name in project.taxonomy.emotions},
         "pairs": {"/".join(pair): pairs[pair] for pair in project.taxonomy.pairs()},
-        "scenario_types": dict(sorted(Counter(case.scenario_type for case in scenes if case.scenario_type).items())),
-        "modes": dict(sorted(Counter(case.mode for case in cases if case.mode).items())),
+        "scenario_types": dict(sorted(scenario_types.items())),
+        "modes": dict(sorted(modes.items())),
     }
 
 
 def audit_by(rows: Iterable[Row], project: Project, by: str) -> dict[str, Audit]:
-    """An audit of each generator's scenes, or each prompt's."""
+    """Audit each generator's scenes apart, or each prompt's."""
     groups = defaultdict(list)
     for row in rows:
-        origin = row.provenance
-        groups[(origin.generator if by == "generator" else origin.prompt_hash) or "not recorded"].append(row)
-    return {name: audit(own, project) for name, own in groups.items()}
+        name = row.provenance.generator if by == "generator" else row.provenance.prompt_hash
+        groups[name or "not recorded"].append(row)
+    return {name: audit(group, project) for name, group in groups.items()}

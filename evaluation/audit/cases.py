@@ -37,9 +37,18 @@ class Finding(Record):
 def case_of(row: Row, rules: Rules) -> Case:
     version = row.version
     pair = rules.taxonomy.pair(version.labels)
-    a_is_positive = pair and pair == version.labels
-    roles = [agent.role or "" for agent in version.agents][:: -1 if a_is_positive is False else 1]
-    first = first_mentioned(version, rules) if pair else None
+    roles = tuple(agent.role or "" for agent in version.agents)
+    a_is_positive = None
+    positive_first = None
+    if pair:
+        a_is_positive = pair == version.labels
+        positive_side = 0 if a_is_positive else 1
+        first_side = first_mentioned(version, rules)
+        if first_side is not None:
+            positive_first = first_side == positive_side
+        if not a_is_positive:
+            roles = roles[::-1]
+    names = tuple(_name_in(role, rules) for role in roles) if any(roles) else _names(version.sentence, rules)
     return Case(
         id=row.id,
         scene_id=row.scene_id,
@@ -48,28 +57,36 @@ def case_of(row: Row, rules: Rules) -> Case:
         scenario_type=row.provenance.scenario_type,
         split=row.split,
         pair=pair,
-        roles=tuple(roles),
-        names=tuple(_name_in(role, rules) for role in roles) if any(roles) else _names(version.sentence, rules),
-        a_is_positive=None if pair is None else bool(a_is_positive),
-        positive_first=None if first is None else (first == 0) == a_is_positive,
+        roles=roles,
+        names=names,
+        a_is_positive=a_is_positive,
+        positive_first=positive_first,
         has_gold=bool(version.gold),
     )
 
 
 def one_per_scene(cases: Iterable[Case]) -> list[Case]:
-    """Two versions of a scene share their people, so as evidence they count once: the one with gold, if any has."""
+    """Keep one version of each scene: the first with gold, or else the first.
+
+    The two versions share their people, so as evidence they count once.
+    """
     chosen: dict[str, Case] = {}
     for case in cases:
-        if case.scene_id not in chosen or case.has_gold > chosen[case.scene_id].has_gold:
+        earlier = chosen.get(case.scene_id)
+        if earlier is None or (case.has_gold and not earlier.has_gold):
             chosen[case.scene_id] = case
     return list(chosen.values())
 
 
 def _name_in(role: str, rules: Rules) -> str | None:
+    """Return the name that a role opens with, such as "Ana" in "Ana, the lodger"."""
     head = role.split(",")[0].split("(")[0].strip()
-    own = words(head)
-    common = any(word in rules.people.role_nouns or word in rules.people.articles for word in own)
-    return head if head[:1].isupper() and len(head) > 1 and len(own) <= 3 and not common else None
+    head_words = words(head)
+    if len(head) < 2 or not head[0].isupper() or len(head_words) > 3:
+        return None
+    if any(word in rules.people.role_nouns or word in rules.people.articles for word in head_words):
+        return None
+    return head
 
 
 def _names(sentence: str, rules: Rules) -> tuple[str, ...]:

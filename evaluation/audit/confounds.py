@@ -31,8 +31,8 @@ def confounds(cases: Sequence[Case]) -> list[Test]:
         _slot_and_mode(cases),
         _name_concentration(scenes),
         _name_valence(scenes),
-        _half("mention_order", [c.positive_first for c in scenes], "The positive person is mentioned first"),
-        _half("slot_valence", [c.a_is_positive for c in scenes], "The positive person is A"),
+        _half("mention_order", [case.positive_first for case in scenes], "The positive person is mentioned first"),
+        _half("slot_valence", [case.a_is_positive for case in scenes], "The positive person is A"),
         _pairs(scenes),
     ]
 
@@ -42,27 +42,37 @@ def _test(code: str, message: str, p: float, effect: float) -> Test:
 
 
 def _half(code: str, values: Sequence[bool | None], claim: str) -> Test:
+    """Test whether `claim` holds in half of the scenes for which it is known."""
     known = [value for value in values if value is not None]
     if not known:
         return Test(code=code, message="Not tested: it needs emotions, and roles that are in the sentence.")
-    hits, total = sum(known), len(known)
-    return _test(
-        code, f"{claim} in {hits:,} of {total:,} scenes.", binomtest(hits, total).pvalue, abs(hits / total - 0.5)
-    )
+    hits = sum(known)
+    total = len(known)
+    message = f"{claim} in {hits:,} of {total:,} scenes."
+    return _test(code, message, binomtest(hits, total).pvalue, abs(hits / total - 0.5))
 
 
 def _slot_and_mode(cases: Sequence[Case]) -> Test:
+    """Test whether A is the positive person more often in one mode than in the other."""
     counts = Counter((case.mode, case.a_is_positive) for case in cases)
     table = [[counts[mode, True], counts[mode, False]] for mode in MODES]
-    (a, b), (c, d) = table
-    if not (a + b and c + d):
+    physical_hits, non_physical_hits = (counts[mode, True] for mode in MODES)
+    physical, non_physical = map(sum, table)
+    if not physical or not non_physical:
         return Test(code="slot_mode_confound", message="Not tested: it needs emotions, and rows of both modes.")
-    message = f"A is the positive person in {a:,} of {a + b:,} physical rows and {c:,} of {c + d:,} non-physical ones."
-    return _test("slot_mode_confound", message, fisher_exact(table).pvalue, abs(a / (a + b) - c / (c + d)))
+    message = (
+        f"A is the positive person in {physical_hits:,} of {physical:,} physical rows and {non_physical_hits:,} of "
+        f"{non_physical:,} non-physical ones."
+    )
+    gap = abs(physical_hits / physical - non_physical_hits / non_physical)
+    return _test("slot_mode_confound", message, fisher_exact(table).pvalue, gap)
 
 
 def _name_concentration(scenes: Sequence[Case]) -> Test:
-    uses = Counter(name for case in scenes for name in dict.fromkeys(case.names) if name)
+    """Test whether one name is in too many scenes."""
+    uses = Counter[str]()
+    for case in scenes:
+        uses.update(name for name in dict.fromkeys(case.names) if name)
     if not uses:
         return Test(code="name_concentration", message="Not tested: nobody has a name.")
     name, count = uses.most_common(1)[0]
@@ -72,28 +82,39 @@ def _name_concentration(scenes: Sequence[Case]) -> Test:
 
 
 def _name_valence(scenes: Sequence[Case]) -> Test:
-    labelled = [case for case in scenes if case.pair and all(case.roles)]
-    positive, negative = (Counter(name for case in labelled if (name := case.names[side])) for side in (0, 1))
+    """Test whether some name is mostly the positive person's, or mostly the negative one's."""
+    named_pairs = [case.names for case in scenes if case.pair and all(case.roles)]
+    positive = Counter(name for name, _ in named_pairs if name)
+    negative = Counter(name for _, name in named_pairs if name)
     uses = positive + negative
     if not uses:
         return Test(code="name_valence", message="Not tested: it needs emotions, and roles that are names.")
     p_of = {name: 2 * binom.cdf(min(positive[name], negative[name]), count, 0.5) for name, count in uses.items()}
     name = min(p_of, key=p_of.__getitem__)
     # Correct only for the names that are used often enough ever to be significant.
-    testable = max(sum(2 * 0.5**count < ALPHA for count in uses.values()), 1)
+    testable = sum(1 for count in uses.values() if 2 * 0.5**count < ALPHA)
     message = f"The most one-sided name, {name}, is the positive person {positive[name]:,} times of {uses[name]:,}."
-    return _test("name_valence", message, p_of[name] * testable, abs(positive[name] / uses[name] - 0.5))
+    return _test("name_valence", message, p_of[name] * max(testable, 1), abs(positive[name] / uses[name] - 0.5))
 
 
 def _pairs(scenes: Sequence[Case]) -> Test:
+    """Test whether one person's emotion gives the other's away."""
     pairs = Counter(case.pair for case in scenes if case.pair)
-    counts, total = Counter(emotion for pair in pairs.elements() for emotion in pair), pairs.total()
-    if len({pair[0] for pair in pairs}) < 2 or len({pair[1] for pair in pairs}) < 2:
+    positives = {positive for positive, _ in pairs}
+    negatives = {negative for _, negative in pairs}
+    if len(positives) < 2 or len(negatives) < 2:
         return Test(code="pair_confound", message="Not tested: it needs two emotions of each valence.")
-    p_of = {(a, b): hypergeom.sf(count - 1, total, counts[a], counts[b]) for (a, b), count in pairs.items()}
+    counts = Counter(emotion for pair in pairs.elements() for emotion in pair)
+    total = pairs.total()
+    p_of = {
+        (positive, negative): hypergeom.sf(count - 1, total, counts[positive], counts[negative])
+        for (positive, negative), count in pairs.items()
+    }
     pair = min(p_of, key=p_of.__getitem__)
-    rare, other = sorted(pair, key=counts.__getitem__)
-    p = min(p_of[pair] * len({a for a, _ in pairs}) * len({b for _, b in pairs}), 1)
-    lead = pairs[pair] / counts[rare] - counts[other] / total
-    message = f"Where one person feels {rare}, the other feels {other} in {pairs[pair]:,} of {counts[rare]:,} scenes."
+    rarer, commoner = sorted(pair, key=counts.__getitem__)
+    p = min(p_of[pair] * len(positives) * len(negatives), 1)
+    lead = pairs[pair] / counts[rarer] - counts[commoner] / total
+    message = (
+        f"Where one person feels {rarer}, the other feels {commoner} in {pairs[pair]:,} of {counts[rarer]:,} scenes."
+    )
     return Test(code="pair_confound", message=message, p=p, raised=p < ALPHA and lead >= MIN_PAIR_EFFECT)

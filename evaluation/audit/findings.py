@@ -1,6 +1,7 @@
 """From the audit's figures to findings: what is wrong, worst first, and what to do about it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from scipy.stats import binomtest
 
@@ -18,6 +19,7 @@ VALENCE_SHORTCUT = 60
 # Points of accuracy above always naming the commonest emotion.
 EMOTION_SHORTCUT = 12
 WORDS_NAMED = 6
+CUES_NAMED = 2
 
 _ADD_SCENES = "`build` evens this out over a whole project, so new scenes lean against any lean in imported ones."
 # These let a model score without understanding. Both tables go from the worst down.
@@ -41,6 +43,24 @@ _REMEDIES = _SHORTCUTS | {
     "emotion_imbalance": "Report macro-F1, not accuracy, or use a balanced release.",
     "repeated_frame": "Expect scores to hold less well on other sentences. Another prompt or model adds variety.",
 }
+# For each baseline, the code of its finding, and what it is allowed to see.
+_CODE_OF = {
+    shortcuts.BAG_OF_WORDS: "word_shortcut",
+    shortcuts.ROLE_ONLY: "role_shortcut",
+    shortcuts.POSITION_ONLY: "position_shortcut",
+}
+_SEEN_BY = {
+    shortcuts.BAG_OF_WORDS: "single words",
+    shortcuts.ROLE_ONLY: "the roles",
+    shortcuts.POSITION_ONLY: "a person's place in the row",
+}
+
+
+class Claim(NamedTuple):
+    """One sentence of a finding, with the p-value that backs it."""
+
+    text: str
+    p: float
 
 
 def finding(code: str, message: str, p: float | None = None) -> Finding:
@@ -48,16 +68,24 @@ def finding(code: str, message: str, p: float | None = None) -> Finding:
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    """Words and roles are equally bad, so they stay in the order of their strength."""
-    return sorted(findings, key=lambda one: list(_REMEDIES).index(one.code.replace("role_shortcut", "word_shortcut")))
+    return sorted(findings, key=_rank)
+
+
+def _rank(fault: Finding) -> int:
+    # Words and roles are equally bad, so they stay in the order of their strength.
+    code = "word_shortcut" if fault.code == "role_shortcut" else fault.code
+    return list(_REMEDIES).index(code)
 
 
 def imbalance(counts: dict[str, int], project: Project) -> Iterator[Finding]:
+    """Yield a finding for each valence in which some emotion is far from its share."""
     for shares in emotion_shares(project.taxonomy, project.config.weights):
         total = sum(counts[name] for name in shares)
-        off = {name: counts[name] - total * float(share) for name, share in shares.items()}
-        if any(abs(off[name]) >= max(1, IMBALANCE * total * float(shares[name])) for name in shares):
-            least, most = min(off, key=off.__getitem__), max(off, key=off.__getitem__)
+        excess = {name: counts[name] - total * float(share) for name, share in shares.items()}
+        tolerance = {name: max(1, IMBALANCE * total * float(share)) for name, share in shares.items()}
+        if any(abs(excess[name]) >= tolerance[name] for name in shares):
+            least = min(excess, key=excess.__getitem__)
+            most = max(excess, key=excess.__getitem__)
             message = f"Of {plural(total, 'scene')}, {counts[most]:,} have {most} and {counts[least]:,} have {least}."
             yield finding("emotion_imbalance", message)
 
@@ -65,57 +93,88 @@ def imbalance(counts: dict[str, int], project: Project) -> Iterator[Finding]:
 def of_shortcuts(
     baselines: Sequence[shortcuts.Baseline], cues: Sequence[shortcuts.Cue], words: Mapping[str, Sequence[str]]
 ) -> Iterator[Finding]:
-    claims: dict[str, list[tuple[str, float]]] = {"word": [], "role": [], "position": []}
-    # How much of the way from guessing to a perfect score each one goes.
-    strength = dict.fromkeys(claims, 0.0)
+    """Yield a finding for each kind of shortcut that works on this set, the strongest first."""
+    claims: dict[str, list[Claim]] = {name: [] for name in _CODE_OF}
+    strength = dict.fromkeys(_CODE_OF, 0.0)
     for baseline in baselines:
-        kind = "word" if baseline.name == "bag of words" else baseline.name.split()[0]
-        seen = {"word": "single words", "role": "the roles", "position": "a person's place in the row"}[kind]
-        valence, emotion, plain = baseline.valence_accuracy or 0, baseline.emotion_accuracy, baseline.commonest
-        strength[kind] = max(valence / 50 - 1, (emotion - plain) / max(100 - plain, 1))
-        if valence >= VALENCE_SHORTCUT and (p := _above(valence, 50, baseline.scenes)) < ALPHA:
-            claims[kind].append(
-                (f"From {seen} alone, a model finds the positive person {valence:.0f}% of the time.", p)
-            )
-        if emotion >= plain + EMOTION_SHORTCUT and (p := _above(emotion, plain, 2 * baseline.scenes)) < ALPHA:
+        strength[baseline.name] = _strength(baseline)
+        claims[baseline.name] += _claims(baseline, words)
+    for cue in cues[:CUES_NAMED]:
+        if cue.p < ALPHA:
+            text = f"'{cue.word}' is in {cue.share:.0%} of the sentences for {cue.emotion}."
+            claims[shortcuts.BAG_OF_WORDS].append(Claim(text, cue.p))
+    for name in sorted(claims, key=lambda name: -strength[name]):
+        if claims[name]:
+            message = " ".join(claim.text for claim in claims[name])
+            yield finding(_CODE_OF[name], message, min(claim.p for claim in claims[name]))
+
+
+def _strength(baseline: shortcuts.Baseline) -> float:
+    """Return how much of the way from guessing to a perfect score a baseline goes, on its better task."""
+    on_valence = (baseline.valence_accuracy or 0) / 50 - 1
+    on_emotion = (baseline.emotion_accuracy - baseline.commonest) / max(100 - baseline.commonest, 1)
+    return max(on_valence, on_emotion)
+
+
+def _claims(baseline: shortcuts.Baseline, words: Mapping[str, Sequence[str]]) -> Iterator[Claim]:
+    """Yield a claim for each task on which a baseline is both well above guessing and significantly so."""
+    seen = _SEEN_BY[baseline.name]
+    valence = baseline.valence_accuracy or 0
+    if valence >= VALENCE_SHORTCUT:
+        p = _p_above(valence, 50, baseline.scenes)
+        if p < ALPHA:
+            yield Claim(f"From {seen} alone, a model finds the positive person {valence:.0f}% of the time.", p)
+
+    if baseline.emotion_accuracy >= baseline.commonest + EMOTION_SHORTCUT:
+        p = _p_above(baseline.emotion_accuracy, baseline.commonest, 2 * baseline.scenes)
+        if p < ALPHA:
             text = (
-                f"From {seen} alone, a model names the emotion {emotion:.0f}% of the time, against {plain:.0f}% "
-                "by guessing."
+                f"From {seen} alone, a model names the emotion {baseline.emotion_accuracy:.0f}% of the time, against "
+                f"{baseline.commonest:.0f}% by guessing."
             )
-            named = [f"'{own[0]}' for {name}" for name, own in words.items() if own][:WORDS_NAMED]
-            claims[kind].append((text + f" It goes by {', '.join(named)}." * (kind == "word" and bool(named)), p))
-    claims["word"] += [
-        (f"'{cue.word}' is in {cue.share:.0%} of the sentences for {cue.emotion}.", cue.p)
-        for cue in cues[:2]
-        if cue.p < ALPHA
-    ]
-    for kind, own in sorted(claims.items(), key=lambda item: -strength[item[0]]):
-        if own:
-            yield finding(f"{kind}_shortcut", " ".join(text for text, _ in own), min(p for _, p in own))
+            named = [f"'{telling[0]}' for {emotion}" for emotion, telling in words.items() if telling]
+            if named and baseline.name == shortcuts.BAG_OF_WORDS:
+                text += f" It goes by {', '.join(named[:WORDS_NAMED])}."
+            yield Claim(text, p)
 
 
-def _above(accuracy: float, chance: float, trials: int) -> float:
+def _p_above(accuracy: float, chance: float, trials: int) -> float:
     return float(binomtest(round(accuracy / 100 * trials), trials, chance / 100, alternative="greater").pvalue)
 
 
 def frames(diversity: repetition.Diversity, rows: int) -> Iterator[Finding]:
+    """Yield a finding for each opening or linking word that too many of the sentences share."""
+    if rows < shortcuts.MIN_SCENES:
+        return
     for verb, shares in (("open with", diversity.openings), ("hold", diversity.links)):
         for word, share in shares.items():
-            if share >= COMMON_FRAME and rows >= shortcuts.MIN_SCENES:
+            if share >= COMMON_FRAME:
                 yield finding("repeated_frame", f"{share:.0%} of the sentences {verb} '{word}'.")
 
 
 def verdict(findings: Sequence[Finding], tests: Sequence[Test], scenes: int, spares: int) -> str:
-    covered = plural(scenes, "scene") + f", {plural(spares, 'spare')} included" * bool(spares)
-    untested = sum(test.p is None for test in tests)
+    """Sum an audit up in a few sentences. `findings` must have the worst first."""
+    covered = plural(scenes, "scene")
+    if spares:
+        covered += f", {plural(spares, 'spare')} included"
     if findings:
-        others = f"There {'is' if len(findings) == 2 else 'are'} {plural(len(findings) - 1, 'other finding')}"
-        text = f"{findings[0].message} {others if findings[1:] else 'That is the only finding'} in {covered}."
-        if findings[0].code in _SHORTCUTS:
+        worst, *lesser = findings
+        text = f"{worst.message} {_how_many_more(len(lesser))} in {covered}."
+        if worst.code in _SHORTCUTS:
             return f"A model could score here without understanding. {text}"
         text += " No confound or shortcut was found."
     else:
         text = f"No confound found in {covered}, and no other fault."
+    untested = sum(1 for test in tests if test.p is None)
     if untested:
         text += f" {untested} of the {len(tests)} confound tests could not run on these rows."
-    return text + " With so few scenes, only a gross fault would show." * (scenes < shortcuts.MIN_SCENES)
+    if scenes < shortcuts.MIN_SCENES:
+        text += " With so few scenes, only a gross fault would show."
+    return text
+
+
+def _how_many_more(count: int) -> str:
+    if not count:
+        return "That is the only finding"
+    verb = "is" if count == 1 else "are"
+    return f"There {verb} {plural(count, 'other finding')}"

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import mean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chiaroscuro.evaluation.audit.cases import Case
 from chiaroscuro.pipeline.support.seeds import rng
@@ -15,6 +16,7 @@ from chiaroscuro.taxonomy.records import Record
 
 # Ratios of distinct words fall as a text grows, so they are taken on a sample of a fixed size.
 SAMPLE = 1000
+# Among the sentences that share a band, each is compared with only this many that follow it.
 NEIGHBOURS = 4
 _LINKS = ("while", "but", "yet", "whereas", "so", "leaving", "because", "though", "although", ";", ":")
 _FRAME_PARTS = {*_LINKS, "when", "after", "as", "once", "before", "and", "then", ","}
@@ -33,14 +35,16 @@ class Diversity(Record):
 
 
 def diversity(cases: Sequence[Case]) -> Diversity:
-    openings, links, frames = Counter[str](), Counter[str](), Counter[str]()
+    openings = Counter[str]()
+    links = Counter[str]()
+    frames = Counter[str]()
     for case in cases:
         tokens = _TOKEN.findall(case.sentence.lower())
         openings.update(tokens[:1])
         links.update(link for link in _LINKS if link in tokens)
-        frame = " ".join(token if token in _FRAME_PARTS else "…" for token in tokens)
-        frames[re.sub(r"…( …)+", "…", frame).replace(" ,", ",")] += 1
-    sample = [re.findall(r"\w+", c.sentence.lower()) for c in rng("diversity").sample(cases, min(len(cases), SAMPLE))]
+        frames[_frame(tokens)] += 1
+    sampled_cases = rng("diversity").sample(cases, min(len(cases), SAMPLE))
+    sample = [re.findall(r"\w+", case.sentence.lower()) for case in sampled_cases]
     words = [word for sentence in sample for word in sentence]
     pairs = [pair for sentence in sample for pair in pairwise(sentence)]
 
@@ -58,39 +62,63 @@ def diversity(cases: Sequence[Case]) -> Diversity:
     )
 
 
+def _frame(tokens: Sequence[str]) -> str:
+    """Reduce a sentence to its linking words, as in "when …, … while …"."""
+    frame = " ".join(token if token in _FRAME_PARTS else "…" for token in tokens)
+    return re.sub(r"…( …)+", "…", frame).replace(" ,", ",")
+
+
 def duplicate_groups(cases: Sequence[Case]) -> list[list[str]]:
-    """Groups of scene ids that near-duplicate sentences tie together."""
+    """Return the groups of scene ids that near-duplicate sentences tie together."""
     if not cases:
         return []
     gists = [gist(case.sentence, case.roles) for case in cases]
     signatures = np.array([bands(text.split()) for text in gists], dtype=np.int64)
+    # A union-find forest, which holds only the scenes that are in a group.
     parent: dict[str, str] = {}
 
     def root(id: str) -> str:
-        while (above := parent.get(id, id)) != id:
-            parent[id] = id = parent.get(above, above)
+        while parent.get(id, id) != id:
+            grandparent = parent[parent[id]]
+            parent[id] = grandparent
+            id = grandparent
         return id
 
-    for band in signatures.T:
-        order = np.argsort(band, kind="stable")
-        for distance in range(1, NEIGHBOURS + 1):
-            same = band[order[:-distance]] == band[order[distance:]]
-            for i, j in zip(order[:-distance][same].tolist(), order[distance:][same].tolist(), strict=True):
-                a, b = root(cases[i].scene_id), root(cases[j].scene_id)
-                if a != b and alike(gists[i], gists[j]):
-                    parent[a], parent[b] = a, a
+    for first, second in _candidates(signatures):
+        first_root = root(cases[first].scene_id)
+        second_root = root(cases[second].scene_id)
+        if first_root != second_root and alike(gists[first], gists[second]):
+            parent[first_root] = first_root
+            parent[second_root] = first_root
     groups = defaultdict(list)
     for id in sorted(parent):
         groups[root(id)].append(id)
     return list(groups.values())
 
 
+def _candidates(signatures: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
+    """Yield the indices of pairs of sentences that share a MinHash band, and so may be near-duplicates."""
+    for band in signatures.T:
+        order = np.argsort(band, kind="stable")
+        for distance in range(1, NEIGHBOURS + 1):
+            earlier = order[:-distance]
+            later = order[distance:]
+            same = band[earlier] == band[later]
+            yield from zip(earlier[same].tolist(), later[same].tolist(), strict=True)
+
+
 def split_leaks(cases: Sequence[Case], duplicates: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Scenes, and groups of near-duplicates, that lie in more than one split."""
+    """Return the scenes, and the groups of near-duplicates, that lie in more than one split."""
     splits: dict[str, set[str]] = defaultdict(set)
     for case in cases:
         if case.split:
             splits[case.scene_id].add(case.split)
     grouped = {id for group in duplicates for id in group}
-    groups = [*map(list, duplicates), *([id] for id in splits if id not in grouped)]
-    return [group for group in groups if len({split for id in group for split in splits.get(id, ())}) > 1]
+    groups = [list(group) for group in duplicates]
+    groups += [[id] for id in splits if id not in grouped]
+    leaks = []
+    for group in groups:
+        splits_of_group = {split for id in group for split in splits.get(id, ())}
+        if len(splits_of_group) > 1:
+            leaks.append(group)
+    return leaks

@@ -2,8 +2,8 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,22 @@ from chiaroscuro.taxonomy.records import Record
 
 FOLDS = 5
 MIN_SCENES = 20
-CUE_SHARE, CUE_RATIO = 0.5, 3
+# A cue is in more than this share of an emotion's rows, and this many times as common there as elsewhere.
+CUE_SHARE = 0.5
+CUE_RATIO = 3
+# The z-score above which a word is said to be tied to an emotion.
+TELLING_Z = 2.5
 # More scenes than this change the figures little, and the time a lot.
 MAX_SCENES = 20_000
+MAX_WORDS = 20_000
+
+ROLE_ONLY = "role only"
+POSITION_ONLY = "position only"
+BAG_OF_WORDS = "bag of words"
+# A case holds the positive person first.
+POSITIVE = 0
+NEGATIVE = 1
+SIDES = (POSITIVE, NEGATIVE)
 
 
 class Baseline(Record):
@@ -46,112 +59,196 @@ class Cue(Record):
     p: float
 
 
+class Fold(NamedTuple):
+    """The indices to fit a model on, and those that it then guesses."""
+
+    train: NDArray[Any]
+    test: NDArray[Any]
+
+
+class WordCounts(NamedTuple):
+    """How many rows hold each word of a vocabulary, among one emotion's rows and among all."""
+
+    emotion: str
+    vocabulary: NDArray[Any]
+    in_emotion: NDArray[Any]
+    everywhere: NDArray[Any]
+    emotion_rows: int
+    all_rows: int
+    # How many emotions of the same valence occur, this one included.
+    emotions_of_valence: int
+
+
 def _position(case: Case, side: int) -> str:
-    is_a = case.a_is_positive == (side == 0)
-    first = None if case.positive_first is None else case.positive_first == (side == 0)
-    return f"a_{is_a} first_{first} a_{is_a}_{case.mode} first_{first}_{case.mode}"
+    is_positive = side == POSITIVE
+    is_a = case.a_is_positive == is_positive
+    is_first = None if case.positive_first is None else case.positive_first == is_positive
+    return f"a_{is_a} first_{is_first} a_{is_a}_{case.mode} first_{is_first}_{case.mode}"
 
 
+# All that each baseline sees of one person, as a text.
 _VIEWS: dict[str, Callable[[Case, int], str]] = {
-    "role only": lambda case, side: case.roles[side],
-    "position only": _position,
-    "bag of words": lambda case, side: case.sentence,
+    ROLE_ONLY: lambda case, side: case.roles[side],
+    POSITION_ONLY: _position,
+    BAG_OF_WORDS: lambda case, side: case.sentence,
 }
 
 
 def baselines(cases: Sequence[Case], training: Sequence[Case] = ()) -> list[Baseline]:
-    """Fitted on `training`, or else cross-validated by scene. Empty if there are too few scenes to learn from."""
-    tested, training = _sample(cases), _sample(training)
-    scenes, cases = len({case.scene_id for case in tested}), [*tested, *training]
-    if not tested or len({case.scene_id for case in training or tested}) < MIN_SCENES:
+    """Score the simple models on `cases`, after fitting them on `training`, or else by cross-validation.
+
+    The list is empty if there are too few scenes to learn from.
+    """
+    tested = _sample(cases)
+    training = _sample(training)
+    if not tested or _scene_count(training or tested) < MIN_SCENES:
         return []
-    rows = np.arange(len(cases))
-    folds = (
-        [(rows[len(tested) :], rows[: len(tested)])]
-        if training
-        else [*GroupKFold(FOLDS, shuffle=True, random_state=0).split(rows, groups=[c.scene_id for c in cases])]
-    )
-    both_people = [(np.r_[train, train + len(cases)], np.r_[test, test + len(cases)]) for train, test in folds]
-    emotions = [np.array([case.pair[side] for case in cases if case.pair]) for side in (0, 1)]
-    valences, counted, found = np.repeat([0, 1], len(cases)), np.tile(rows < len(tested), 2), []
-    truth = np.concatenate(emotions)[counted]
-    commonest = sum(max(Counter(own[: len(tested)].tolist()).values()) for own in emotions) / len(truth)
+    cases = [*tested, *training]
+    folds = _folds(tested, training)
+
+    # The arrays below have an entry for each person: the positive ones of all cases, and then the negative ones.
+    valences = np.repeat(SIDES, len(cases))
+    is_tested = np.tile(np.arange(len(cases)) < len(tested), 2)
+    person_folds = [Fold(np.r_[train, train + len(cases)], np.r_[test, test + len(cases)]) for train, test in folds]
+    emotions = [_emotions(cases, side) for side in SIDES]
+    truth = np.concatenate(emotions)[is_tested]
+
+    scored = []
     for name, view in _VIEWS.items():
-        texts = [view(case, side) for side in (0, 1) for case in cases]
+        texts = [view(case, side) for side in SIDES for case in cases]
         try:
-            features = CountVectorizer(binary=True, max_features=20_000).fit_transform(texts)
+            features = CountVectorizer(binary=True, max_features=MAX_WORDS).fit_transform(texts)
         except ValueError:  # No row has a role.
             continue
-        guesses = np.concatenate([_guess(features[valences == own], emotions[own], folds) for own in (0, 1)])[counted]
-        accuracy = None
-        if name != "bag of words":
-            accuracy = 100 * float(np.mean((_guess(features, valences, both_people) == valences)[counted]))
-        found.append(
+        guesses_by_side = [_guess(features[valences == side], emotions[side], folds) for side in SIDES]
+        guesses = np.concatenate(guesses_by_side)[is_tested]
+        valence_accuracy = None
+        if name != BAG_OF_WORDS:
+            is_right = _guess(features, valences, person_folds) == valences
+            valence_accuracy = 100 * float(np.mean(is_right[is_tested]))
+        scored.append(
             Baseline(
                 name=name,
-                scenes=scenes,
-                valence_accuracy=accuracy,
+                scenes=_scene_count(tested),
+                valence_accuracy=valence_accuracy,
                 macro_f1=100 * f1_score(truth, guesses, average="macro"),
                 emotion_accuracy=100 * float(np.mean(truth == guesses)),
-                commonest=100 * commonest,
+                commonest=100 * _commonest_share(tested),
             )
         )
-    return found
+    return scored
+
+
+def _folds(tested: Sequence[Case], training: Sequence[Case]) -> list[Fold]:
+    """Return folds over the tested cases followed by the training ones. No scene is on both sides of a drawn fold."""
+    indices = np.arange(len(tested) + len(training))
+    if training:
+        return [Fold(train=indices[len(tested) :], test=indices[: len(tested)])]
+    splitter = GroupKFold(FOLDS, shuffle=True, random_state=0)
+    return [Fold(train, test) for train, test in splitter.split(indices, groups=[case.scene_id for case in tested])]
+
+
+def _commonest_share(cases: Sequence[Case]) -> float:
+    """Return the share of people who feel their valence's commonest emotion."""
+    people = 0
+    for side in SIDES:
+        people += max(Counter(_emotions(cases, side).tolist()).values())
+    return people / (2 * len(cases))
 
 
 def cues(cases: Sequence[Case]) -> list[Cue]:
-    """Each emotion's strongest, if it has one. `p` counts a scene once, and is corrected for all the words tried."""
-    cases, vectorizer = _sample(cases), CountVectorizer(binary=True, min_df=3, max_features=20_000)
-    try:
-        present = vectorizer.fit_transform([case.sentence for case in cases])
-    except ValueError:  # Too few rows for any word to count.
-        return []
-    everywhere, found = np.ravel(present.sum(axis=0)), []
-    per_scene = len(cases) / len({case.scene_id for case in cases})
-    for side in (0, 1):
-        labels = np.array([case.pair[side] for case in cases if case.pair])
-        for emotion, rows in Counter(labels.tolist()).items():
-            own = np.ravel(present[labels == emotion].sum(axis=0))
-            elsewhere = (everywhere - own) / max(len(cases) - rows, 1)
-            (common,) = np.nonzero((own / rows > CUE_SHARE) & (own / rows > CUE_RATIO * elsewhere))
-            if len(common):
-                best = common[np.argmax(own[common] / rows - elsewhere[common])]
-                hits, *totals = (round(n / per_scene) for n in (own[best], len(cases), everywhere[best], rows))
-                p = hypergeom.sf(hits - 1, *totals) * np.sum(everywhere > CUE_SHARE * rows) * len(set(labels)) * 2
-                word = str(vectorizer.get_feature_names_out()[best])
-                found.append(Cue(emotion=emotion, word=word, share=own[best] / rows, p=min(p, 1)))
-    return sorted(found, key=lambda cue: cue.p)
+    """Return the strongest cue of each emotion that has one, the most significant first."""
+    cases = _sample(cases)
+    strongest = [_strongest_cue(counts, _scene_count(cases)) for counts in _word_counts(cases)]
+    return sorted(filter(None, strongest), key=lambda cue: cue.p)
+
+
+def _strongest_cue(counts: WordCounts, scenes: int) -> Cue | None:
+    share = counts.in_emotion / counts.emotion_rows
+    share_elsewhere = (counts.everywhere - counts.in_emotion) / max(counts.all_rows - counts.emotion_rows, 1)
+    (candidates,) = np.nonzero((share > CUE_SHARE) & (share > CUE_RATIO * share_elsewhere))
+    if not len(candidates):
+        return None
+    best = candidates[np.argmax(share[candidates] - share_elsewhere[candidates])]
+
+    # The test counts a scene once, and is corrected for all the words and emotions that were tried.
+    def as_scenes(rows: int) -> int:
+        return round(rows / (counts.all_rows / scenes))
+
+    p = hypergeom.sf(
+        as_scenes(counts.in_emotion[best]) - 1,
+        as_scenes(counts.all_rows),
+        as_scenes(counts.everywhere[best]),
+        as_scenes(counts.emotion_rows),
+    )
+    words_tried = np.sum(counts.everywhere > CUE_SHARE * counts.emotion_rows)
+    p = p * words_tried * counts.emotions_of_valence * len(SIDES)
+    return Cue(emotion=counts.emotion, word=str(counts.vocabulary[best]), share=share[best], p=min(p, 1))
 
 
 def telling_words(cases: Sequence[Case], most: int = 6) -> dict[str, list[str]]:
-    """The words most tied to each emotion, against the others of its valence, by the z-score of their log odds."""
-    cases = _sample(cases)
-    vectorizer = CountVectorizer(binary=True, min_df=3, max_features=20_000)
+    """Return the words most tied to each emotion, against the others of its valence. The strongest tie is first."""
+    words = {}
+    strength = {}
+    for counts in _word_counts(_sample(cases)):
+        z = _log_odds_z(counts)
+        strongest = np.argsort(-z, kind="stable")[:most]
+        words[counts.emotion] = [str(counts.vocabulary[index]) for index in strongest if z[index] > TELLING_Z]
+        strength[counts.emotion] = z.max()
+    return {emotion: words[emotion] for emotion in sorted(words, key=lambda emotion: -strength[emotion])}
+
+
+def _log_odds_z(counts: WordCounts) -> NDArray[Any]:
+    """Return, for each word, the z-score of its log odds in the emotion's rows against the rest."""
+    elsewhere = counts.everywhere - counts.in_emotion
+    other_rows = counts.all_rows - counts.emotion_rows
+    cells = np.array([counts.in_emotion, counts.emotion_rows - counts.in_emotion, elsewhere, other_rows - elsewhere])
+    cells = cells + 0.5
+    present_here, absent_here, present_elsewhere, absent_elsewhere = cells
+    log_odds = np.log(present_here * absent_elsewhere / (absent_here * present_elsewhere))
+    return np.asarray(log_odds / np.sqrt((1 / cells).sum(axis=0)))
+
+
+def _word_counts(cases: Sequence[Case]) -> Iterator[WordCounts]:
+    vectorizer = CountVectorizer(binary=True, min_df=3, max_features=MAX_WORDS)
     try:
         present = vectorizer.fit_transform([case.sentence for case in cases])
     except ValueError:  # Too few rows for any word to count.
-        return {}
-    strength: dict[str, float] = {}
-    vocabulary, everywhere, found = vectorizer.get_feature_names_out(), np.ravel(present.sum(axis=0)), {}
-    for side in (0, 1):
-        labels = np.array([case.pair[side] for case in cases if case.pair])
-        for emotion in dict.fromkeys(labels.tolist()):
-            own = np.ravel(present[labels == emotion].sum(axis=0))
-            rows, other = int(np.sum(labels == emotion)), everywhere - own
-            cells = np.array([own, rows - own, other, len(cases) - rows - other]) + 0.5
-            z = np.log(cells[0] * cells[3] / (cells[1] * cells[2])) / np.sqrt((1 / cells).sum(axis=0))
-            found[emotion] = [str(vocabulary[i]) for i in np.argsort(-z, kind="stable")[:most] if z[i] > 2.5]
-            strength[emotion] = z.max()
-    return dict(sorted(found.items(), key=lambda item: -strength[item[0]]))
+        return
+    vocabulary = vectorizer.get_feature_names_out()
+    everywhere = np.ravel(present.sum(axis=0))
+    for side in SIDES:
+        labels = _emotions(cases, side)
+        rows_by_emotion = Counter(labels.tolist())
+        for emotion, rows in rows_by_emotion.items():
+            yield WordCounts(
+                emotion=emotion,
+                vocabulary=vocabulary,
+                in_emotion=np.ravel(present[labels == emotion].sum(axis=0)),
+                everywhere=everywhere,
+                emotion_rows=rows,
+                all_rows=len(cases),
+                emotions_of_valence=len(rows_by_emotion),
+            )
+
+
+def _emotions(cases: Sequence[Case], side: int) -> NDArray[Any]:
+    return np.array([case.pair[side] for case in cases if case.pair])
+
+
+def _scene_count(cases: Sequence[Case]) -> int:
+    return len({case.scene_id for case in cases})
 
 
 def _sample(cases: Sequence[Case]) -> list[Case]:
+    """Return the labelled cases of at most MAX_SCENES scenes."""
     ids = sorted({case.scene_id for case in cases if case.pair})
     kept = set(rng("shortcuts").sample(ids, min(len(ids), MAX_SCENES)))
     return [case for case in cases if case.pair and case.scene_id in kept]
 
 
-def _guess(features: Any, labels: NDArray[Any], folds: Sequence[tuple[Any, Any]]) -> NDArray[Any]:
+def _guess(features: Any, labels: NDArray[Any], folds: Sequence[Fold]) -> NDArray[Any]:
+    """Return the labels, with those that a fold tests replaced by a logistic regression's guesses."""
     guesses = labels.copy()
     for train, test in folds:
         if len(set(labels[train])) == 1:
