@@ -3,19 +3,19 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any, Final
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Final, NamedTuple
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
-from chiaroscuro.pipeline.calls.dialect import Dialect
+from chiaroscuro.pipeline.calls.dialect import Body, Dialect
 from chiaroscuro.pipeline.calls.endpoint import MAX_REJECTIONS_IN_A_ROW
 from chiaroscuro.pipeline.calls.prices import BATCH_DISCOUNT
 from chiaroscuro.pipeline.calls.request import Request, ledger_key, object_schema
-from chiaroscuro.pipeline.calls.responses import read_response
+from chiaroscuro.pipeline.calls.responses import Failure, Remedy, read_response
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Call, Reply
-from chiaroscuro.pipeline.store import attempts, ledger
+from chiaroscuro.pipeline.store import attempts, ledger, remembered
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.seeds import digest
 
@@ -25,18 +25,33 @@ _CUSTOM_ID = re.compile(r"(?P<model>\w{4})-(?P<stage>\w+)-(?P<subject>\w+)-(?P<k
 
 
 def tag(model: Model) -> str:
+    """Return the four characters that stand for the model in a request's id."""
     return digest(model.model, length=4)
+
+
+class _Result(NamedTuple):
+    """One line of a results file."""
+
+    model_tag: str
+    stage: str
+    subject: str
+    key: str
+    status: int
+    body: Any
+    # A hash of the file's name and the line, which tells a second failure from a second reading of the first.
+    occasion: str
 
 
 class BatchFiles:
     def __init__(self, store: Store, models: Sequence[Model], budget: Budget) -> None:
-        self._store, self._budget = store, budget
+        self._store = store
+        self._budget = budget
         self._models = {tag(model): model for model in models}
-        # Waves may be days apart, so what an endpoint refuses is remembered in the store.
-        self._dialects = {
-            t: Dialect(m, store, budget.max_cost is not None, store.get(f"dialect:{t}", []))
-            for t, m in self._models.items()
-        }
+        self._dialects: dict[str, Dialect] = {}
+        for model_tag, model in self._models.items():
+            # Waves may be days apart, so what an endpoint refuses is remembered in the store.
+            learned = remembered.DIALECT.get(store, model_tag)
+            self._dialects[model_tag] = Dialect(model, store, is_capped=budget.max_cost is not None, learned=learned)
         self.last_problem = "no result came back"
         # These end their attempts in this run. They are no answers, so they are not in the ledger.
         self.rejected: dict[str, Reply] = {}
@@ -45,71 +60,105 @@ class BatchFiles:
         return self._dialects[tag(request.model)].worst_cost(request) * BATCH_DISCOUNT
 
     def line(self, request: Request) -> str:
-        own = tag(request.model)
-        id, body = f"{own}-{request.stage}-{request.subject}-{request.key}", self._dialects[own].adapt(request.body())
-        return json.dumps({"custom_id": id, "method": "POST", "url": URL, "body": body}) + "\n"
+        model_tag = tag(request.model)
+        custom_id = f"{model_tag}-{request.stage}-{request.subject}-{request.key}"
+        body = self._dialects[model_tag].adapt(request.body())
+        return json.dumps({"custom_id": custom_id, "method": "POST", "url": URL, "body": body}) + "\n"
 
     def take(self, lines: Iterable[str], name: str) -> int:
-        """Store each reply, and return how far that moved the run on. What failed is simply asked for again."""
-        moved, rejected, fatal = 0, dict[str, Reply](), None
-        shapes = {
-            own: Request(m, [{"content": ""}], "", "", schema=object_schema("x")).body()
-            for own, m in self._models.items()
-        }
-        sent = {own: self._dialects[own].adapt(shape) for own, shape in shapes.items()}
-        for number, text in enumerate(lines, 1):
-            if not text.strip():
-                continue
-            id, status, body = self._parse(text, f"{name}, line {number}")
-            own, model = id["model"], self._models[id["model"]]
-            if ledger.find(self._store, id["key"], f"{id['key']}/{model.token_limit}"):
-                continue
-            reply, failure = read_response(
-                status, body, {}, model, os.environ.get(model.api_key_env, ""), 0, BATCH_DISCOUNT
-            )
-            if reply:
-                moved += self._keep(id, reply, model, digest(name, text, length=12)) and not failure
-                self._dialects[own].observe(reply, model.token_limit, sent[own])
-            if not failure:
+        """Store the replies in a results file, and return how many results moved the run on.
+
+        An answer, a rejection and a refusal that we learn from all do. Any other failure is asked again next wave.
+        """
+        progress = 0
+        rejected: dict[str, Reply] = {}
+        reason_to_stop = None
+        # Made before any result teaches us something, these look like the requests of this wave.
+        sent = {tag(model): self._dialects[tag(model)].adapt(_sample_body(model)) for model in self._models.values()}
+        for result in self._unanswered_results(lines, name):
+            is_new, failure = self._read(result, sent[result.model_tag])
+            if failure is None:
+                if is_new:
+                    progress += 1
                 continue
             self.last_problem = failure.words
-            if failure.remedy == "stop":
-                fatal = failure.explained("The batch's endpoint")
-            elif failure.remedy == "reject" and self._dialects[own].learn(failure.words, shapes[own], sent[own]):
-                self._store.set(f"dialect:{own}", self._dialects[own].learned)
-                moved += 1
-            elif failure.remedy == "reject":
-                rejected[id["key"]] = Reply(text=failure.words, finish="rejected")
-        if not moved and len(rejected) >= MAX_REJECTIONS_IN_A_ROW:
-            fatal = f"Every request in {name} was rejected ({self.last_problem}). Check the model's settings."
-        if fatal:
-            raise Stopped(fatal)
+            if failure.remedy is Remedy.STOP:
+                reason_to_stop = failure.explained("The batch's endpoint")
+            elif failure.remedy is Remedy.REJECT:
+                if self._learn(result.model_tag, failure, sent[result.model_tag]):
+                    progress += 1
+                else:
+                    rejected[result.key] = Reply(text=failure.words, finish="rejected")
+        if not progress and len(rejected) >= MAX_REJECTIONS_IN_A_ROW:
+            raise Stopped(f"Every request in {name} was rejected ({self.last_problem}). Check the model's settings.")
+        if reason_to_stop:
+            raise Stopped(reason_to_stop)
         self.rejected |= rejected
-        return moved + len(rejected)
+        return progress + len(rejected)
 
-    def _keep(self, id: re.Match[str], reply: Reply, model: Model, occasion: str) -> bool:
-        """False if this very result was read before."""
-        key = ledger_key(id["key"], model.token_limit, reply, occasion)
-        if not attempts.exists(self._store, id["subject"]):
-            # Nothing can use this reply, and no takedown could find it.
-            key, reply = f"{id['key']}/unused", reply.model_copy(update={"text": ""})
-        if key != id["key"] and ledger.has(self._store, key):
-            return False
-        ledger.record(
-            self._store, Call(key=key, subject=id["subject"], stage=id["stage"], model=model.public_name, reply=reply)
+    def _unanswered_results(self, lines: Iterable[str], name: str) -> Iterator[_Result]:
+        """Yield the results of those requests that the ledger has no answer for."""
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            result = self._parse(line, name, number)
+            token_limit = self._models[result.model_tag].token_limit
+            if not ledger.find(self._store, result.key, f"{result.key}/{token_limit}"):
+                yield result
+
+    def _read(self, result: _Result, sent: Body) -> tuple[bool, Failure | None]:
+        """Store whatever was billed. Return whether that was new to the ledger, and the failure if there is one."""
+        model = self._models[result.model_tag]
+        api_key = os.environ.get(model.api_key_env, "")
+        reply, failure = read_response(
+            result.status, result.body, headers={}, model=model, key=api_key, prompt_bytes=0, discount=BATCH_DISCOUNT
         )
+        if reply is None:
+            return False, failure
+        is_new = self._keep(result, reply, model)
+        self._dialects[result.model_tag].observe(reply, model.token_limit, sent)
+        return is_new, failure
+
+    def _learn(self, model_tag: str, refusal: Failure, sent: Body) -> bool:
+        """Remember the change that a refusal calls for, and return whether the request is worth sending again."""
+        dialect = self._dialects[model_tag]
+        if not dialect.learn(refusal.words, _sample_body(self._models[model_tag]), sent):
+            return False
+        remembered.DIALECT.set(self._store, model_tag, dialect.learned)
+        return True
+
+    def _keep(self, result: _Result, reply: Reply, model: Model) -> bool:
+        """Record the reply and its cost, and return True, unless this very result was read before."""
+        key = ledger_key(result.key, model.token_limit, reply, result.occasion)
+        if not attempts.exists(self._store, result.subject):
+            # Nothing can use this reply, and no takedown could find it.
+            key = f"{result.key}/unused"
+            reply = reply.model_copy(update={"text": ""})
+        if key != result.key and ledger.has(self._store, key):
+            return False
+        call = Call(key=key, subject=result.subject, stage=result.stage, model=model.public_name, reply=reply)
+        ledger.record(self._store, call)
         self._budget.spend(reply)
         return True
 
-    def _parse(self, text: str, place: str) -> tuple[re.Match[str], int, Any]:
+    def _parse(self, line: str, name: str, number: int) -> _Result:
+        place = f"{name}, line {number}"
         try:
-            result = json.loads(text)
-            id, response = _CUSTOM_ID.fullmatch(result["custom_id"]), result["response"] or {}
-            status, body = int(response.get("status_code", 0)), response.get("body") or {"error": result.get("error")}
+            fields = json.loads(line)
+            id = _CUSTOM_ID.fullmatch(fields["custom_id"])
+            response = fields["response"] or {}
+            status = int(response.get("status_code", 0))
+            body = response.get("body") or {"error": fields.get("error")}
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise InputError(
                 f"{place}: not a batch result. Give the runner's whole output file, not the requests."
             ) from None
         if not id or id["model"] not in self._models:
             raise InputError(f"{place}: the result of another project or model. Give the --model that the wave had.")
-        return id, status, body
+        occasion = digest(name, line, length=12)
+        return _Result(id["model"], id["stage"], id["subject"], id["key"], status, body, occasion)
+
+
+def _sample_body(model: Model) -> Body:
+    """Return a body with the fields of a real request. A result does not repeat its request, so this stands in."""
+    return Request(model, [{"content": ""}], subject="", stage="", schema=object_schema("x")).body()

@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.connections import Connections
+from chiaroscuro.pipeline.calls.destination import Destination, api_key
 from chiaroscuro.pipeline.calls.embedded import server
 from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
-from chiaroscuro.pipeline.calls.endpoint import Endpoint, api_key, connect
+from chiaroscuro.pipeline.calls.endpoint import Endpoint
 from chiaroscuro.pipeline.calls.halt import CANCELLED, Halt, is_cancelled
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.calls.throttle import Window
@@ -36,8 +37,10 @@ class Client:
     def __init__(self, config: Config, store: Store, models: Iterable[Model], budget: Budget | None = None) -> None:
         self.budget = budget or Budget(config.max_cost, config.max_calls)
         self.halt = Halt()
-        self._config, self._store = config, store
+        self._config = config
+        self._store = store
         self._endpoints: dict[tuple[str, str | None], Endpoint] = {}
+        # The models for which the ledger had a reply.
         self._replayed: set[str] = set()
         self._resources = AsyncExitStack()
         self._window = Window(config.concurrency)
@@ -47,18 +50,21 @@ class Client:
         self.workers = 1 if all(model.is_embedded for model in models) else config.concurrency
 
     async def ask(self, request: Request) -> Reply:
+        """Return the ledger's reply to the request, or buy one if it has none."""
         stored = ledger.find(self._store, *request.keys)
         if stored and not (request.repeats_if_filtered and stored.finish == "filtered"):
             self._replayed.add(request.model.model)
             return stored
         self.halt.check()
-        return await self._endpoint(request.model).send(request, request.model.model in self._replayed)
+        endpoint = self._endpoint(request.model)
+        return await endpoint.send(request, is_proven=request.model.model in self._replayed)
 
     def run(self, work: Callable[[], Awaitable[None]], workers: int | None = None) -> None:
         """Run copies of `work` side by side. Raises Stopped if they could not all finish."""
         run_coroutine(self._run(work, workers or self.workers))
 
     def map(self, work: Callable[[T], Awaitable[None]], items: Iterable[T]) -> None:
+        """Do the work for every item, several at a time."""
         remaining = iter(items)
 
         async def worker() -> None:
@@ -99,8 +105,10 @@ class Client:
         loop = asyncio.get_running_loop()
 
         def interrupted() -> None:
-            delay = 0 if self.halt.reason == INTERRUPTED else GRACE_SECONDS
-            if delay:
+            if self.halt.reason == INTERRUPTED:
+                delay = 0
+            else:
+                delay = GRACE_SECONDS
                 notify("Stopping: storing the replies that are on their way. Press Ctrl-C again to leave them.")
             self.halt.set(INTERRUPTED)
             for task in tasks:
@@ -111,34 +119,49 @@ class Client:
                 loop.add_signal_handler(signal.SIGINT, interrupted)
 
     def _endpoint(self, model: Model) -> Endpoint:
-        """Endpoints open on first use, so a run that only replays needs no key and loads no model."""
+        """Return the model's endpoint. It opens on first use, so a run that only replays needs no key or weights."""
         name = (model.model, model.base_url)
         if name not in self._endpoints:
-            self.budget.require_room(self.halt)  # Or a model would be downloaded for a call that cannot be made.
-            timeout = EMBEDDED_TIMEOUT_SECONDS if model.is_embedded else self._config.timeout_seconds
-            connections = Connections(timeout)
-            self._resources.push_async_callback(connections.close)
-            http = connections.new()
-            if model.is_embedded:
-                address = self._resources.enter_context(server.serve(gguf_path(model.model)))
-                api, window = connect(address.base_url, address.key, timeout, http), Window(server.PARALLEL)
-            else:
-                api, window = connect(model.base_url, api_key(model), timeout, http), self._window
-            patience = self._config.patience_seconds
-            first_contact = patience if "patience_seconds" in self._config.model_fields_set else FIRST_CONTACT_SECONDS
-            self._endpoints[name] = Endpoint(
-                model, api, connections, window, patience, first_contact, self.halt, self.budget, self._store
-            )
+            self._endpoints[name] = self._open_endpoint(model)
         return self._endpoints[name]
+
+    def _open_endpoint(self, model: Model) -> Endpoint:
+        self.budget.require_room(self.halt)  # Or a model would be downloaded for a call that cannot be made.
+        connections = Connections(EMBEDDED_TIMEOUT_SECONDS if model.is_embedded else self._config.timeout_seconds)
+        self._resources.push_async_callback(connections.close)
+        if model.is_embedded:
+            address = self._resources.enter_context(server.serve(gguf_path(model.model)))
+            destination = Destination(address.base_url, address.key)
+            window = Window(server.PARALLEL)
+        else:
+            destination = Destination(model.base_url, api_key(model))
+            window = self._window
+        patience = self._config.patience_seconds
+        user_set_patience = "patience_seconds" in self._config.model_fields_set
+        return Endpoint(
+            model=model,
+            destination=destination,
+            connections=connections,
+            window=window,
+            patience=patience,
+            first_contact=patience if user_set_patience else FIRST_CONTACT_SECONDS,
+            halt=self.halt,
+            budget=self.budget,
+            store=self._store,
+        )
 
 
 def run_coroutine(coroutine: Coroutine[Any, Any, T]) -> T:
-    """Like asyncio.run, but it also works in a notebook, where a loop is running already."""
+    """Run a coroutine like asyncio.run, even in a notebook, where a loop is running already."""
+    if not _is_loop_running():
+        return asyncio.run(coroutine)
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(copy_context().run, asyncio.run, coroutine).result()
+
+
+def _is_loop_running() -> bool:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        pass
-    else:
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(copy_context().run, asyncio.run, coroutine).result()
-    return asyncio.run(coroutine)
+        return False
+    return True

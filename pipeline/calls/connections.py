@@ -8,22 +8,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx2
-import openai
 
 
 class Connections:
     def __init__(self, timeout: float) -> None:
-        self._timeout, self._tls = timeout, httpx2.create_ssl_context()
+        self._timeout = timeout
+        self._tls = httpx2.create_ssl_context()
         self._all: list[httpx2.AsyncClient] = []
         self._idle: list[httpx2.AsyncClient] = []
 
-    def new(self) -> httpx2.AsyncClient:
-        self._all.append(openai.DefaultAsyncHttpxClient(timeout=self._timeout, verify=self._tls))
-        return self._all[-1]
+    def _open(self) -> httpx2.AsyncClient:
+        client = httpx2.AsyncClient(timeout=self._timeout, verify=self._tls, follow_redirects=True)
+        self._all.append(client)
+        return client
 
     @contextmanager
     def borrowed(self) -> Iterator[httpx2.AsyncClient]:
-        client = self._idle.pop() if self._idle else self.new()
+        client = self._idle.pop() if self._idle else self._open()
         try:
             yield client
         finally:

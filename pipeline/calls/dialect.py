@@ -10,6 +10,7 @@ from chiaroscuro.pipeline.calls.prices import cost_of
 from chiaroscuro.pipeline.calls.request import Request, with_addition
 from chiaroscuro.pipeline.config.models import TOKEN_LIMITS, Model
 from chiaroscuro.pipeline.records import Reply
+from chiaroscuro.pipeline.store import remembered
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import notify
 
@@ -27,7 +28,9 @@ def _older_token_field(body: Body) -> Body:
 
 
 def _both_token_fields(body: Body) -> Body:
-    return ({"max_tokens": body["max_completion_tokens"]} if "max_completion_tokens" in body else {}) | body
+    if "max_completion_tokens" not in body:
+        return body
+    return {"max_tokens": body["max_completion_tokens"]} | body
 
 
 def _schema_in_prompt(body: Body) -> Body:
@@ -39,7 +42,10 @@ def _schema_in_prompt(body: Body) -> Body:
 
 
 class Change(NamedTuple):
+    """A way to reword requests for an endpoint that refuses them."""
+
     name: str
+    # A pattern for the error that calls for this change.
     complaint: str
     apply: Callable[[Body], Body]
     notice: str
@@ -59,7 +65,7 @@ CHANGES = (
     Change("json_mode", _SCHEMA, _schema_in_prompt, "refuses JSON schemas, so the schema goes in the prompt"),
     Change("plain_text", _SCHEMA, _without("response_format"), "refuses JSON mode too, so replies are read as text"),
 )
-
+_CHANGES_BY_NAME = {change.name: change for change in CHANGES}
 
 # An error that merely mentions a field teaches nothing.
 _REFUSAL = re.compile(
@@ -71,65 +77,82 @@ _REFUSAL = re.compile(
 
 
 class Dialect:
-    """`longest` is the longest reply that ever passed its limit, in tokens. It is kept in the store."""
+    """The changes that one endpoint needs in our requests, and how far its replies have overrun their token limit."""
 
     def __init__(self, model: Model, store: Store, is_capped: bool, learned: Sequence[str] = ()) -> None:
-        self._model, self._store, self._is_capped = model, store, is_capped
-        self._changes = [change for name in learned for change in CHANGES if change.name == name]
-        self._key = f"{LONGEST}{model.model}:{model.token_limit}"
-        self.longest: int = store.get(self._key, 0)
-        # Some servers ignore the newer field in silence. A refusal of the older one is at least loud.
-        self._sends_both = (is_capped or bool(self.longest)) and bool(
-            model.base_url or os.environ.get("OPENAI_BASE_URL")
-        )
-        self._refuses_both, self._has_warned = _ONE_LIMIT in learned, False
+        self._model = model
+        self._store = store
+        self._is_capped = is_capped
+        self._changes = [_CHANGES_BY_NAME[name] for name in learned if name in _CHANGES_BY_NAME]
+        self._name_in_store = f"{model.model}:{model.token_limit}"
+        # The tokens of the longest reply that ever passed its limit, in this run or an earlier one.
+        self.longest = remembered.LONGEST_REPLY.get(store, self._name_in_store)
+        # Some servers ignore `max_completion_tokens` in silence. A refusal of `max_tokens` is at least loud.
+        is_other_provider = bool(model.base_url or os.environ.get("OPENAI_BASE_URL"))
+        self._sends_both_limits = is_other_provider and (is_capped or self.longest > 0)
+        self._refuses_both_limits = _ONE_LIMIT in learned
+        self._has_warned = False
         if self.longest:
             self._warn(f"has billed {self.longest:,} tokens for a reply that was limited to {model.token_limit:,}")
 
     @property
     def learned(self) -> list[str]:
-        return [change.name for change in self._changes] + [_ONE_LIMIT] * self._refuses_both
+        """The names of the changes made so far, in the form that the constructor takes."""
+        names = [change.name for change in self._changes]
+        if self._refuses_both_limits:
+            names.append(_ONE_LIMIT)
+        return names
 
     def adapt(self, body: Body) -> Body:
-        body = _both_token_fields(body) if self._sends_both and not self._refuses_both else body
+        if self._sends_both_limits and not self._refuses_both_limits:
+            body = _both_token_fields(body)
         for change in self._changes:
             body = change.apply(body)
         return body
 
     def learn(self, complaint: str, original: Body, sent: Body) -> bool:
-        """Whether it is worth sending this request again."""
+        """Adopt the change that a refusal calls for, and return whether the request is now worth sending again."""
         if self.adapt(original) != sent:
             return True  # Another request has taught us something since.
-        if "max_tokens" in complaint and sent.keys() >= {*TOKEN_LIMITS} and "max_tokens" not in original:
-            self._refuses_both = True
+        we_added_max_tokens = "max_tokens" not in original and all(field in sent for field in TOKEN_LIMITS)
+        if we_added_max_tokens and "max_tokens" in complaint:
+            self._refuses_both_limits = True
             return True
-        for change in CHANGES if _REFUSAL.search(complaint) else ():
-            if (
-                change not in self._changes
-                and re.search(change.complaint, complaint, re.I)
-                and change.apply(sent) != sent
-            ):
-                self._changes.append(change)
-                notify(f"The endpoint for {self._model.model} {change.notice}.")
-                if change.name == "no_limit":
-                    self._warn("takes no limit on its replies")
-                return True
-        return False
+        change = self._change_for(complaint, sent)
+        if change is None:
+            return False
+        self._changes.append(change)
+        notify(f"The endpoint for {self._model.model} {change.notice}.")
+        if change.name == "no_limit":
+            self._warn("takes no limit on its replies")
+        return True
+
+    def _change_for(self, complaint: str, sent: Body) -> Change | None:
+        """Return the first untried change that fits the complaint and would alter the request."""
+        if not _REFUSAL.search(complaint):
+            return None
+        for change in CHANGES:
+            if change in self._changes:
+                continue
+            if re.search(change.complaint, complaint, re.I) and change.apply(sent) != sent:
+                return change
+        return None
 
     def observe(self, reply: Reply, limit: int, sent: Body) -> None:
-        """A reply that is longer than its limit shows that the limit does not hold."""
+        """If the reply overran its token limit, remember by how much, and send the older field too or else warn."""
         if reply.completion_tokens <= limit * self._choices * 1.02 + 8:
             return
         if reply.completion_tokens > self.longest:
             self.longest = reply.completion_tokens
-            self._store.set(self._key, self.longest)
-        if "max_tokens" not in sent and "no_limit" not in self.learned and not self._is_capped and not self._sends_both:
-            self._sends_both = True
+            remembered.LONGEST_REPLY.set(self._store, self._name_in_store, self.longest)
+        has_tried_max_tokens = "max_tokens" in sent or "no_limit" in self.learned or self._sends_both_limits
+        if has_tried_max_tokens or self._is_capped:
+            self._warn(f"billed {reply.completion_tokens:,} tokens for a reply that was limited to {limit:,}")
+        else:
+            self._sends_both_limits = True
             notify(
                 f"The endpoint for {self._model.model} ignores `max_completion_tokens`, so `max_tokens` is sent too."
             )
-        else:
-            self._warn(f"billed {reply.completion_tokens:,} tokens for a reply that was limited to {limit:,}")
 
     def worst_cost(self, request: Request) -> float:
         tokens = max(request.token_limit * self._choices, 2 * self.longest)
@@ -137,7 +160,9 @@ class Dialect:
 
     @property
     def _choices(self) -> int:
-        return n if isinstance(n := self._model.extra_body.get("n"), int) else 1
+        """How many completions each request asks for."""
+        choices = self._model.extra_body.get("n")
+        return choices if isinstance(choices, int) else 1
 
     def _warn(self, what: str) -> None:
         if self._is_capped and not self._has_warned:

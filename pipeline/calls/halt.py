@@ -14,11 +14,14 @@ cancellation = ContextVar[threading.Event | None]("cancellation", default=None)
 
 
 def is_cancelled() -> bool:
-    return bool((event := cancellation.get()) and event.is_set())
+    event = cancellation.get()
+    return event is not None and event.is_set()
 
 
 def pause(seconds: float) -> None:
-    if (cancellation.get() or threading.Event()).wait(seconds):
+    """Sleep outside the event loop, and raise Stopped as soon as the run is cancelled."""
+    event = cancellation.get() or threading.Event()
+    if event.wait(seconds):
         raise Stopped(CANCELLED)
 
 
@@ -28,7 +31,8 @@ class Halt:
         self._event = asyncio.Event()
 
     def set(self, reason: str) -> None:
-        self.reason = self.reason or reason
+        if not self.reason:
+            self.reason = reason
         self._event.set()
 
     def stop(self, reason: str) -> NoReturn:

@@ -16,11 +16,14 @@ _HOSTED_ONLY = re.compile(r"(.*/)?(gpt-\d|o\d|chatgpt|claude|gemini|grok)", re.I
 
 
 def price_of(model: Model) -> Price | None:
+    """Return the price from the settings or else from the public list, or None if it is unknown."""
     if model.is_embedded:
         return Price(input=0, output=0)
-    url = model.base_url or os.environ.get("OPENAI_BASE_URL")
-    if model.price or (is_local(url) and not _HOSTED_ONLY.match(model.model)):
+    if model.price:
         return model.price
+    url = model.base_url or os.environ.get("OPENAI_BASE_URL")
+    if is_local(url) and not _HOSTED_ONLY.match(model.model):
+        return None
     return _listed_price(model.model, url)
 
 
@@ -55,4 +58,6 @@ def is_local(base_url: str | None) -> bool:
     host = urlsplit(base_url or "").hostname or ""
     with suppress(ValueError):
         return not ip_address(host).is_global
-    return bool(host) and ("." not in host or host.endswith((".local", ".internal", ".lan")))
+    if not host:
+        return False
+    return "." not in host or host.endswith((".local", ".internal", ".lan"))

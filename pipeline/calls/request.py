@@ -29,7 +29,8 @@ NO_ROOM = (
 class Request:
     model: Model
     messages: list[Message]
-    # The place: with it in the key, a resumed call replays and a deliberate second try does not.
+    # These three say where in the work the call is made. They are part of the key, so that a resumed call is replayed
+    # and a deliberate second try is not.
     subject: str
     stage: str
     place: str = ""
@@ -42,11 +43,13 @@ class Request:
 
     @property
     def token_limit(self) -> int:
-        return self.local_tokens if self.local_tokens and self.model.is_embedded else self.model.token_limit
+        if self.local_tokens and self.model.is_embedded:
+            return self.local_tokens
+        return self.model.token_limit
 
     @cached_property
     def key(self) -> str:
-        """The endpoint is not part of it: a server that moves must not be paid again."""
+        """The request's key in the ledger. It leaves the address out, so a server that moves is not paid again."""
         model = (self.model.model, self.model.public_name, self.model.extra_body)
         return digest(
             *model, self.messages, self.schema, self.temperature, self.subject, self.stage, self.place, length=32
@@ -54,7 +57,7 @@ class Request:
 
     @property
     def key_if_cut_off(self) -> str:
-        """A reply that hit the token limit stands only for that limit."""
+        """The key for a reply that hit the token limit, which is replayed only while that limit stays the same."""
         return f"{self.key}/{self.token_limit}"
 
     @property
@@ -62,6 +65,7 @@ class Request:
         return self.key, self.key_if_cut_off
 
     def answered(self, reply: Reply) -> Call:
+        """Return the ledger's entry for this reply to the request."""
         key = ledger_key(self.key, self.token_limit, reply, secrets.token_hex(6))
         return Call(key=key, subject=self.subject, stage=self.stage, model=self.model.public_name, reply=reply)
 
@@ -83,20 +87,29 @@ class Request:
 
 
 def _naming(keys: list[str], messages: list[Message]) -> list[Message]:
-    """Some endpoints ignore a schema in silence, so the prompt must name the keys too."""
+    """Return messages that name the JSON keys, since some endpoints ignore a schema in silence."""
     text = " ".join(message["content"] for message in messages)
-    if all((key if len(keys) > 1 else f'"{key}"') in text for key in keys):
+    # A lone key, such as `answer`, may be in the prompt as an ordinary word, so it counts only in quotes.
+    mentions = [f'"{keys[0]}"'] if len(keys) == 1 else keys
+    if all(mention in text for mention in mentions):
         return messages
     return with_addition(messages, f"The JSON object's keys: {', '.join(map(json.dumps, keys))}.")
 
 
 def with_addition(messages: list[Message], text: str) -> list[Message]:
-    return [*messages[:-1], messages[-1] | {"content": f"{messages[-1]['content']}\n\n{text}"}]
+    """Return the messages with a paragraph added to the last."""
+    *earlier, last = messages
+    return [*earlier, last | {"content": f"{last['content']}\n\n{text}"}]
 
 
 def ledger_key(key: str, limit: int, reply: Reply, occasion: str) -> str:
-    """A request can fail on many occasions, and each may be billed."""
-    return f"{key}/{limit}" if reply.finish == "truncated" else key if reply.is_answer else f"{key}/failed/{occasion}"
+    """Return the key under which a reply is stored. A failure gets one that no request looks up."""
+    if reply.finish == "truncated":
+        return f"{key}/{limit}"
+    if reply.is_answer:
+        return key
+    # A request can fail on many occasions, and each may be billed.
+    return f"{key}/failed/{occasion}"
 
 
 Ask = Callable[[Request], Awaitable[Reply]]
@@ -109,13 +122,13 @@ class BadReply(Exception):
 
 
 def object_schema(title: str, /, **properties: Schema) -> Schema:
-    """A schema that OpenAI's strict mode takes: every field required, and no others."""
+    """Return a schema that OpenAI's strict mode takes: every field required, and no others."""
     closed = {"required": list(properties), "additionalProperties": False}
     return {"title": title, "type": "object", "properties": properties, **closed}
 
 
 def parse_json(reply: Reply, shape: type[T]) -> T:
-    """The reply as a record. Code fences, thinking and talk around the JSON are forgiven."""
+    """Return the reply as a record, or raise BadReply. Code fences, thinking and talk around the JSON are forgiven."""
     if reply.had_no_room:
         raise BadReply("no_room", NO_ROOM)
     if reply.finish == "truncated":

@@ -19,6 +19,7 @@ class Window:
 
     @asynccontextmanager
     async def place(self) -> AsyncIterator[None]:
+        """Wait in line for a place in the window, and hold it."""
         turn = asyncio.get_running_loop().create_future()
         self._waiting.append(turn)
         self._admit()
@@ -37,10 +38,14 @@ class Window:
             self.shrunk_at = time.monotonic()
 
     def fit(self, sent_at: float, answered_meanwhile: int) -> None:
-        """After a time-out. A server that answered fewer than were in flight has a queue, and cannot take more."""
+        """Shrink after a time-out, to less than the server answered while that request waited."""
+        # A server that answered fewer than were in flight has a queue, and will never take more.
         if sent_at > self.shrunk_at and answered_meanwhile < self.size:
-            self.most = max(answered_meanwhile * 2 // 3, 1) if answered_meanwhile else self.most
-            self.size, self.shrunk_at = max(answered_meanwhile * 2 // 3, 1), time.monotonic()
+            capacity = max(answered_meanwhile * 2 // 3, 1)
+            if answered_meanwhile:
+                self.most = capacity
+            self.size = capacity
+            self.shrunk_at = time.monotonic()
         self.shrink(sent_at)
 
     def grow(self) -> None:

@@ -23,16 +23,22 @@ def convert(folder: Path, target: Path) -> None:
             weights = _interleave(weights, config["num_attention_heads"])
         elif name.endswith("k_proj.weight"):
             weights = _interleave(weights, config["num_key_value_heads"])
-        # The embedding doubles as the output layer, where rounding costs the most.
-        kind = gguf.GGMLQuantizationType.Q8_0 if "embed" in name else gguf.GGMLQuantizationType.Q4_0
-        if weights.ndim == 1:
-            kind = gguf.GGMLQuantizationType.F32
+        kind = _quantization_for(name, weights)
         gguf_name = names.get_name(name, try_suffixes=(".weight",)) or name
         writer.add_tensor(gguf_name, gguf.quantize(weights, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
+
+
+def _quantization_for(name: str, weights: NDArray[np.float32]) -> gguf.GGMLQuantizationType:
+    if weights.ndim == 1:
+        return gguf.GGMLQuantizationType.F32
+    if "embed" in name:
+        # The embedding doubles as the output layer, where rounding costs the most.
+        return gguf.GGMLQuantizationType.Q8_0
+    return gguf.GGMLQuantizationType.Q4_0
 
 
 def _read_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
@@ -49,7 +55,7 @@ def _read_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
 
 
 def _interleave(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
-    """llama.cpp rotates neighbouring dimensions, where transformers rotates the two halves of a head."""
+    """Reorder each head's rows: llama.cpp rotates neighbouring dimensions, where transformers rotates two halves."""
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
 
 
@@ -73,8 +79,9 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str,
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
-    writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
+    writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
+    merges = tokenizer["model"]["merges"]
+    writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)

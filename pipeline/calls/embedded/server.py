@@ -29,6 +29,12 @@ def serve(weights: Path) -> Iterator[Address]:
         yield Address(f"{address()}/v1", key)
 
 
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 2
+
+
 def _main() -> None:
     order = receive_orders()
     import xllamacpp
@@ -46,8 +52,9 @@ def _main() -> None:
     settings.n_parallel = PARALLEL
     settings.n_ctx = CONTEXT_TOKENS * PARALLEL
     settings.cache_ram_mib = 512
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
-    settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = min(cores, 8)
+    threads = min(_usable_cores(), 8)
+    settings.cpuparams.n_threads = threads
+    settings.cpuparams_batch.n_threads = threads
     server = xllamacpp.Server(settings)
     announce(server.listening_address)
     threading.Event().wait()

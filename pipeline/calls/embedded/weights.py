@@ -34,8 +34,9 @@ def _download_gguf(name: str) -> Path:
         )
     from huggingface_hub import hf_hub_download
 
+    owner, repository, file = parts
     try:
-        return Path(hf_hub_download(f"{parts[0]}/{parts[1]}", parts[2]))
+        return Path(hf_hub_download(f"{owner}/{repository}", file))
     except Exception as error:  # The Hub client raises its own, its transport's and the system's errors.
         raise InputError(
             f"{name}: the Hub did not serve this file ({type(error).__name__}). Check the name, HF_TOKEN and network."
