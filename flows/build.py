@@ -34,9 +34,10 @@ def build(runner: Runner, project: Project) -> Summary:
             problem = f"Could not write {DEFAULT_EXPORT} ({error.strerror}). Free some space and run the same command."
             run = run.model_copy(update={"stopped": run.stopped or problem})
     summary = Summary(**dict(run), **dict(status(project)))
+    cost = dollars(None if summary.unpriced_calls else summary.cost)
     runner.say(
         f"{summary.scenes:,} of {plural(summary.target, 'scene')}, {summary.new_scenes:,} of them new, in "
-        f"{plural(summary.calls, 'call')} at a cost of {dollars(None if summary.unpriced_calls else summary.cost)}."
+        f"{plural(summary.calls, 'call')} at a cost of {cost}."
     )
     runner.report("chiaroscuro-summary", lambda: as_markdown(summary))
     if summary.stopped:
@@ -57,8 +58,7 @@ def as_markdown(summary: Summary) -> str:
             text=f"{summary.new_scenes} new, in {plural(summary.calls, 'call')}.",
         )
     ]
-    sections += [
-        Section(title="", table=Table(header=[title, "Count"], rows=list(counts.items())))
-        for title, counts in tables.items()
-    ]
+    for title, counts in tables.items():
+        table = Table(header=[title, "Count"], rows=list(counts.items()))
+        sections.append(Section(title="", table=table))
     return "\n\n".join(section.as_markdown() for section in sections)

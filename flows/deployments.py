@@ -10,6 +10,7 @@ from prefect.runtime import flow_run
 from chiaroscuro.flows import build, expand, releasing
 from chiaroscuro.flows.tasks import FLOW, as_flow
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.store import remembered
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.release.result import Order, Published, Publishing, Released
 
@@ -70,8 +71,8 @@ def release_flow(
         hide_test_labels: As in the last release by default.
     """
     order = {"out": out, "version": version, "variants": variants, "patch": patch, "hard": hard or ()}
-    own = _with((options or {}).get("release"), size=size, labels=labels, hide_test_labels=hide_test_labels)
-    with as_flow("release", options := _with(options, release=own)) as runner:
+    options = _with_section(options, "release", size=size, labels=labels, hide_test_labels=hide_test_labels)
+    with as_flow("release", options) as runner:
         return releasing.release(runner, Project.open(project, **options), Order.model_validate(order))
 
 
@@ -127,17 +128,25 @@ def expand_flow(
         max_cost: The most that this run may spend, in dollars.
         max_calls: The most calls that this run may make.
     """
-    growth = _with((options or {}).get("expand"), step=step, target=target)
-    options = _with(options, expand=growth, model=model, max_cost=max_cost, max_calls=max_calls)
+    options = _with_section(options, "expand", step=step, target=target)
+    options = _with(options, model=model, max_cost=max_cost, max_calls=max_calls)
     with as_flow("expand", options) as runner:
         opened = Project.open(project, **options)
         # After an outage Prefect starts every run that it missed. One of them is enough, and each would spend.
-        if flow_run.scheduled_start_time.timestamp() < opened.store.get("expanded_at", 0):
+        if flow_run.scheduled_start_time.timestamp() < remembered.EXPANDED_AT.get(opened.store):
             notify("A later run has made up for this one, so it does nothing.")
             return None
-        opened.store.set("expanded_at", time.time())
+        remembered.EXPANDED_AT.set(opened.store, time.time())
         return expand.expand(runner, opened)
 
 
 def _with(options: Options, **given: object) -> dict[str, Any]:
-    return (options or {}) | {name: value for name, value in given.items() if value is not None}
+    """Return the options, overridden by those of the given values that are not None."""
+    overrides = {name: value for name, value in given.items() if value is not None}
+    return (options or {}) | overrides
+
+
+def _with_section(options: Options, section: str, **given: object) -> dict[str, Any]:
+    """Return the options, with the given values that are not None set inside one section of the settings."""
+    options = options or {}
+    return options | {section: _with(options.get(section), **given)}

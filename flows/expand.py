@@ -10,8 +10,9 @@ from chiaroscuro.pipeline.calls.halt import CANCELLED, is_cancelled
 from chiaroscuro.pipeline.operations.status import status
 from chiaroscuro.pipeline.plan.balance import counted
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import ItemState
 from chiaroscuro.pipeline.review.exporting import export_review
-from chiaroscuro.pipeline.store import releases, review, scenes
+from chiaroscuro.pipeline.store import releases, remembered, review, scenes
 from chiaroscuro.pipeline.support.console import console, notify, plural
 from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Published, Publishing, Released
 from chiaroscuro.taxonomy.records import Record
@@ -28,6 +29,7 @@ class Expansion(Record):
 
 
 def final_target(project: Project) -> int:
+    """Return the size at which growth ends, or raise InputError if the settings allow no expansion."""
     config = project.config
     if config.expand.publish and not config.release.repo:
         raise InputError("expand.publish is on, but there is nowhere to publish. Set release.repo in chiaroscuro.yaml.")
@@ -55,54 +57,75 @@ def expand(runner: Runner, project: Project) -> Expansion:
 
 
 def _grow(runner: Runner, project: Project) -> build.Summary:
-    """A step starts from the scenes that are there, whatever size an earlier run had set out to reach."""
-    now, final, step = status(project), final_target(project), project.config.expand.step
-    if now.scenes >= final:
-        return build.Summary(**dict(now))
-    size, accepted = min(final, now.scenes + step), scenes.factors(project.store, project.taxonomy)
-    # Part of a larger set is not balanced for a smaller one, and evening it out must fit in the step too.
-    while (excess := size - len(counted(project, accepted, size)) - step) > 0:
-        size -= excess
+    """Build one step's worth of scenes beyond those that are there, whatever size an earlier run had aimed for."""
+    current = status(project)
+    target = final_target(project)
+    if current.scenes >= target:
+        return build.Summary(**dict(current))
+    size = _size_within_step(project, min(target, current.scenes + project.config.expand.step))
     try:
         return build.build(runner, project.with_config(project.config.overridden({"scenes": size})))
     except build.BuildStopped as stop:
         return stop.summary
 
 
+def _size_within_step(project: Project, size: int) -> int:
+    """Lower the size until a balanced set of that size needs no more new scenes than one step allows."""
+    # Part of a larger set is not balanced for a smaller one, and evening it out must fit in the step too.
+    accepted = scenes.factors(project.store, project.taxonomy)
+    while True:
+        missing = size - len(counted(project, accepted, size))
+        excess = missing - project.config.expand.step
+        if excess <= 0:
+            return size
+        size -= excess
+
+
 def _tell_of_waiting(project: Project, files: list[Path]) -> None:
     items = review.counts(project.store)
-    waiting, disputed = items.get("waiting", 0) + items.get("tiebreak", 0), items.get("disputed", 0)
+    waiting = items.get(ItemState.WAITING, 0) + items.get(ItemState.TIEBREAK, 0)
+    disputed = items.get(ItemState.DISPUTED, 0)
     if waiting or disputed:
         text = f"Items that wait for annotators: {waiting:,}. For the adjudicator: {disputed:,}."
         tell(project, "waiting", text, waiting=waiting, disputed=disputed, files=[file.resolve() for file in files])
 
 
 def _release_if_due(runner: Runner, project: Project) -> Released | None:
-    store, every = project.store, project.config.expand.release_every
+    store = project.store
+    every = project.config.expand.release_every
     labelled = scenes.ever_labelled(store, gold=project.config.release.labels == "gold")
-    if not every or labelled - store.get(releases.LABELLED, 0) < every:
+    if not every or labelled - remembered.LABELLED_AT_RELEASE.get(store) < every:
         return None
     released = releasing.release(runner, project, Order(needs_change=True))
     if released.outcome == "unchanged":
         return None
-    notify(text := f"Released version {released.version} with {plural(released.scenes, 'scene')} in {released.folder}.")
+    text = f"Released version {released.version} with {plural(released.scenes, 'scene')} in {released.folder}."
+    notify(text)
     tell(project, "released", text, version=released.version, scenes=released.scenes, folder=released.folder.resolve())
     return released
 
 
 def _publish_if_due(runner: Runner, project: Project) -> Published | None:
-    """Also when an earlier run released and then failed to publish."""
-    store, settings = project.store, project.config.release
-    latest = releases.versions(store)[-1:]
-    if not (project.config.expand.publish and settings.repo and latest) or store.get("published") == latest[0]:
+    """Publish the latest release if the settings ask for that and it is not sent yet, whichever run made it."""
+    store = project.store
+    settings = project.config.release
+    if not project.config.expand.publish or not settings.repo:
         return None
-    folder = project.folder / DEFAULT_FOLDER / latest[0]
-    if not folder.is_dir() or latest[0] in releases.retracted(store):
-        return None  # It was made by hand, somewhere else, or is withdrawn.
-    if releases.taken_down_in(store, latest[0]):
-        notify(f"Version {latest[0]} holds a scene that was taken down, so it is not sent. Make a `release --patch`.")
+    versions = releases.versions(store)
+    if not versions:
+        return None
+    latest = versions[-1]
+    if remembered.PUBLISHED.get(store) == latest:
+        return None
+    folder = project.folder / DEFAULT_FOLDER / latest
+    if not folder.is_dir():
+        return None  # It was made by hand, somewhere else.
+    if latest in releases.retracted(store):
+        return None
+    if releases.taken_down_in(store, latest):
+        notify(f"Version {latest} holds a scene that was taken down, so it is not sent. Make a `release --patch`.")
         return None
     published = releasing.publish(runner, Publishing(folder=folder, repo=settings.repo, public=settings.public))
-    store.set("published", latest[0])
+    remembered.PUBLISHED.set(store, latest)
     notify(f"Published version {published.tag} at {published.url}.")
     return published

@@ -6,8 +6,9 @@ import shlex
 import subprocess
 import sys
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.project import Project
@@ -17,33 +18,42 @@ TIMEOUT_SECONDS = 60
 
 
 def tell(project: Project, event: str, text: str, **details: object) -> None:
-    settings, folder = project.config.expand.notify, project.folder.resolve()
+    """Send an event as JSON to the command and the webhook, if the settings ask for that event."""
+    settings = project.config.expand.notify
+    folder = project.folder.resolve()
     if event not in settings.events:
         return
     # Chat services show `text`, and would read < > & in a provider's words as markup.
     shown = f"{folder.name}: {text}".translate(str.maketrans("<>&", "‹›+"))
     message = json.dumps({"event": event, "project": str(folder), "text": shown, **details}, default=str).encode()
-    if command := settings.command:
+    if settings.command:
         with _failing_quietly("command"):
-            words, env = (
-                shlex.split(command) if isinstance(command, str) else command,
-                os.environ | {"CHIAROSCURO_EVENT": event},
-            )
-            done = subprocess.run(
-                words, input=message, cwd=folder, env=env, capture_output=True, timeout=TIMEOUT_SECONDS
-            )
-            sys.stderr.write((done.stdout + done.stderr).decode(errors="backslashreplace"))
-            done.check_returncode()
+            _run_command(settings.command, event, message, folder)
     if settings.webhook:
         with _failing_quietly("webhook"):
-            if not (url := os.path.expandvars(settings.webhook)).startswith(("http://", "https://")):
-                return notify("expand.notify.webhook is no http or https address. If it names a variable, set that.")
-            request = urllib.request.Request(url, message, {"Content-Type": "application/json"})
-            urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS).close()
+            _post(settings.webhook, message)
+
+
+def _run_command(command: str | Sequence[str], event: str, message: bytes, folder: Path) -> None:
+    words = shlex.split(command) if isinstance(command, str) else command
+    env = os.environ | {"CHIAROSCURO_EVENT": event}
+    process = subprocess.run(words, input=message, cwd=folder, env=env, capture_output=True, timeout=TIMEOUT_SECONDS)
+    sys.stderr.write((process.stdout + process.stderr).decode(errors="backslashreplace"))
+    process.check_returncode()
+
+
+def _post(webhook: str, message: bytes) -> None:
+    url = os.path.expandvars(webhook)
+    if not url.startswith(("http://", "https://")):
+        notify("expand.notify.webhook is no http or https address. If it names a variable, set that.")
+        return
+    request = urllib.request.Request(url, message, {"Content-Type": "application/json"})
+    urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS).close()
 
 
 @contextmanager
 def telling_of_stops(project: Project) -> Iterator[None]:
+    """Send the `stopped` event if the block raises."""
     try:
         yield
     except Exception as error:
@@ -59,4 +69,7 @@ def _failing_quietly(kind: str) -> Iterator[None]:
     except Exception as error:
         # The error's own words may hold the address, which is a secret.
         code = getattr(error, "returncode", None) or getattr(error, "code", None)
-        notify(f"expand.notify.{kind} failed ({type(error).__name__}{f' {code}' if code else ''}). Check it.")
+        cause = type(error).__name__
+        if code:
+            cause += f" {code}"
+        notify(f"expand.notify.{kind} failed ({cause}). Check it.")

@@ -18,6 +18,10 @@ def _open(folder: Path, options: dict[str, Any], *, create: bool = False) -> "Pr
     return Project.open(folder, create=create, **options)
 
 
+def _text_of(path: Path | None) -> str | None:
+    return str(path) if path else None
+
+
 def run_build(folder: Path, options: dict[str, Any], direct: bool) -> "Summary":
     if direct:
         project = _open(folder, options, create=True)
@@ -47,11 +51,20 @@ def run_release(folder: Path, options: dict[str, Any], order: "Order", direct: b
     project.enter_log()
     with prefect_server() as connect:
         from chiaroscuro.flows.deployments import release_flow
+
+        # This is slow to import, so it loads while the server starts.
         from chiaroscuro.release import making  # noqa: F401
 
         connect()
-        out, variants = (str(path) if path else None for path in (order.out, order.variants))
-        return release_flow(str(folder), out, order.version, variants, options, order.patch, [*map(str, order.hard)])
+        return release_flow(
+            project=str(folder),
+            out=_text_of(order.out),
+            version=order.version,
+            variants=_text_of(order.variants),
+            options=options,
+            patch=order.patch,
+            hard=[str(path) for path in order.hard],
+        )
 
 
 def run_publish(order: "Publishing", direct: bool) -> "Published":
@@ -64,8 +77,13 @@ def run_publish(order: "Publishing", direct: bool) -> "Published":
         from chiaroscuro.flows.deployments import publish_flow
 
         connect()
-        project = str(order.project) if order.project else None
-        return publish_flow(str(order.folder), order.repo, order.public, allow_older=order.allow_older, project=project)
+        return publish_flow(
+            folder=str(order.folder),
+            repo=order.repo,
+            public=order.public,
+            allow_older=order.allow_older,
+            project=_text_of(order.project),
+        )
 
 
 def run_expand(folder: Path, options: dict[str, Any], direct: bool) -> "Expansion | None":
@@ -74,7 +92,7 @@ def run_expand(folder: Path, options: dict[str, Any], direct: bool) -> "Expansio
     from chiaroscuro.flows.runner import Runner
 
     project = _open(folder, options)
-    final_target(project)
+    final_target(project)  # This refuses bad settings before a server is started.
     project.enter_log()
     if direct:
         return expand(Runner(), project)

@@ -16,7 +16,8 @@ def make(project: Project, order: Order) -> Released:
 
 def release(runner: Runner, project: Project, order: Order) -> Released:
     result = runner.run(make, project, order)
-    counts = result.emotions | result.splits | {f"left out: {why}": count for why, count in result.left_out.items()}
+    left_out = {f"left out: {reason}": count for reason, count in result.left_out.items()}
+    counts = result.emotions | result.splits | left_out
     table = Table(header=[f"Release {result.version}", "Scenes"], rows=list(counts.items()))
     runner.report("chiaroscuro-release", table.as_markdown)
     return result

@@ -1,4 +1,4 @@
-"""How a recipe's steps are carried out. This is the direct way; Prefect's is in `deployments`."""
+"""How a recipe's steps are carried out. This is the direct way; Prefect's is in `tasks`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,17 +23,17 @@ class Runner:
             yield None
             return
         try:
-            connect, task = self.dask_parts()
-            client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            client_class, shard_task = self.dask_parts()
+            client = client_class(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except ImportError:
             raise missing_extra("dask", "Building on Dask") from None
         except (OSError, ValueError):
             raise Stopped(f"No Dask scheduler answers at {address}. Check the address, and that it runs.") from None
         with client:
-            yield Cluster(client, task)
+            yield Cluster(client, shard_task)
 
     def dask_parts(self) -> tuple[Any, Any]:
-        """The client's class, and what it is to run for each shard."""
+        """Return the class of the Dask client, and the function that it runs for each shard."""
         from distributed import Client
 
         return Client, write_shard
@@ -42,4 +42,4 @@ class Runner:
         """Leave an artifact. A direct run has nowhere to leave it."""
 
     def say(self, message: str) -> None:
-        """Add to the run's logs what a command prints in its own way."""
+        """Add a line to the flow's logs. A direct run has none."""

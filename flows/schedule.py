@@ -32,9 +32,13 @@ def serve(
     Budget(project.config.max_cost, None).require_prices(Writer(project).models)
     if bool(cron) == bool(every):
         raise InputError("Say when to run, with either --cron '0 3 * * *' or --every SECONDS.")
+    path = str(folder.resolve())
     try:
-        schedule = Cron(cron, timezone=timezone) if cron else Interval(timedelta(seconds=every or 0), timezone=timezone)
-        path = str(folder.resolve())
+        if cron:
+            schedule = Cron(cron, timezone=timezone)
+        else:
+            assert every
+            schedule = Interval(timedelta(seconds=every), timezone=timezone)
         deployment = expand_flow.to_deployment(
             name=f"expand-{digest(path, length=8)}",
             schedule=schedule,

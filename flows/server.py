@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
@@ -28,7 +28,8 @@ _QUIET = {
 
 @contextmanager
 def quiet_prefect() -> Iterator[None]:
-    """Prefect reads these when it is first imported, and so do its child processes. What the user has set wins."""
+    """Turn off Prefect's analytics and console logs, except where the user has set them."""
+    # Prefect reads the environment when it is first imported, and so do its child processes.
     added = {name: value for name, value in _QUIET.items() if name not in os.environ}
     os.environ.update(added)
     try:
@@ -40,38 +41,51 @@ def quiet_prefect() -> Iterator[None]:
 
 @contextmanager
 def prefect_server(*, schedules: bool = False) -> Iterator[Callable[[], None]]:
-    """Yields a function that waits for the server and points Prefect at it. Do all slow imports before calling it."""
+    """Yield a function that waits for the server and points Prefect at it. Do all slow imports before calling it."""
     with ExitStack() as stack:
         stack.enter_context(quiet_prefect())
-        orders = {"token": f"chiaroscuro:{secrets.token_urlsafe(24)}", "schedules": schedules}
-        # Only Prefect can say whether a profile names a server, and ours could be half started by the time it has.
-        own = stack.enter_context(ExitStack())
-        address = (
-            None if os.environ.get("PREFECT_API_URL") else own.enter_context(child_server(_PRIVATE, orders, _FAILED))
-        )
+        token = f"chiaroscuro:{secrets.token_urlsafe(24)}"
+        # A profile may name the user's server too, but only Prefect can say, and it is slow to import. So our server
+        # starts now, and is ended if it turns out not to be needed.
+        private_server = stack.enter_context(ExitStack())
+        wait_for_address = None
+        if not os.environ.get("PREFECT_API_URL"):
+            orders = {"token": token, "schedules": schedules}
+            wait_for_address = private_server.enter_context(child_server(_PRIVATE, orders, _FAILED))
 
         def connect() -> None:
             from prefect.settings import get_current_settings, temporary_settings
 
-            if (url := get_current_settings().api.url) or not address:
-                own.close()
-                return _require_answer(url)
-            for module in _LOADED_BY_A_FLOW:
-                import_module(module)
-            notify("Starting a local Prefect server." + ("" if schedules else " --direct runs without one."))
-            updates: dict[Any, Any] = {
-                "PREFECT_API_URL": f"{address()}/api",
-                "PREFECT_API_AUTH_STRING": orders["token"],
-                # It is plain HTTP on loopback, so each of Prefect's clients would load the certificates for nothing.
-                "PREFECT_API_TLS_INSECURE_SKIP_VERIFY": True,
-                # The server is the same Prefect as the client, and asks for a token in place of a CSRF one.
-                "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": False,
-                "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": False,
-            }
-            stack.enter_context(temporary_settings(updates))
+            users_url = get_current_settings().api.url
+            if users_url or wait_for_address is None:
+                private_server.close()
+                _require_answer(users_url)
+                return
+            _preload_modules()
+            hint = "" if schedules else " --direct runs without one."
+            notify(f"Starting a local Prefect server.{hint}")
+            stack.enter_context(temporary_settings(_client_settings(wait_for_address(), token)))
             stack.callback(_send_last_records)
 
         yield connect
+
+
+def _preload_modules() -> None:
+    for module in _LOADED_BY_A_FLOW:
+        with suppress(ImportError):  # This only saves time, and another release of Prefect may have moved them.
+            import_module(module)
+
+
+def _client_settings(address: str, token: str) -> dict[Any, Any]:
+    return {
+        "PREFECT_API_URL": f"{address}/api",
+        "PREFECT_API_AUTH_STRING": token,
+        # It is plain HTTP on loopback, so each of Prefect's clients would load the certificates for nothing.
+        "PREFECT_API_TLS_INSECURE_SKIP_VERIFY": True,
+        # The server is the same Prefect as the client, and asks for a token in place of a CSRF one.
+        "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": False,
+        "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": False,
+    }
 
 
 def _require_answer(url: str | None) -> None:
@@ -86,7 +100,7 @@ def _require_answer(url: str | None) -> None:
 
 
 def _send_last_records() -> None:
-    """Or Prefect would try to at exit, when the server is gone."""
+    """Send the queued events and logs now. Prefect would send them at exit, when our server is gone."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 

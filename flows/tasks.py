@@ -33,7 +33,7 @@ WATCH_SECONDS = 2
 
 
 def _may_pass(task: Any, task_run: Any, state: State[Any]) -> bool:
-    """Reddit or the Hub may be back in a moment. Bad input stays bad."""
+    """Say whether a failed task is worth retrying. Reddit or the Hub may be back soon, but bad input stays bad."""
     return isinstance(state.data, Stopped) and not is_cancelled()
 
 
@@ -50,7 +50,7 @@ review_task = task(name="review", **_ONCE)(export_review)
 release_task = task(name="release", **_ONCE)(releasing.make)
 publish_task = task(name="publish", **_AGAIN)(hub.publish)
 _TASKS: dict[Any, Any] = {
-    one.fn: one for one in (select_task, generate_task, export_task, review_task, release_task, publish_task)
+    step.fn: step for step in (select_task, generate_task, export_task, review_task, release_task, publish_task)
 }
 
 
@@ -73,9 +73,11 @@ class PrefectRunner(Runner):
 
 @contextmanager
 def as_flow(command: str, options: Mapping[str, object]) -> Iterator[PrefectRunner]:
+    """Yield a runner for the current flow run, which is logged, shows its progress and can be cancelled meanwhile."""
     watch = _Watch(UUID(flow_run.id))
     thread = threading.Thread(target=copy_context().run, args=(watch.run,), daemon=True)
-    earlier = cancellation.set(watch.cancelled), listener.set(watch.hear)
+    cancellation_token = cancellation.set(watch.cancelled)
+    listener_token = listener.set(watch.hear)
     thread.start()
     try:
         with runs.recording(command, options):
@@ -94,8 +96,8 @@ def as_flow(command: str, options: Mapping[str, object]) -> Iterator[PrefectRunn
         watch.ended.set()
         if is_cancelled():
             _mark_cancelled(UUID(flow_run.id))
-        cancellation.reset(earlier[0])
-        listener.reset(earlier[1])
+        cancellation.reset(cancellation_token)
+        listener.reset(listener_token)
 
 
 def _mark_cancelled(id: UUID) -> None:
@@ -104,7 +106,7 @@ def _mark_cancelled(id: UUID) -> None:
 
 
 def _keep_cancelled(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
-    """A cancelled run ends with an error, which Prefect then records as a failure."""
+    """Mark a cancelled run as cancelled again. It ends with an error, which Prefect has recorded as a failure."""
     if CANCELLED in (state.message or ""):
         _mark_cancelled(flow_run.id)
 
@@ -113,29 +115,43 @@ FLOW: dict[str, Any] = {"persist_result": False, "on_failure": [_keep_cancelled]
 
 
 class _Watch:
-    """Prefect only cancels runs that one of its own workers started, so a run has to look for itself."""
+    """Polls Prefect for a cancellation of the flow run, and sends it the run's notices and progress.
+
+    Prefect only cancels runs that one of its own workers started, so a run has to look for itself.
+    """
 
     def __init__(self, id: UUID) -> None:
-        self.cancelled, self.ended, self._id = threading.Event(), threading.Event(), id
-        self._share: float | None = None
+        self.cancelled = threading.Event()
+        self.ended = threading.Event()
+        self._id = id
+        self._share_done: float | None = None
+        self._share_shown: float | None = None
+        self._progress_bar: Any = None
 
     def hear(self, message: str, share: float | None) -> None:
         get_run_logger().info("%s", message)
-        self._share = self._share if share is None else share
+        if share is not None:
+            self._share_done = share
 
     def is_being_cancelled(self) -> bool:
         with suppress(Exception), get_client(sync_client=True) as client:
             state = client.read_flow_run(self._id).state
-            return bool(state and (state.is_cancelling() or state.is_cancelled()))
+            return state is not None and (state.is_cancelling() or state.is_cancelled())
         return False
 
     def run(self) -> None:
-        bar, shown = None, None
         while not self.ended.wait(WATCH_SECONDS):
             # A server that is briefly away must not end a build.
             with suppress(Exception):
                 if self.is_being_cancelled():
                     self.cancelled.set()
-                if (share := self._share) is not None and share != shown:
-                    bar, shown = bar or create_progress_artifact(0, description="Progress"), share
-                    update_progress_artifact(bar, 100 * share)  # type: ignore[arg-type]
+                self._show_progress()
+
+    def _show_progress(self) -> None:
+        share = self._share_done
+        if share is None or share == self._share_shown:
+            return
+        if self._progress_bar is None:
+            self._progress_bar = create_progress_artifact(0, description="Progress")
+        self._share_shown = share
+        update_progress_artifact(self._progress_bar, 100 * share)
