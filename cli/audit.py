@@ -1,11 +1,14 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from chiaroscuro.cli.options import By, Html, Json, MaybeFolder, check_outputs, reads_files
 from chiaroscuro.cli.output import emit, listing, print_section, say
 from chiaroscuro.pipeline.support.console import plural
+
+if TYPE_CHECKING:
+    from chiaroscuro.evaluation.audit.audit import Audit
 
 
 @reads_files
@@ -21,39 +24,56 @@ def audit(
     """Check a whole set for imbalance, confounds, shortcuts and repetition."""
     from chiaroscuro.evaluation.audit import view
     from chiaroscuro.evaluation.audit.audit import audit, audit_by
-    from chiaroscuro.evaluation.report.sections import p_value
     from chiaroscuro.evaluation.rows import rows_and_project
     from chiaroscuro.pipeline.operations.status import status
 
     check_outputs([file], html)
-    rows, project = rows_and_project(file, folder)
-    state, kept = None if file else status(project), list(rows) if by else []
-    result = audit(kept or rows, project, state.work if state else None, state.spares if state else 0)
-    groups = audit_by(kept, project, by) if by else {}
-    split = [view.groups_section(groups, by)] if by else []
+    stream, project = rows_and_project(file, folder)
+    # A set may be large, so its rows are kept only if they must be gone through twice.
+    rows = list(stream) if by else stream
+    if file:
+        result = audit(rows, project, None, 0)
+    else:
+        state = status(project)
+        result = audit(rows, project, state.work, state.spares)
+    groups = audit_by(list(rows), project, by) if by else {}
+    by_group = [view.groups_section(groups, by)] if by else []
     if html:
         from chiaroscuro.evaluation.report.page import write_page
 
         name = (file or project.folder).resolve().name
-        write_page(html, f"Audit of {name}", result.verdict, [*split, *view.sections(result, project.taxonomy)])
+        write_page(html, f"Audit of {name}", result.verdict, [*by_group, *view.sections(result, project.taxonomy)])
     if json:
-        return emit(dict(result) | {"groups": groups})
+        emit(dict(result) | {"groups": groups})
+        return
+    _print_counts(result)
+    for section in (view.baselines_section(result, project.taxonomy), *by_group):
+        print_section(section)
+    say()
+    _print_findings(result)
+    if html:
+        say(f"The full report is in {html}.")
+
+
+def _print_counts(result: "Audit") -> None:
     if result.spares:
         say(f"These counts include {plural(result.spares, 'spare scene')}, which `status` leaves out.")
     for name in ("emotions", "scenario_types", "modes"):
         if any(result.balance[name].values()):
             say(f"{name.replace('_', ' ').capitalize()}: {listing(result.balance[name])}.")
-    if (work := result.work) and work.attempts:
+    work = result.work
+    if work and work.attempts:
         say(
             f"All builds so far: {plural(work.accepted, 'scene')} from {plural(work.attempts, 'attempt')}. Violations: "
             f"{listing(work.violations, 4)}."
         )
-    for section in (view.baselines_section(result, project.taxonomy), *split):
-        print_section(section)
-    say()
+
+
+def _print_findings(result: "Audit") -> None:
+    from chiaroscuro.evaluation.report.sections import p_value
+
     for finding in result.findings:
-        say(f"{finding.code}: {finding.message}" + (f" ({p_value(finding.p)})" if finding.p is not None else ""))
+        significance = "" if finding.p is None else f" ({p_value(finding.p)})"
+        say(f"{finding.code}: {finding.message}{significance}")
         say(f"  {finding.remedy}", "dim")
     say(result.verdict, "bold")
-    if html:
-        say(f"The full report is in {html}.")

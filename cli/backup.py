@@ -19,7 +19,8 @@ def backup(
 
     back_up(Project.open(folder), out, without_posts)
     if json:
-        return emit({"file": out, "bytes": out.stat().st_size, "with_posts": not without_posts})
+        emit({"file": out, "bytes": out.stat().st_size, "with_posts": not without_posts})
+        return
     say(f"Wrote {out} ({out.stat().st_size / 1e6:,.1f} MB). To restore it, put it in a new folder as {STORE_NAME}.")
     say(f"Keep {CONFIG_NAME}, the files that it names, and your releases as well. They are not in it.")
     if without_posts:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from chiaroscuro.cli import options as o
+from chiaroscuro.cli import options
 from chiaroscuro.cli.output import emit, next_command, say, table
 from chiaroscuro.cli.status import print_balance
 from chiaroscuro.errors import Stopped
@@ -15,17 +15,17 @@ if TYPE_CHECKING:
 _SCALE = "Large runs"
 
 
-@o.reads_files
-@o.logged("build")
+@options.reads_files
+@options.logged("build")
 def build(
-    folder: o.Folder = o.HERE,
+    folder: options.Folder = options.HERE,
     scenes: Annotated[int | None, Option(help="The size of the balanced set wanted.", metavar="N")] = None,
-    sources: o.Sources = None,
-    seed: o.Seed = None,
-    judge: o.JudgeName = None,
-    judge_base_url: o.JudgeUrl = None,
+    sources: options.Sources = None,
+    seed: options.Seed = None,
+    judge: options.JudgeName = None,
+    judge_base_url: options.JudgeUrl = None,
     judge_repairs: Annotated[
-        bool, Option("--judge-repairs", help="Repair what it doubts, not just flag it.", rich_help_panel=o.JUDGE)
+        bool, Option("--judge-repairs", help="Repair what it doubts, not just flag it.", rich_help_panel=options.JUDGE)
     ] = False,
     estimate: Annotated[bool, Option("--estimate", help="Forecast calls and cost, and call nothing.")] = False,
     batch: Annotated[bool, Option("--batch", help="Use the Batch API, at half price.", rich_help_panel=_SCALE)] = False,
@@ -41,17 +41,17 @@ def build(
     dask: Annotated[
         str | None, Option(help="A Dask scheduler to run on.", metavar="ADDRESS", rich_help_panel=_SCALE)
     ] = None,
-    direct: o.Direct = False,
-    json: o.Json = False,
+    direct: options.Direct = False,
+    json: options.Json = False,
     *,
-    calling: o.Writing,
+    calling: options.Writing,
 ) -> None:
     """Bring the project to N balanced scenes. Run it again to resume, refill or extend."""
     from chiaroscuro.flows.launch import run_build
 
     flags = {
         "scenes": scenes,
-        "sources": o.source_flags(sources),
+        "sources": options.source_flags(sources),
         "seed": seed,
         **calling.flags,
         "judge": {"model": judge, "base_url": judge_base_url, "action": "repair" if judge_repairs else None},
@@ -64,7 +64,8 @@ def build(
         "dask": {"scheduler": dask},
     }
     if estimate:
-        return _estimate(folder, flags, json)
+        _estimate(folder, flags, json)
+        return
     try:
         _report(run_build(folder, flags, direct), folder, json)
     except Stopped as stop:
@@ -86,14 +87,13 @@ def _estimate(folder: Path, flags: dict[str, Any], json: bool) -> None:
 
     result = estimate(Project.open(folder, create=True, **flags))
     if json:
-        return emit(result)
-    table(
-        ["Stage", "Model", "Calls", "Tokens in", "Tokens out", "Cost"],
-        (
-            [s.stage, s.model, *(f"{n:,.0f}" for n in (s.calls, s.prompt_tokens, s.completion_tokens)), dollars(s.cost)]
-            for s in result.stages
-        ),
-    )
+        emit(result)
+        return
+    rows = []
+    for stage in result.stages:
+        counts = [f"{count:,.0f}" for count in (stage.calls, stage.prompt_tokens, stage.completion_tokens)]
+        rows.append([stage.stage, stage.model, *counts, dollars(stage.cost)])
+    table(["Stage", "Model", "Calls", "Tokens in", "Tokens out", "Cost"], rows)
     say(
         f"\n{plural(result.scenes, 'more scene')}: about {plural(result.calls, 'call')}, cost {dollars(result.cost)}.",
         "bold",
@@ -110,7 +110,8 @@ def _report(summary: "Summary", folder: Path, json: bool) -> None:
     from chiaroscuro.pipeline.operations.export import DEFAULT_EXPORT
 
     if json:
-        return emit(summary)
+        emit(summary)
+        return
     if not (summary.scenes or summary.calls):
         return
     print_balance(summary)

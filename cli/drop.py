@@ -1,13 +1,18 @@
 """`drop` takes scenes out of the set, and `restore` brings them back."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from chiaroscuro.cli.options import HERE, Folder, Ids, Json, logged
 from chiaroscuro.cli.output import emit, next_command, say
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.records import SceneState
 from chiaroscuro.pipeline.support.console import plural
+
+if TYPE_CHECKING:
+    from chiaroscuro.pipeline.operations.takedown import Dropped
 
 Reason = Annotated[str, Option(help="Kept with the record, and listed in the next release.", metavar="WHY")]
 
@@ -26,29 +31,39 @@ def drop(
 
     result = drop(Project.open(folder), ids, reason, post)
     if json:
-        return emit(result)
+        emit(result)
+    else:
+        _print_dropped(result, folder)
+
+
+def _print_dropped(result: "Dropped", folder: Path) -> None:
     before = len(result.dropped_before)
     already = f" {plural(before, 'scene')} had been dropped already." if before else ""
     say(f"Dropped {plural(len(result.scenes) - before, 'scene')}.{already}")
     if result.posts:
-        erased = plural(len(result.posts), "post")
-        say(
-            f"The text of {erased}, and all that was written from it, is erased from the store and its upgrade backups."
-        )
-        for path in result.files:
-            say(f"It may still be in {path}")
-        if result.erased_before:
-            say(
-                f"{plural(len(result.erased_before), 'post')} had been erased already, so files could not be searched "
-                "for that text again. Those that the first takedown listed may still hold it.",
-                "yellow",
-            )
-        say("Your source files, workbooks, copies elsewhere and batches at a provider still hold what they held.")
+        _print_erasure(result)
     if result.releases:
-        remedy = "`release --patch` makes a corrected one" + ", and `retract` withdraws an old one" * bool(result.posts)
-        say(f"What was dropped is still in {', '.join(f'release {v}' for v in result.releases)}. {remedy}.", "yellow")
+        releases = ", ".join(f"release {version}" for version in result.releases)
+        remedy = "`release --patch` makes a corrected one"
+        if result.posts:
+            remedy += ", and `retract` withdraws an old one"
+        say(f"What was dropped is still in {releases}. {remedy}.", "yellow")
     elif result.scenes:
         next_command("status", folder)
+
+
+def _print_erasure(result: "Dropped") -> None:
+    erased = plural(len(result.posts), "post")
+    say(f"The text of {erased}, and all that was written from it, is erased from the store and its upgrade backups.")
+    for path in result.files:
+        say(f"It may still be in {path}")
+    if result.erased_before:
+        say(
+            f"{plural(len(result.erased_before), 'post')} had been erased already, so files could not be searched "
+            "for that text again. Those that the first takedown listed may still hold it.",
+            "yellow",
+        )
+    say("Your source files, workbooks, copies elsewhere and batches at a provider still hold what they held.")
 
 
 @logged("restore")
@@ -69,13 +84,15 @@ def restore(
         raise InputError("Name what to restore, or give --discarded.")
     result = restore(Project.open(folder), ids or (), reason, discarded)
     if json:
-        return emit(result)
-    if result.posts or discarded:
+        emit(result)
+        return
+    is_about_posts = bool(result.posts) or discarded
+    if is_about_posts:
         say(f"{plural(result.posts, 'post')} can be used again.")
-    if result.scenes or not (result.posts or discarded):
+    if result.scenes or not is_about_posts:
         say(f"Restored {plural(len(result.scenes), 'scene')}.")
     for id, state in result.scenes.items():
-        if state != "accepted":
+        if state != SceneState.ACCEPTED:
             say(f"{id} still does not count: it is {state}.", "yellow")
     for id, state in result.unchanged.items():
         say(f"Nobody had set {id} aside. It is {state}.")

@@ -7,22 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli import options as o
+from chiaroscuro.cli import options
 from chiaroscuro.cli.output import emit, listing, next_command, say, spent
 from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.pipeline.records import SceneState
 from chiaroscuro.pipeline.support.console import notify, plural
 
 if TYPE_CHECKING:
-    from chiaroscuro.pipeline.operations.editing import Edited
+    from chiaroscuro.pipeline.operations.editing import Edited, Editing
+    from chiaroscuro.pipeline.project import Project
 
 KeepGold = Annotated[bool, Option("--keep-gold", help="The labels still hold, so do not send it back to review.")]
 
 
-@o.reads_files
-@o.logged("edit")
+@options.reads_files
+@options.logged("edit")
 def edit(
     id: Annotated[str | None, Argument(metavar="[ID]", help="A version, a review item, a scene or a post.")] = None,
-    folder: o.Folder = o.HERE,
+    folder: options.Folder = options.HERE,
     sentence: Annotated[str | None, Option(help="The new sentence.", metavar="S")] = None,
     role_a: Annotated[str | None, Option(help="Person A's name or role.", metavar="R")] = None,
     role_b: Annotated[str | None, Option(help="Person B's.", metavar="R")] = None,
@@ -31,10 +33,9 @@ def edit(
     keep_gold: KeepGold = False,
     force: Annotated[bool, Option("--force", help="Store it even if it brings a new violation.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show the edits, and what they do to the gold.")] = False,
-    json: o.Json = False,
+    json: options.Json = False,
 ) -> None:
     """Correct a sentence or a role under the same id. The old text stays in the history."""
-    from chiaroscuro.pipeline.operations.corrections import correct_from
     from chiaroscuro.pipeline.operations.editing import Editing, edit
     from chiaroscuro.pipeline.project import Project
 
@@ -43,19 +44,7 @@ def edit(
     editing = Editing(reason=reason.strip() or "corrected from a file", keep_gold=keep_gold, force=force)
     project = Project.open(folder)
     if file and not (id or has_changes):
-        with project.store.trial() if dry_run else nullcontext():
-            result = correct_from(project, file, editing)
-        for message in (*result.warnings, *result.problems):
-            notify(message)
-        if json:
-            emit(result)
-        else:
-            say(f"Read {plural(result.read, 'row')}: {listing(result.rows)}.")
-            _print(result.edits, folder, stored=not dry_run)
-        if result.problems:
-            raise InputError(
-                f"{len(result.problems):,} of the rows cannot be taken." + " The others were." * (not dry_run)
-            )
+        _edit_from_file(project, folder, file, editing, dry_run, json)
         return
     if file or not (id and has_changes):
         raise InputError("Give an ID with --sentence, --role-a or --role-b, or else only --from FILE.")
@@ -63,19 +52,41 @@ def edit(
         raise InputError("Say why with --reason. It is kept with the record.")
     with project.store.trial() if dry_run else nullcontext():
         edits = edit(project, id, given, editing)
-    emit({"edits": edits}) if json else _print(edits, folder, stored=not dry_run)
+    if json:
+        emit({"edits": edits})
+    else:
+        _print(edits, folder, stored=not dry_run)
 
 
-@o.logged("repair")
+def _edit_from_file(
+    project: "Project", folder: Path, file: Path, editing: "Editing", dry_run: bool, json: bool
+) -> None:
+    from chiaroscuro.pipeline.operations.corrections import correct_from
+
+    with project.store.trial() if dry_run else nullcontext():
+        result = correct_from(project, file, editing)
+    for message in (*result.warnings, *result.problems):
+        notify(message)
+    if json:
+        emit(result)
+    else:
+        say(f"Read {plural(result.read, 'row')}: {listing(result.rows)}.")
+        _print(result.edits, folder, stored=not dry_run)
+    if result.problems:
+        the_rest = "" if dry_run else " The others were."
+        raise InputError(f"{len(result.problems):,} of the rows cannot be taken.{the_rest}")
+
+
+@options.logged("repair")
 def repair(
-    ids: o.Ids,
-    folder: o.Folder = o.HERE,
+    ids: options.Ids,
+    folder: options.Folder = options.HERE,
     reason: Annotated[str, Option(help="What is wrong, besides what the validators find.", metavar="WHY")] = "",
     keep_gold: KeepGold = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show the edits. Storing them later is free.")] = False,
-    json: o.Json = False,
+    json: options.Json = False,
     *,
-    calling: o.Testing,
+    calling: options.Testing,
 ) -> None:
     """Have a model edit what the validators, the annotators' notes or you find wrong."""
     from chiaroscuro.pipeline.operations.repairing import repair
@@ -88,25 +99,40 @@ def repair(
     else:
         for id, why in result.left.items():
             say(f"{id}: left as it is. {why}")
-        say(spent(budget) + " Nothing was stored." * dry_run)
+        say(f"{spent(budget)} Nothing was stored." if dry_run else spent(budget))
         _print(result.edits, folder, stored=not dry_run)
     if result.stopped:
         raise Stopped(result.stopped)
 
 
-def _print(edits: Sequence["Edited"], folder: Path, stored: bool = True) -> None:
-    for one in edits:
-        state = "" if one.state == "accepted" else f" The scene is {one.state}."
-        say(f"{one.id}: {('edited' if stored else 'proposed') if one.changes else 'nothing changed'}.{state}", "bold")
-        for name, (old, new) in one.changes.items():
-            say(f"  {name} was: {old or '(empty)'}\n  {' ' * len(name)} now: {new or '(empty)'}")
-        for violation in one.violations:
-            say(f"  {violation.validator}/{violation.code}: {violation.message}", "yellow")
-    held = list(dict.fromkeys(version for one in edits for version in one.releases))
-    if stored and held:
-        say(f"What was released stays as it is ({', '.join(held)}). `release --patch` makes a corrected version.")
-    if (lost := sum(one.lost_gold for one in edits)) and not stored:
-        say(f"{plural(lost, 'version')} would go back to review. --keep-gold says that the labels still hold.")
-    elif lost:
-        say(f"{plural(lost, 'version goes', 'versions go')} back to review, since the gold was for the old text.")
+def _print(edits: Sequence["Edited"], folder: Path, stored: bool) -> None:
+    releases: list[str] = []
+    for edited in edits:
+        _print_edit(edited, stored)
+        releases.extend(edited.releases)
+    if stored and releases:
+        versions = ", ".join(dict.fromkeys(releases))
+        say(f"What was released stays as it is ({versions}). `release --patch` makes a corrected version.")
+    lost_gold = sum(1 for edited in edits if edited.lost_gold)
+    if not lost_gold:
+        return
+    if stored:
+        say(f"{plural(lost_gold, 'version goes', 'versions go')} back to review, since the gold was for the old text.")
         next_command("review export", folder)
+    else:
+        say(f"{plural(lost_gold, 'version')} would go back to review. --keep-gold says that the labels still hold.")
+
+
+def _print_edit(edited: "Edited", stored: bool) -> None:
+    if not edited.changes:
+        outcome = "nothing changed"
+    elif stored:
+        outcome = "edited"
+    else:
+        outcome = "proposed"
+    state = "" if edited.state == SceneState.ACCEPTED else f" The scene is {edited.state}."
+    say(f"{edited.id}: {outcome}.{state}", "bold")
+    for name, (old, new) in edited.changes.items():
+        say(f"  {name} was: {old or '(empty)'}\n  {' ' * len(name)} now: {new or '(empty)'}")
+    for violation in edited.violations:
+        say(f"  {violation.validator}/{violation.code}: {violation.message}", "yellow")

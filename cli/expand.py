@@ -5,45 +5,46 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from chiaroscuro.cli import options as o
+from chiaroscuro.cli import options
 from chiaroscuro.cli.output import emit, say
 
 Growth = Annotated[int | None, Option(help="How many scenes each run adds.", metavar="N")]
 Target = Annotated[int | None, Option(help="The size at which growth ends.", metavar="N")]
 
 
-@o.reads_files
-@o.logged("expand")
+@options.reads_files
+@options.logged("expand")
 def expand(
-    folder: o.Folder = o.HERE,
+    folder: options.Folder = options.HERE,
     step: Growth = None,
     target: Target = None,
-    sources: o.Sources = None,
-    direct: o.Direct = False,
-    json: o.Json = False,
+    sources: options.Sources = None,
+    direct: options.Direct = False,
+    json: options.Json = False,
     *,
-    calling: o.Writing,
+    calling: options.Writing,
 ) -> None:
     """Ingest what is new, grow the set by a step, export review items, and release if that is due."""
     from chiaroscuro.flows.launch import run_expand
 
     result = run_expand(folder, _flags(step, target, sources, calling), direct)
     if json:
-        return emit(result)
-    for path in result.review_files if result else ():
-        say(f"For review: {path}")
+        emit(result)
+    elif result:
+        for path in result.review_files:
+            say(f"For review: {path}")
 
 
 def schedule(
-    folder: o.Folder = o.HERE,
+    folder: options.Folder = options.HERE,
     cron: Annotated[str | None, Option(help="When to run, such as '0 3 * * *'.", metavar="TEXT")] = None,
     every: Annotated[int | None, Option(min=1, help="Or an interval.", metavar="SECONDS")] = None,
     timezone: Annotated[str | None, Option(help="Such as Europe/Lisbon. UTC by default.", metavar="NAME")] = None,
     step: Growth = None,
     target: Target = None,
-    sources: o.Sources = None,
+    sources: options.Sources = None,
     *,
-    calling: o.Writing,
+    calling: options.Writing,
 ) -> None:
     """Run `expand` on a schedule, on your Prefect server or a local one. The caps apply to each run."""
     from chiaroscuro.flows.server import prefect_server
@@ -54,5 +55,5 @@ def schedule(
         serve(folder, _flags(step, target, sources, calling), cron, every, timezone, connect)
 
 
-def _flags(step: int | None, target: int | None, sources: list[str] | None, calling: o.Writing) -> dict[str, Any]:
-    return {"expand": {"step": step, "target": target}, "sources": o.source_flags(sources), **calling.flags}
+def _flags(step: int | None, target: int | None, sources: list[str] | None, calling: options.Writing) -> dict[str, Any]:
+    return {"expand": {"step": step, "target": target}, "sources": options.source_flags(sources), **calling.flags}

@@ -21,4 +21,7 @@ def export(
 
     out = out or folder / DEFAULT_EXPORT
     rows = export(Project.open(folder), out)
-    emit({"rows": rows, "file": out}) if json else say(f"Wrote {plural(rows, 'row')} to {out}.")
+    if json:
+        emit({"rows": rows, "file": out})
+    else:
+        say(f"Wrote {plural(rows, 'row')} to {out}.")

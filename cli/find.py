@@ -1,10 +1,13 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from chiaroscuro.cli.options import HERE, Folder, Json, Split
 from chiaroscuro.cli.output import emit
 from chiaroscuro.pipeline.support.console import notify, plural, printable
+
+if TYPE_CHECKING:
+    from chiaroscuro.pipeline.operations.finding import Match
 
 
 def find(
@@ -33,8 +36,10 @@ def find(
         noted=noted,
         split=split,
     )
-    store, count = Project.open(folder).store, 0
-    for match in find_posts(store, query) if posts else find_scenes(store, query):
+    store = Project.open(folder).store
+    matches = find_posts(store, query) if posts else find_scenes(store, query)
+    count = 0
+    for match in matches:
         count += 1
         if json:
             emit(match)
@@ -43,8 +48,13 @@ def find(
         elif isinstance(match, PostMatch):
             print(printable(f"{match.id}  {match.state}  {match.excerpt}"))
         else:
-            state_now = ", ".join([match.state, *match.violations])
-            lines = [f"{id}  {state_now}  {sentence or '(taken down)'}" for id, sentence in match.sentences.items()]
-            print(printable("\n".join([*lines, *(f"    note: {note}" for note in match.notes)])))
+            print(printable(_describe(match)))
     if not (json or ids):
         notify(f"Found {plural(count, 'post' if posts else 'scene')}.")
+
+
+def _describe(match: "Match") -> str:
+    state = ", ".join([match.state, *match.violations])
+    sentences = [f"{id}  {state}  {sentence or '(taken down)'}" for id, sentence in match.sentences.items()]
+    notes = [f"    note: {note}" for note in match.notes]
+    return "\n".join([*sentences, *notes])

@@ -22,7 +22,8 @@ def import_(
 
     result = import_scenes(Project.open(folder, create=True), file)
     if json:
-        return emit(result)
+        emit(result)
+        return
     say(
         f"Read {plural(result.read, 'row')} and added {plural(result.scenes, 'scene')}. Rows left out: "
         f"{listing(result.dropped)}."

@@ -1,7 +1,8 @@
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -10,7 +11,10 @@ from chiaroscuro.cli.output import emit, next_command, say
 from chiaroscuro.decoding import named_encoding
 from chiaroscuro.pipeline.support.console import plural
 
-SHOWN = 160
+if TYPE_CHECKING:
+    from chiaroscuro.pipeline.sources.report import Cut
+
+CHARACTERS_SHOWN = 160
 
 
 @reads_files
@@ -42,27 +46,22 @@ def ingest(
     with TemporaryDirectory() as scratch, reporting(dropped, cuts) as report:
         is_new = not (folder / CONFIG_NAME).exists()
         project = Project.open(scratch if dry_run and is_new else folder, create=True, ingest=flags)
+        watcher = report.watch if dry_run or dropped or cuts else None
         with project.store.trial() if dry_run else nullcontext():
-            result = ingest.ingest(project, sources, watcher=report.watch if dry_run or dropped or cuts else None)
+            result = ingest.ingest(project, sources, watcher=watcher)
     if not dry_run:
         ingest.leave_samples_behind(project)
     if json:
-        return emit(
-            dict(result)
-            | (
-                {"cut_posts": report.cut_posts, "deepest_cuts": [cut._asdict() for cut in report.deepest]}
-                if dry_run
-                else {}
-            )
-        )
-    for cut in report.deepest if dry_run else ():
-        say(f"{cut.place}: {cut.characters:,} characters cut, {len(cut.kept):,} kept", "bold")
-        say(f"  ends: …{' '.join(cut.kept.split())[-SHOWN:]}\n  cut:  {' '.join(cut.cut.split())[:SHOWN]}…")
+        fields = dict(result)
+        if dry_run:
+            fields["cut_posts"] = report.cut_posts
+            fields["deepest_cuts"] = [cut._asdict() for cut in report.deepest]
+        emit(fields)
+        return
+    if dry_run:
+        _print_cuts(report.deepest)
     say(str(result))
-    for place in result.truncated:
-        say(f"INCOMPLETE: {place}.", "bold red")
-    if written := [str(path) for path in (dropped, cuts) if path]:
-        say(f"Written: {', '.join(written)}.")
+    _print_files(result.truncated, written=[path for path in (dropped, cuts) if path])
     if dry_run:
         say(
             f"Edits, updates or summaries are cut from {plural(report.cut_posts, 'post')}. This was a dry "
@@ -70,3 +69,18 @@ def ingest(
         )
     elif result.kept:
         next_command("build --scenes N", folder)
+
+
+def _print_cuts(cuts: Iterable["Cut"]) -> None:
+    for cut in cuts:
+        end_of_kept = " ".join(cut.kept.split())[-CHARACTERS_SHOWN:]
+        start_of_cut = " ".join(cut.cut.split())[:CHARACTERS_SHOWN]
+        say(f"{cut.place}: {cut.characters:,} characters cut, {len(cut.kept):,} kept", "bold")
+        say(f"  ends: …{end_of_kept}\n  cut:  {start_of_cut}…")
+
+
+def _print_files(truncated: Iterable[str], written: list[Path]) -> None:
+    for place in truncated:
+        say(f"INCOMPLETE: {place}.", "bold red")
+    if written:
+        say(f"Written: {', '.join(map(str, written))}.")

@@ -15,7 +15,8 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")] = HERE, json: Json = F
     Project.open(folder, create=True).store.close()
     keep_out_of_git(folder)
     if json:
-        return emit({"project": folder, "created": not existed})
+        emit({"project": folder, "created": not existed})
+        return
     say(f"{folder / CONFIG_NAME} {'is there already, and was left alone' if existed else 'holds the settings'}.")
     say(f"{folder / '.gitignore'} keeps the store and files of posts out of git.")
     next_command("build --scenes 5", folder)

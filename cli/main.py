@@ -35,12 +35,17 @@ from chiaroscuro.cli import (
     train,
     validate,
 )
-from chiaroscuro.cli.options import with_model_options
+from chiaroscuro.cli.options import Command, with_model_options
 from chiaroscuro.cli.probe import app as probe
 from chiaroscuro.cli.review import app as review
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.store.database import store_errors
 from chiaroscuro.pipeline.support.console import notify
+
+EXIT_BAD_INPUT = 2
+EXIT_STOPPED = 3
+# Typer exits with this on Ctrl-C.
+_EXIT_INTERRUPTED = 130
 
 
 class _Root(TyperGroup):
@@ -50,17 +55,17 @@ class _Root(TyperGroup):
 
 
 def _hide_types_of_flags(command: Any) -> None:
-    """Typer's help would show <bool> after each, as if it took a value."""
+    """Keep Typer's help from showing <bool> after each flag, as if it took a value."""
     for option in command.get_params(command.context_class(command)):
         if getattr(option, "is_flag", False):
             option.metavar = ""
-    for inner in getattr(command, "commands", {}).values():
-        _hide_types_of_flags(inner)
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(subcommand)
 
 
 app = typer.Typer(cls=_Root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for panel, commands in {
+_COMMANDS_BY_PANEL: dict[str, tuple[Command, ...]] = {
     "Make scenes": (
         init.init,
         ingest.ingest,
@@ -80,7 +85,8 @@ for panel, commands in {
     ),
     "Keep it running": (expand.expand, expand.schedule, log.log, backup.backup),
     "Measure models": (eval_.eval_, score.score, train.train),
-}.items():
+}
+for panel, commands in _COMMANDS_BY_PANEL.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(with_model_options(command))
 
@@ -111,17 +117,20 @@ def main() -> None:
         with store_errors():
             app()
     except SystemExit as exit:
-        if exit.code == 130:
-            _fail("Stopped: Interrupted. The work so far is kept; run the same command to go on.", 3)
+        if exit.code == _EXIT_INTERRUPTED:
+            _fail("Stopped: Interrupted. The work so far is kept; run the same command to go on.", EXIT_STOPPED)
         raise
     except InputError as error:
-        _fail(f"Error: {error}", 2)
+        _fail(f"Error: {error}", EXIT_BAD_INPUT)
     except Stopped as error:
-        _fail(f"Stopped: {error}", 3)
+        _fail(f"Stopped: {error}", EXIT_STOPPED)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            _fail("Stopped: the disk is full. Free some space, then run the same command.", 3)
-        _fail(f"Error: {error.filename or 'A file'}: {error.strerror or error}. Check the path and its permissions.", 2)
+            _fail("Stopped: the disk is full. Free some space, then run the same command.", EXIT_STOPPED)
+        _fail(
+            f"Error: {error.filename or 'A file'}: {error.strerror or error}. Check the path and its permissions.",
+            EXIT_BAD_INPUT,
+        )
 
 
 def _fail(message: str, code: int) -> NoReturn:

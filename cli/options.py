@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import update_wrapper
@@ -81,7 +80,8 @@ class Writing(Calling):
 
     @property
     def flags(self) -> dict[str, Any]:
-        return super().flags | {"model": self.model, "style": self.style and self.style.value}
+        style = self.style.value if self.style else None
+        return super().flags | {"model": self.model, "style": style}
 
 
 @dataclass(frozen=True)
@@ -115,23 +115,28 @@ def reads_files(command: Command) -> Command:
     """Give the command --encoding, for all the files that it reads."""
 
     def with_encoding(encoding: str | None, **given: Any) -> None:
-        earlier = named_encoding.set(encoding)
+        token = named_encoding.set(encoding)
         try:
             command(**given)
         finally:
-            named_encoding.reset(earlier)
+            named_encoding.reset(token)
 
     option = Option(help="Of files that are not Unicode, if the guess is wrong.", metavar="NAME")
     return _with_options(with_encoding, command, {"encoding": Annotated[str | None, option]})
 
 
 def logged(name: str) -> Callable[[Command], Command]:
-    """For a command that changes a project or spends: its runs go into the project's log."""
+    """Put a command's runs into the project's log, dry runs aside. It is for commands that change things or spend."""
 
     def decorate(command: Command) -> Command:
         def with_log(**given: Any) -> None:
-            options = given | vars(given["calling"]) if "calling" in given else given
-            with nullcontext() if given.get("dry_run") or given.get("estimate") else recording(name, options):
+            if given.get("dry_run") or given.get("estimate"):
+                command(**given)
+                return
+            options = dict(given)
+            if "calling" in given:
+                options |= vars(given["calling"])
+            with recording(name, options):
                 command(**given)
 
         return _with_options(with_log, command, {})
@@ -140,16 +145,19 @@ def logged(name: str) -> Callable[[Command], Command]:
 
 
 def _with_options(wrapper: Command, command: Command, options: dict[str, Any], instead_of: str = "") -> Command:
-    kept = [one for one in inspect.signature(command).parameters.values() if one.name != instead_of]
-    added = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=own) for name, own in options.items()]
+    """Give the wrapper the signature that Typer is to see: the command's, plus these options and less `instead_of`."""
+    signature = inspect.signature(command)
+    parameters = [parameter for parameter in signature.parameters.values() if parameter.name != instead_of]
+    for name, annotation in options.items():
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     update_wrapper(wrapper, command)
-    wrapper.__signature__ = inspect.Signature([*kept, *added])  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {one.name: one.annotation for one in (*kept, *added)}
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper
 
 
 def project_for_calls(folder: Path, seed: int | None, calling: Calling) -> "Project":
-    """A command that tests a model needs a project for its ledger, so one is made if there is none."""
+    """Open the project whose ledger will keep a tested model's replies, and make it if there is none."""
     from chiaroscuro.pipeline.project import CONFIG_NAME, Project
     from chiaroscuro.pipeline.support.console import notify
 
@@ -174,7 +182,7 @@ def check_outputs(inputs: Iterable[Path | None], *others: Path | None, table: Pa
 
 
 def subset_name(file: Path, split: str | None, limit: int | None) -> str:
-    """For default outputs, so that a run on other rows does not replace them."""
+    """Return a name for default outputs that tells these rows from others, so that another run keeps them."""
     name = file.resolve().name if file.is_dir() else file.stem
     return "-".join(str(part) for part in (name, split, limit) if part)
 

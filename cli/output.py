@@ -18,6 +18,7 @@ from chiaroscuro.pipeline.support.console import dollars, plural, printable
 if TYPE_CHECKING:
     from chiaroscuro.evaluation.asking import Respondent
     from chiaroscuro.pipeline.calls.budget import Budget
+
 out = Console(markup=False, highlight=False, emoji=False)
 
 
@@ -30,13 +31,15 @@ def emit(result: Any) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    content, grid = Table(header=header, rows=list(rows)), Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    content = Table(header=header, rows=list(rows))
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
         grid.add_column(Text(printable(name)), justify="left" if content.is_text(index) else "right", overflow="fold")
     for row in content.texts():
         grid.add_row(*(Text(printable(cell)) for cell in row))
     # Cells must not be cut to fit the 80 columns that a pipe pretends to have.
-    (out if out.is_terminal else Console(width=200)).print(grid)
+    console = out if out.is_terminal else Console(width=200)
+    console.print(grid)
 
 
 def print_section(section: Section) -> None:
@@ -52,6 +55,7 @@ def listing(counts: Mapping[str, int], most: int | None = None) -> str:
 
 
 def spending(respondents: Sequence["Respondent"]) -> str:
+    """Return a sentence on what the respondents spent from the budget that they share, or nothing without any."""
     return spent(respondents[0].budget) if respondents else ""
 
 
@@ -61,4 +65,7 @@ def spent(budget: "Budget") -> str:
 
 
 def next_command(words: str, folder: Path) -> None:
-    say(f"Next: chiaroscuro {words}" + ("" if folder == Path() else f" -p {shlex.quote(str(folder))}"), "bold")
+    command = f"chiaroscuro {words}"
+    if folder != Path():
+        command += f" -p {shlex.quote(str(folder))}"
+    say(f"Next: {command}", "bold")

@@ -2,35 +2,40 @@ from typing import Annotated
 
 from typer import Option
 
-from chiaroscuro.cli import options as o
+from chiaroscuro.cli import options
 from chiaroscuro.cli.output import emit, print_section, say, spent
 from chiaroscuro.errors import Stopped
 
 
-@o.reads_files
-@o.logged("pilot")
+@options.reads_files
+@options.logged("pilot")
 def pilot(
-    folder: o.Folder = o.HERE,
+    folder: options.Folder = options.HERE,
     scenes: Annotated[int, Option(min=1, max=1000, help="How many each generator writes.", metavar="N")] = 20,
-    sources: o.Sources = None,
-    seed: o.Seed = None,
-    judge: o.JudgeName = None,
-    judge_base_url: o.JudgeUrl = None,
-    html: o.Html = None,
-    json: o.Json = False,
+    sources: options.Sources = None,
+    seed: options.Seed = None,
+    judge: options.JudgeName = None,
+    judge_base_url: options.JudgeUrl = None,
+    html: options.Html = None,
+    json: options.Json = False,
     *,
-    calling: o.Writing,
+    calling: options.Writing,
 ) -> None:
     """Compare the project's generators on the same slots and posts. A later build reuses the replies."""
     from chiaroscuro.evaluation import pilot as view
     from chiaroscuro.pipeline.operations.pilot import pilot
     from chiaroscuro.pipeline.project import Project
 
-    o.check_outputs([], html)
-    flags = {"sources": o.source_flags(sources), "seed": seed, "judge": {"model": judge, "base_url": judge_base_url}}
+    options.check_outputs([], html)
+    flags = {
+        "sources": options.source_flags(sources),
+        "seed": seed,
+        "judge": {"model": judge, "base_url": judge_base_url},
+    }
     project = Project.open(folder, create=True, **flags, **calling.flags)
     piloted = pilot(project, scenes)
-    generators, budget = view.compare(project, piloted), piloted.client.budget
+    generators = view.compare(project, piloted)
+    budget = piloted.client.budget
     if html and generators:
         from chiaroscuro.evaluation.report.page import write_page
 
@@ -42,6 +47,7 @@ def pilot(
         say(f"\n{view.verdict(generators)}", "bold")
         if len(piloted.attempts) < scenes and not piloted.stopped:
             say(f"The unused posts were enough for only {len(piloted.attempts):,}.", "yellow")
-        say(spent(budget) + (f" The sentences are in {html}." if html else " --html FILE shows the sentences."))
+        sentences = f"The sentences are in {html}." if html else "--html FILE shows the sentences."
+        say(f"{spent(budget)} {sentences}")
     if piloted.stopped:
         raise Stopped(piloted.stopped)

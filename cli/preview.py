@@ -2,21 +2,21 @@ from typing import Annotated
 
 from typer import Option
 
-from chiaroscuro.cli import options as o
+from chiaroscuro.cli import options
 from chiaroscuro.cli.output import emit, next_command, say
 from chiaroscuro.pipeline.support.console import plural
 
 
-@o.reads_files
-@o.logged("preview")
+@options.reads_files
+@options.logged("preview")
 def preview(
-    folder: o.Folder = o.HERE,
+    folder: options.Folder = options.HERE,
     scenes: Annotated[int, Option(min=1, max=100, help="How many to write.", metavar="N")] = 3,
-    sources: o.Sources = None,
-    seed: o.Seed = None,
-    json: o.Json = False,
+    sources: options.Sources = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
     *,
-    calling: o.Writing,
+    calling: options.Writing,
 ) -> None:
     """Write a few scenes to look at before spending. They use up no post and count toward no quota."""
     from chiaroscuro.cli.scene_view import print_version
@@ -25,11 +25,14 @@ def preview(
     from chiaroscuro.pipeline.operations.preview import preview
     from chiaroscuro.pipeline.project import Project
 
-    project = Project.open(folder, create=True, sources=o.source_flags(sources), seed=seed, **calling.flags)
+    project = Project.open(folder, create=True, sources=options.source_flags(sources), seed=seed, **calling.flags)
     results = preview(project, scenes)
     if json:
-        rows = [flatten(row) for attempt, outcome in results for row in rows_of(attempt, outcome)]
-        return emit({"rows": rows, "discarded": [outcome.reason for _, outcome in results if outcome.reason]})
+        rows: list[object] = []
+        for attempt, outcome in results:
+            rows.extend(flatten(row) for row in rows_of(attempt, outcome))
+        emit({"rows": rows, "discarded": [outcome.reason for _, outcome in results if outcome.reason]})
+        return
     for attempt, outcome in results:
         slot = attempt.slot
         say(f"{slot.positive} and {slot.negative}, {slot.scenario_type}, {plural(outcome.repairs, 'repair')}", "bold")

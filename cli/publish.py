@@ -1,6 +1,6 @@
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -8,6 +8,9 @@ from chiaroscuro.cli.options import Direct, Json, MaybeFolder, logged, reads_fil
 from chiaroscuro.cli.output import emit, say
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import plural
+
+if TYPE_CHECKING:
+    from chiaroscuro.release.result import Published
 
 
 @reads_files
@@ -29,17 +32,15 @@ def publish(
 ) -> None:
     """Send a release to the Hugging Face Hub in one commit, and tag it. The token comes from HF_TOKEN."""
     from chiaroscuro.flows.launch import run_publish
-    from chiaroscuro.pipeline.project import STORE_NAME, Project
+    from chiaroscuro.pipeline.project import Project
     from chiaroscuro.release.result import Publishing
 
     settings = Project.open_or_default(folder).config.release
-    # The run goes into the log of the project that was named, or else of the one that holds the release.
-    for own in [folder] if folder else [release.resolve().parent.parent, Path()]:
-        if (own / STORE_NAME).exists() and not dry_run:
-            Project.open(own).enter_log()
-            break
+    if not dry_run:
+        _enter_log(release, folder)
     # The project's `public` is about its own repository, not one named here.
-    public = public or (settings.public and repo in (None, settings.repo))
+    if settings.public and repo in (None, settings.repo):
+        public = True
     repo = repo or settings.repo
     if not repo or not re.fullmatch(r"[\w.-]+/[\w.-]+", repo):
         cause = f"'{repo}' is not a dataset's name" if repo else "No dataset is named"
@@ -55,7 +56,26 @@ def publish(
     )
     result = run_publish(order, direct)
     if json:
-        return emit(result)
+        emit(result)
+        return
+    _print_outcome(result, dry_run)
+    _print_side_effects(result, dry_run)
+    if not leaderboard and '"OWNER/NAME"' in (release / "README.md").read_text(encoding="utf-8"):
+        say(f"The card's example loads OWNER/NAME. Set release.repo to {repo} before the next release.", "yellow")
+
+
+def _enter_log(release: Path, folder: Path | None) -> None:
+    """Log the run in the project that was named, or else in the one that holds the release, or the one we are in."""
+    from chiaroscuro.pipeline.project import STORE_NAME, Project
+
+    candidates = [folder] if folder else [release.resolve().parent.parent, Path()]
+    for candidate in candidates:
+        if (candidate / STORE_NAME).exists():
+            Project.open(candidate).enter_log()
+            return
+
+
+def _print_outcome(result: "Published", dry_run: bool) -> None:
     where = f"{result.url} ({'private' if result.private else 'public'})"
     if result.outcome == "already_there":
         say(f"Version {result.tag} is at {where} already.")
@@ -70,11 +90,12 @@ def publish(
             say("Nothing would be deleted.")
     else:
         say(f"Published version {result.tag} to {where}.")
+
+
+def _print_side_effects(result: "Published", dry_run: bool) -> None:
     if result.removed:
-        say(
-            f"{'To be deleted' if dry_run else 'Deleted'}, as files of the earlier release: "
-            f"{', '.join(result.removed)}."
-        )
+        deleted = "To be deleted" if dry_run else "Deleted"
+        say(f"{deleted}, as files of the earlier release: {', '.join(result.removed)}.")
     if result.taken_down:
         say(
             f"It holds {plural(result.taken_down, 'scene')} whose post was taken down. `release --patch` makes a "
@@ -85,5 +106,3 @@ def publish(
         say(f"No release of ours lists these, and this one replaces them: {', '.join(result.overwritten)}.", "yellow")
     if result.drops_leaderboard:
         say("The new card has no leaderboard. Score this version, and send the table with --leaderboard.", "yellow")
-    if not leaderboard and '"OWNER/NAME"' in (release / "README.md").read_text(encoding="utf-8"):
-        say(f"The card's example loads OWNER/NAME. Set release.repo to {repo} before the next release.", "yellow")

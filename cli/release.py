@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from chiaroscuro.cli import options as o
+from chiaroscuro.cli import options
 from chiaroscuro.cli.output import emit, listing, next_command, say, table
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.report.sections import Cell
@@ -13,13 +13,14 @@ from chiaroscuro.pipeline.support.console import plural
 if TYPE_CHECKING:
     from chiaroscuro.release.result import Released
 
-LISTED = 30
+REASONS_SHOWN = 30
+IDS_SHOWN = 5
 
 
-@o.reads_files
-@o.logged("release")
+@options.reads_files
+@options.logged("release")
 def release(
-    folder: o.Folder = o.HERE,
+    folder: options.Folder = options.HERE,
     out: Annotated[Path | None, Option(help="A new folder. releases/VERSION by default.", metavar="DIR")] = None,
     version: Annotated[str | None, Option(help="The next one by default.", metavar="V")] = None,
     size: Annotated[int | None, Option(help="The largest balanced set by default.", metavar="N")] = None,
@@ -36,13 +37,12 @@ def release(
     hard: Annotated[
         list[Path] | None, Option(help="Add a config of scenes that these models fail.", metavar="PREDICTIONS")
     ] = None,
-    seed: o.Seed = None,
-    direct: o.Direct = False,
-    json: o.Json = False,
+    seed: options.Seed = None,
+    direct: options.Direct = False,
+    json: options.Json = False,
 ) -> None:
     """Write a balanced, reproducible dataset folder that the Hub and `datasets` can load."""
     from chiaroscuro.flows.launch import run_release
-    from chiaroscuro.pipeline.project import Project
     from chiaroscuro.release.result import Order
 
     settings = {
@@ -55,24 +55,37 @@ def release(
     if patch and any(settings.values()):
         raise InputError("A patch keeps the scenes and the configs of the last release, so it takes no size or filter.")
     order = Order(out=out, version=version, variants=variants, dry_run=dry_run, patch=patch, hard=tuple(hard or ()))
-    result = run_release(
-        folder, {"release": settings | {"hide_test_labels": hide_test_labels}, "seed": seed}, order, direct
-    )
+    flags = {"release": settings | {"hide_test_labels": hide_test_labels}, "seed": seed}
+    result = run_release(folder, flags, order, direct)
     if json:
-        return emit(result)
+        emit(result)
+        return
     if result.outcome == "unchanged":
-        return say(f"Nothing has changed since {result.version}, so there is no new version. It is in {result.folder}.")
-    scenes = plural(result.scenes, "scene") + (" with gold labels" if result.labels == "gold" else ", model-labelled")
-    say(
-        f"Version {result.version} would have {scenes}. Nothing was written."
-        if dry_run
-        else f"Version {result.version}: {scenes}, in {result.folder}.",
-        "bold",
-    )
-    parts = result.split_emotions.values()
-    rows: list[list[Cell]] = [[name, count, *(own[name] for own in parts)] for name, count in result.emotions.items()]
-    table(["", "All", *result.splits], [*rows, ["Scenes", result.scenes, *result.splits.values()]])
+        say(f"Nothing has changed since {result.version}, so there is no new version. It is in {result.folder}.")
+        return
+    _print_size(result, dry_run)
     _print_changes(result)
+    _print_remarks(result, dry_run)
+    if not dry_run:
+        _print_next_step(result, folder)
+
+
+def _print_size(result: "Released", dry_run: bool) -> None:
+    labelled = " with gold labels" if result.labels == "gold" else ", model-labelled"
+    scenes = plural(result.scenes, "scene") + labelled
+    if dry_run:
+        say(f"Version {result.version} would have {scenes}. Nothing was written.", "bold")
+    else:
+        say(f"Version {result.version}: {scenes}, in {result.folder}.", "bold")
+    rows: list[list[Cell]] = []
+    for emotion, count in result.emotions.items():
+        by_split = [counts[emotion] for counts in result.split_emotions.values()]
+        rows.append([emotion, count, *by_split])
+    rows.append(["Scenes", result.scenes, *result.splits.values()])
+    table(["", "All", *result.splits], rows)
+
+
+def _print_remarks(result: "Released", dry_run: bool) -> None:
     say(f"Left out: {listing(result.left_out).replace('_', ' ')}.")
     if result.wanted_next:
         say(f"To use every labelled scene, the set needs more of: {listing(result.wanted_next)}.")
@@ -82,18 +95,25 @@ def release(
     if result.key and not dry_run:
         say(f"The test labels are only in {result.key}. Keep it private, and give it to `score` and `eval` with --key.")
     if public := result.changes.public_before:
-        say(f"The labels of {plural(len(public), 'test scene')} were public before: {_some(public)}.", "yellow")
+        say(f"The labels of {plural(len(public), 'test scene')} were public before: {_first_few(public)}.", "yellow")
     say("The card has these findings of the audit:" if result.findings else "The audit has no finding.")
     for finding in result.findings:
         say(f"  {finding}")
     for warning in result.warnings:
         say(warning, "yellow")
-    if not dry_run:
-        if any("invalid_rows" in finding for finding in result.findings):
-            say("Some rows fail a validator. Correct or drop them, and make a `release --patch`, before you publish.")
-            return next_command("validate", folder)
-        repo = Project.open(folder).config.release.repo
-        next_command(f"publish {shlex.quote(str(result.folder))}" + " --repo OWNER/NAME" * (not repo), folder)
+
+
+def _print_next_step(result: "Released", folder: Path) -> None:
+    from chiaroscuro.pipeline.project import Project
+
+    if any("invalid_rows" in finding for finding in result.findings):
+        say("Some rows fail a validator. Correct or drop them, and make a `release --patch`, before you publish.")
+        next_command("validate", folder)
+        return
+    command = f"publish {shlex.quote(str(result.folder))}"
+    if not Project.open(folder).config.release.repo:
+        command += " --repo OWNER/NAME"
+    next_command(command, folder)
 
 
 def _print_changes(result: "Released") -> None:
@@ -101,17 +121,22 @@ def _print_changes(result: "Released") -> None:
     if not result.previous:
         return
     if not (result.added or result.removed or result.changed):
-        return say(f"Nothing has changed in the scenes and their labels since {result.previous}.", "yellow")
+        say(f"Nothing has changed in the scenes and their labels since {result.previous}.", "yellow")
+        return
     say(f"Since {result.previous}: {result.added:,} added, {result.removed:,} removed, {result.changed:,} changed.")
     if changes.added:
-        say(f"  added: {_some(changes.added)}")
-    for id, reason in list(changes.reasons.items())[:LISTED]:
+        say(f"  added: {_first_few(changes.added)}")
+    for id, reason in list(changes.reasons.items())[:REASONS_SHOWN]:
         say(f"  {'removed' if id in changes.removed else 'changed'} {id} ({reason})")
-    if len(changes.reasons) > LISTED:
+    if len(changes.reasons) > REASONS_SHOWN:
         say("  --json lists the rest.")
     scores = "Test scores" if "test" in result.splits else "Scores"
-    say(f"{scores} are {'' if changes.scores_comparable else 'not '}comparable with those on {result.previous}.")
+    comparable = "comparable" if changes.scores_comparable else "not comparable"
+    say(f"{scores} are {comparable} with those on {result.previous}.")
 
 
-def _some(ids: list[str]) -> str:
-    return ", ".join(ids[:5]) + f" and {len(ids) - 5:,} more" * (len(ids) > 5)
+def _first_few(ids: list[str]) -> str:
+    text = ", ".join(ids[:IDS_SHOWN])
+    if len(ids) > IDS_SHOWN:
+        text += f" and {len(ids) - IDS_SHOWN:,} more"
+    return text

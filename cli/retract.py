@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -24,24 +25,37 @@ def retract(
     from chiaroscuro.release.retracting import check_retraction, retract
 
     project = Project.open(folder)
-    repo = None if local else repo or project.config.release.repo
-    own = check_retraction(project, version, repo)
+    if local:
+        repo = None
+    elif not repo:
+        repo = project.config.release.repo
+    release_folder = check_retraction(project, version, repo)
     if not yes:
-        parts = [f"delete {own}"] * bool(own) + [f"delete its tag and files in {repo}"] * bool(repo)
-        notify(
-            f"This will {' and '.join(parts) or 'mark it as retracted'}, and {version} can never be made "
-            "again. Go on? [y/N]"
-        )
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise InputError("Nothing was retracted. Answer y, or give --yes.")
+        _confirm(version, release_folder, repo)
     result = retract(project, version, reason, repo)
     if json:
-        return emit(result)
+        emit(result)
+        return
     say(f"Version {version} is retracted.", "bold")
-    say(f"Deleted {own}." if own else "Its folder is not where it was made, so delete any copy yourself.")
+    if release_folder:
+        say(f"Deleted {release_folder}.")
+    else:
+        say("Its folder is not where it was made, so delete any copy yourself.")
     if repo:
         say(f"In {repo}, its tag {'is deleted' if result.tag_deleted else 'was not there'}.")
     if result.removed:
         say("It was the version that the Hub showed, so there is no data there until you publish another.", "yellow")
     for line in result.remains:
         say(line)
+
+
+def _confirm(version: str, release_folder: Path | None, repo: str | None) -> None:
+    deletions = []
+    if release_folder:
+        deletions.append(f"delete {release_folder}")
+    if repo:
+        deletions.append(f"delete its tag and files in {repo}")
+    effect = " and ".join(deletions) or "mark it as retracted"
+    notify(f"This will {effect}, and {version} can never be made again. Go on? [y/N]")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError("Nothing was retracted. Answer y, or give --yes.")

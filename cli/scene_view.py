@@ -12,11 +12,14 @@ _CAUSE = "yellow"
 
 
 def print_version(version: Version, taxonomy: Taxonomy, label: str) -> None:
-    sentence, legend = Text(printable(version.sentence)), Text("    ")
-    sentence.highlight_words([version.cause_span] if version.cause_span else ["\0"], _CAUSE)
+    sentence = Text(printable(version.sentence))
+    if version.cause_span:
+        sentence.highlight_words([version.cause_span], _CAUSE)
+    legend = Text("    ")
     for side, agent in zip("AB", version.agents, strict=True):
         colour = _COLOURS[taxonomy.valence(agent.emotion or agent.gold)]
-        sentence.highlight_words([agent.evidence or "\0"], colour)
+        if agent.evidence:
+            sentence.highlight_words([agent.evidence], colour)
         gold = f" (gold: {agent.gold})" if agent.gold else ""
         legend.append(printable(f"{side}: {agent.role}, {agent.emotion or 'no emotion asked'}{gold}   "), colour)
     legend.rstrip()

@@ -3,28 +3,28 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli import options as o
+from chiaroscuro.cli import options
 from chiaroscuro.cli.output import emit, print_section, say
 
 if TYPE_CHECKING:
     from chiaroscuro.evaluation.benchmark.scoring import Leaderboard
 
 
-@o.reads_files
+@options.reads_files
 def score(
     gold: Annotated[Path, Argument(metavar="GOLD", help="A release, or a file of labelled rows.")],
     predictions: Annotated[
         list[Path],
         Argument(metavar="PREDICTIONS…", help="Rows of id, emotion_a, emotion_b, or a folder of such files."),
     ],
-    folder: o.MaybeFolder = None,
-    split: o.Split = None,
-    key: o.Key = None,
-    skip_unparsed: o.SkipUnparsed = False,
+    folder: options.MaybeFolder = None,
+    split: options.Split = None,
+    key: options.Key = None,
+    skip_unparsed: options.SkipUnparsed = False,
     markdown: Annotated[Path | None, Option(help="Also write the table for a dataset card.", metavar="FILE")] = None,
     latex: Annotated[Path | None, Option(help="Also write the tables for a paper.", metavar="FILE")] = None,
-    html: o.Html = None,
-    json: o.Json = False,
+    html: options.Html = None,
+    json: options.Json = False,
 ) -> None:
     """Score predictions against gold. Several files make a leaderboard."""
     from chiaroscuro.evaluation.benchmark.predictions import files_in
@@ -36,7 +36,7 @@ def score(
     from chiaroscuro.pipeline.project import Project
 
     predictions = files_in(predictions)
-    o.check_outputs([gold, key, *predictions], html, markdown, latex)
+    options.check_outputs([gold, key, *predictions], html, markdown, latex)
     project = Project.open_or_default(folder)
     rows = labelled_scenes(gold, project.taxonomy, key, split)
     board = leaderboard(chosen(rows, split), rows, predictions, project.rules, skip_unparsed)
@@ -52,10 +52,15 @@ def show_leaderboard(board: "Leaderboard", gold: Path, html: Path | None, json: 
     from chiaroscuro.evaluation.report.sections import Section
     from chiaroscuro.pipeline.support.console import notify
 
-    # One system's F1 by emotion is among its details.
-    summary = [*view.ranking(board), *view.by_emotion(board) * (len(board.scores) > 1), *view.breakdown(board)]
+    has_several_systems = len(board.scores) > 1
+    summary = list(view.ranking(board))
+    if has_several_systems:  # A single system's F1 by emotion is among its details.
+        summary.extend(view.by_emotion(board))
+    summary.extend(view.breakdown(board))
+    details: list[Section] = []
+    for system in board.scores:
+        details.extend(view.details(system))
     cautions = view.cautions(board)
-    details = [section for one in board.scores for section in view.details(one)]
     if html:
         from chiaroscuro.evaluation.report.page import write_page
 
@@ -65,8 +70,12 @@ def show_leaderboard(board: "Leaderboard", gold: Path, html: Path | None, json: 
         for caution in cautions:
             notify(caution)
         # The best system's figures also stand at the top level, where a script with one file looks for them.
-        return emit(dict(board.scores[0]) | dict(board) | extra)
-    for section in [*(details if len(board.scores) == 1 else []), *summary[1:], summary[0]]:
+        emit(dict(board.scores[0]) | dict(board) | extra)
+        return
+    # In a terminal the ranking comes last, where it stays in view.
+    ranking, *rest = summary
+    sections = [*rest, ranking] if has_several_systems else [*details, *rest, ranking]
+    for section in sections:
         print_section(section)
     say()
     for caution in cautions:

@@ -1,12 +1,16 @@
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chiaroscuro.cli.log import print_run
 from chiaroscuro.cli.options import HERE, By, Folder, Json
 from chiaroscuro.cli.output import emit, listing, next_command, say, table
+from chiaroscuro.evaluation.report.sections import Cell
+from chiaroscuro.pipeline.records import ItemState, RunState
 from chiaroscuro.pipeline.support.console import dollars, plural
 
 if TYPE_CHECKING:
-    from chiaroscuro.pipeline.operations.status import Status
+    from chiaroscuro.pipeline.operations.status import Group, Status
+    from chiaroscuro.pipeline.store.database import Store
 
 
 def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
@@ -14,16 +18,42 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     from chiaroscuro.pipeline.operations.status import groups, status
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.review.identity import twins
-    from chiaroscuro.pipeline.store import releases, runs, scenes
-    from chiaroscuro.pipeline.store.ledger import OPEN_BATCHES
+    from chiaroscuro.pipeline.store import releases, runs
 
     project = Project.open(folder)
-    state, split = status(project), groups(project, by) if by else {}
-    last = next(iter(runs.latest(project.store, folder, 1)), None)
-    versions, retracted = releases.versions(project.store), releases.retracted(project.store)
+    state = status(project)
+    by_group = groups(project, by) if by else {}
+    latest_runs = runs.latest(project.store, folder, 1)
+    last_run = latest_runs[0] if latest_runs else None
+    versions = releases.versions(project.store)
+    retracted = releases.retracted(project.store)
     if json:
-        history = {"last_run": last, "releases": versions, "retracted": list(retracted)}
-        return emit(state.model_dump() | {"calls": sum(line.calls for line in state.usage), "groups": split} | history)
+        totals = {"calls": sum(usage.calls for usage in state.usage), "groups": by_group}
+        history = {"last_run": last_run, "releases": versions, "retracted": list(retracted)}
+        emit(state.model_dump() | totals | history)
+        return
+    _print_progress(state)
+    for warning in twins(project.store):
+        say(warning, "yellow")
+    if state.usage:
+        _print_usage(state)
+    if by:
+        _print_groups(by, by_group)
+    if state.work.accepted:
+        say(
+            f"Per accepted scene: {state.calls_per_scene:.1f} calls, {state.tokens_per_scene:,.0f} tokens, "
+            f"cost {dollars(state.cost_per_scene)}."
+        )
+    if versions:
+        names = [f"{version} (retracted)" if version in retracted else version for version in versions]
+        say(f"Releases: {', '.join(names)}.")
+    if last_run:
+        print_run(last_run, "Last run")
+    if last_run is None or last_run.state != RunState.RUNNING:
+        _print_next_step(project.store, state, folder, has_release=bool(versions))
+
+
+def _print_progress(state: "Status") -> None:
     work = state.work
     if state.target:
         print_balance(state)
@@ -35,48 +65,44 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
         say(f"Valid at the first pass: {work.valid_at_first_pass:,} of {plural(work.versions, 'version')}.")
     if state.review:
         say(f"Review items: {listing(state.review)}.")
-    for warning in twins(project.store):
-        say(warning, "yellow")
-    if state.usage:
-        say()
-        table(
-            ["Stage", "Model", "Calls", "Tokens in", "Cached", "Tokens out", "Cost"],
-            (
-                [u.stage, u.model, u.calls, u.prompt_tokens, u.cached_tokens, u.completion_tokens, dollars(u.cost)]
-                for u in state.usage
-            ),
-        )
-        say()
-    if by:
-        header = ["Scenes", "With gold", "Gold as asked", "Attempts", "Discarded", "First pass", "Repairs"]
-        table([by.title(), *header], ([name, *dict(own).values()] for name, own in split.items()))
-        say()
-    if work.accepted:
-        calls, tokens = state.calls_per_scene, state.tokens_per_scene
-        say(f"Per accepted scene: {calls:.1f} calls, {tokens:,.0f} tokens, cost {dollars(state.cost_per_scene)}.")
-    if versions:
-        say(f"Releases: {', '.join(version + ' (retracted)' * (version in retracted) for version in versions)}.")
-    if last:
-        print_run(last, "Last run")
-    if last and last.state == "running":
-        return
-    if project.store.get(OPEN_BATCHES):
+
+
+def _print_usage(state: "Status") -> None:
+    rows: list[list[Cell]] = []
+    for usage in state.usage:
+        tokens = [usage.prompt_tokens, usage.cached_tokens, usage.completion_tokens]
+        rows.append([usage.stage, usage.model, usage.calls, *tokens, dollars(usage.cost)])
+    say()
+    table(["Stage", "Model", "Calls", "Tokens in", "Cached", "Tokens out", "Cost"], rows)
+    say()
+
+
+def _print_groups(by: str, groups: dict[str, "Group"]) -> None:
+    header = [by.title(), "Scenes", "With gold", "Gold as asked", "Attempts", "Discarded", "First pass", "Repairs"]
+    table(header, [[name, *dict(group).values()] for name, group in groups.items()])
+    say()
+
+
+def _print_next_step(store: "Store", state: "Status", folder: Path, has_release: bool) -> None:
+    from chiaroscuro.pipeline.store import remembered, scenes
+
+    if remembered.OPEN_BATCHES.get(store):
         say("A submitted batch is not collected yet. `build --abandon-batch` would give it up.", "yellow")
         next_command(f"build --scenes {state.target} --batch", folder)
     elif state.scenes < state.target or not state.target:
         next_command(f"build --scenes {state.target or 5}", folder)
-    elif state.review.get("disputed"):
+    elif state.review.get(ItemState.DISPUTED):
         next_command("review export --adjudication", folder)
     elif state.with_gold < state.scenes:
-        next_command("review status" if state.review.get("waiting") else "review export", folder)
-    elif flagged := scenes.flagged(project.store):
+        next_command("review status" if state.review.get(ItemState.WAITING) else "review export", folder)
+    elif flagged := scenes.flagged(store):
         say(
             f"{plural(flagged, 'scene fails', 'scenes fail')} a validator, and would be released all the same.",
             "yellow",
         )
         next_command("validate", folder)
     else:
-        next_command("release --dry-run" if versions else "release", folder)
+        next_command("release --dry-run" if has_release else "release", folder)
 
 
 def print_balance(state: "Status") -> None:
@@ -86,9 +112,13 @@ def print_balance(state: "Status") -> None:
     say(f"Types: {listing(state.scenario_types)}.")
     if state.type_shortfall:
         say(f"Types short of their quota, by: {listing(state.type_shortfall)}.", "yellow")
-    least, most = min(state.pairs.values()), max(state.pairs.values())
+    least = min(state.pairs.values())
+    most = max(state.pairs.values())
+    per_pair = plural(most, "scene")
+    if least < most:
+        per_pair = f"{least} to {per_pair}"
     say(
-        f"Each pair has {f'{least} to ' * (least < most)}{plural(most, 'scene')}. "
+        f"Each pair has {per_pair}. "
         f"The positive person is A in {state.a_is_positive:,}, and comes first in {state.positive_first:,}."
     )
     if len(state.generators) > 1:

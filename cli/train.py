@@ -3,16 +3,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from chiaroscuro.cli import options as o
+from chiaroscuro.cli import options
 from chiaroscuro.cli.output import emit, listing, print_section, say
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import plural
 
 
-@o.reads_files
+@options.reads_files
 def train(
     file: Annotated[Path, Argument(metavar="FILE", help="A release, or a file of labelled rows.")],
-    folder: o.MaybeFolder = None,
+    folder: options.MaybeFolder = None,
     out: Annotated[Path | None, Option(help="For the checkpoints. models/ by default.", metavar="DIR")] = None,
     encoder: Annotated[
         str | None, Option(help="A Hub name or a folder. roberta-large by default.", metavar="M")
@@ -28,9 +28,9 @@ def train(
     learning_rate: Annotated[float | None, Option(help="2e-5 by default.", metavar="X")] = None,
     batch_size: Annotated[int | None, Option(help="16 by default.", metavar="N")] = None,
     seeds: Annotated[int | None, Option(help="Train each arm this many times. 1 by default.", metavar="N")] = None,
-    seed: o.Seed = None,
-    html: o.Html = None,
-    json: o.Json = False,
+    seed: options.Seed = None,
+    html: options.Html = None,
+    json: options.Json = False,
 ) -> None:
     """Fine-tune an encoder on a release, on GoEmotions and on both, and print how each transfers."""
     from chiaroscuro.evaluation.training import transfer
@@ -38,14 +38,17 @@ def train(
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.sources.origins import absolute
 
-    o.check_outputs([file], html)
+    options.check_outputs([file], html)
     described = Project.open_or_default(folder).config.train.outside
     sets = {name: layout.model_dump(exclude_unset=True) for name, layout in described.items()}
-    for name, _, source in (given.partition("=") for given in outside or ()):
+    for given in outside or ():
+        name, _, source = given.partition("=")
         if not source:
             raise InputError(f"--outside {name}: no source. Write it as NAME=FILE, such as emobench=EU.jsonl.")
         sets[name] = sets.get(name, {}) | {"source": absolute(source)}
-    settings = {"encoder": encoder, "arms": arms, "goemotions": goemotions and absolute(goemotions), "outside": sets}
+    if goemotions:
+        goemotions = absolute(goemotions)
+    settings = {"encoder": encoder, "arms": arms, "goemotions": goemotions, "outside": sets}
     steps = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size, "seed": seed, "seeds": seeds}
     project = Project.open_or_default(folder, train=settings | steps)
     out = out or project.folder / "models"
@@ -56,11 +59,12 @@ def train(
         verdict = f"{result.settings.encoder}, trained for {plural(result.settings.epochs, 'epoch')} in each arm."
         write_page(html, f"Transfer from {file.resolve().name}", verdict, sections(result))
     if json:
-        return emit(result)
+        emit(result)
+        return
     for section in sections(result):
         print_section(section)
     say()
-    for name, own in result.sets.items():
-        if own.left_out:
-            say(f"Left out of {name}: {listing(own.left_out).replace('_', ' ')}.")
+    for name, test_set in result.sets.items():
+        if test_set.left_out:
+            say(f"Left out of {name}: {listing(test_set.left_out).replace('_', ' ')}.")
     say(f"The checkpoints and {transfer.RESULTS} are in {out}.")

@@ -1,7 +1,7 @@
 import json as jsonlib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -26,6 +26,22 @@ class Profile(StrEnum):
     strict = "strict"
 
 
+@dataclass
+class _Tally:
+    rows: int = 0
+    failed_rows: int = 0
+    # Both are by validator.
+    violations: Counter[str] = field(default_factory=Counter)
+    skipped_rows: Counter[str] = field(default_factory=Counter)
+
+    def add(self, report: "Report") -> None:
+        self.rows += 1
+        if report.violations:
+            self.failed_rows += 1
+        self.violations.update(violation.validator for violation in report.violations)
+        self.skipped_rows.update(report.skipped)
+
+
 @reads_files
 @logged("validate")
 def validate(
@@ -42,70 +58,113 @@ def validate(
     """Check scenes like a linter. Exit code 1 means that there are violations."""
     from chiaroscuro.pipeline.project import Project
 
-    own = [str(Path(reference).absolute()) if ".py:" in reference else reference for reference in validator or ()]
-    project = configured = Project.open_or_default(folder if file else folder or Path())
-    if own or nrc_gate:
-        flags = {"leakage": {"nrc_gate": nrc_gate or None}, "validators": [*project.config.validators, *own]}
-        project = replace(project, config=project.config.overridden(flags))
+    if not file and not folder:
+        folder = Path()
+    project = Project.open_or_default(folder)
+    has_extra_rules = bool(validator) or nrc_gate
+    if has_extra_rules:
+        project = _with_extra_rules(project, validator or [], nrc_gate)
     # Only the project's own rules decide what counts in it. A flag holds for one look.
-    saves = not file and profile == Profile.strict and project is configured
-    rows = failed = 0
-    kinds, skipped = Counter[str](), Counter[str]()
+    saves = not file and profile == Profile.strict and not has_extra_rules
+    tally = _Tally()
     for place, row, report in _reports(file, project, profile, saves):
-        rows, failed = rows + 1, failed + bool(report.violations)
-        kinds.update(violation.validator for violation in report.violations)
-        skipped.update(report.skipped)
+        tally.add(report)
         if json:
             print(jsonlib.dumps({"id": row.id} | report.model_dump()))
-            continue
-        for violation in report.violations:
-            _print_violation(place, row, violation, "red")
-        for note in report.advice if advice else ():
-            _print_violation(place, row, note, "yellow")
+        else:
+            _print_report(place, row, report, advice)
     if not json:
-        say(
-            f"{failed:,} of {plural(rows, 'row')} {'has' if failed == 1 else 'have'} violations"
-            + (f": {listing(kinds)}." if failed else "."),
-            "bold",
-        )
-        if skipped:
-            say(f"Skipped for want of their fields (rows): {listing(skipped)}.")
-        if failed and saves:
-            say(
-                "Built scenes that fail no longer count, and the next `build` refills them. Imported scenes stay, "
-                "and so do scenes with gold that break only a packaged rule."
-            )
-        elif failed and not file:
-            say("No scene was set aside: only the rules in chiaroscuro.yaml do that, with `validate` and no flags.")
-    if failed:
+        _print_tally(tally)
+        if tally.failed_rows and not file:
+            _print_consequence(saves)
+    if tally.failed_rows:
         raise Exit(1)
+
+
+def _with_extra_rules(project: "Project", references: list[str], nrc_gate: bool) -> "Project":
+    validators = list(project.config.validators)
+    for reference in references:
+        validators.append(str(Path(reference).absolute()) if ".py:" in reference else reference)
+    flags = {"leakage": {"nrc_gate": nrc_gate or None}, "validators": validators}
+    return replace(project, config=project.config.overridden(flags))
 
 
 def _reports(
     file: Path | None, project: "Project", profile: Profile, saves: bool
 ) -> Iterator[tuple[str, "Row", "Report"]]:
+    """Yield where each row is, the row, and what the validators found in it."""
     from chiaroscuro.pipeline.files.flat import located_rows
     from chiaroscuro.pipeline.operations.recheck import recheck
     from chiaroscuro.pipeline.store import scenes
     from chiaroscuro.validators.suite import validate
 
-    if not file and profile == Profile.strict:
-        return ((row.id, row, report) for row, report in recheck(project, saves))
-    rows = located_rows(file) if file else (("", row) for row in scenes.rows(project.store))
-    name: Literal["paper", "strict"] = "paper" if profile == Profile.paper else "strict"
-    return ((f"{at} ({row.id})" if at else row.id, row, validate(row.version, project.rules, name)) for at, row in rows)
+    profile_name: Literal["paper", "strict"] = "paper" if profile == Profile.paper else "strict"
+    if file:
+        for location, row in located_rows(file):
+            place = f"{location} ({row.id})" if location else row.id
+            yield place, row, validate(row.version, project.rules, profile_name)
+    elif profile == Profile.strict:
+        for row, report in recheck(project, saves):
+            yield row.id, row, report
+    else:
+        for row in scenes.rows(project.store):
+            yield row.id, row, validate(row.version, project.rules, profile_name)
+
+
+def _print_report(place: str, row: "Row", report: "Report", with_advice: bool) -> None:
+    for violation in report.violations:
+        _print_violation(place, row, violation, "red")
+    if with_advice:
+        for note in report.advice:
+            _print_violation(place, row, note, "yellow")
 
 
 def _print_violation(place: str, row: "Row", violation: "Violation", colour: str) -> None:
-    parts = (f"{place}: ", "bold"), (f"{violation.validator}/{violation.code} ", colour), (violation.message, "")
-    lines = [Text.assemble(*((printable(text), style) for text, style in parts))]
+    heading = Text.assemble(
+        (printable(f"{place}: "), "bold"),
+        (printable(f"{violation.validator}/{violation.code} "), colour),
+        printable(violation.message),
+    )
+    lines = [heading]
     if violation.span:
-        sentence = printable(row.version.sentence).replace("\n", " ")
-        start, end = violation.span[0], min(violation.span[1], violation.span[0] + CONTEXT)
-        before = "…" * (start > CONTEXT) + sentence[max(start - CONTEXT, 0) : start]
-        after = sentence[end : end + CONTEXT] + "…" * (end + CONTEXT < len(sentence))
-        lines.append(Text.assemble(f"    {before}", (sentence[start:end], colour), after))
-        lines.append(Text(" " * (4 + len(before)) + "^" * (end - start), colour))
+        lines.extend(_underlined(row.version.sentence, violation.span, colour))
     text = Text("\n").join(lines)
-    # Rich is slow, and has nothing to add in a pipe.
-    say(text) if out.is_terminal else print(text.plain)
+    if out.is_terminal:
+        say(text)
+    else:
+        print(text.plain)  # Rich is slow, and has nothing to add in a pipe.
+
+
+def _underlined(sentence: str, span: tuple[int, int], colour: str) -> list[Text]:
+    """Return two lines: the span with some of the sentence around it, and carets under the span."""
+    sentence = printable(sentence).replace("\n", " ")
+    start, end = span
+    end = min(end, start + CONTEXT)
+    before = sentence[max(start - CONTEXT, 0) : start]
+    if start > CONTEXT:
+        before = f"…{before}"
+    after = sentence[end : end + CONTEXT]
+    if end + CONTEXT < len(sentence):
+        after = f"{after}…"
+    excerpt = Text.assemble(f"    {before}", (sentence[start:end], colour), after)
+    carets = Text(" " * (4 + len(before)) + "^" * (end - start), colour)
+    return [excerpt, carets]
+
+
+def _print_tally(tally: _Tally) -> None:
+    have = "has" if tally.failed_rows == 1 else "have"
+    kinds = f": {listing(tally.violations)}" if tally.failed_rows else ""
+    say(f"{tally.failed_rows:,} of {plural(tally.rows, 'row')} {have} violations{kinds}.", "bold")
+    if tally.skipped_rows:
+        say(f"Skipped for want of their fields (rows): {listing(tally.skipped_rows)}.")
+
+
+def _print_consequence(was_saved: bool) -> None:
+    """Say what the violations mean for the project's scenes."""
+    if was_saved:
+        say(
+            "Built scenes that fail no longer count, and the next `build` refills them. Imported scenes stay, "
+            "and so do scenes with gold that break only a packaged rule."
+        )
+    else:
+        say("No scene was set aside: only the rules in chiaroscuro.yaml do that, with `validate` and no flags.")

@@ -1,16 +1,16 @@
-from chiaroscuro.cli import options as o
-from chiaroscuro.cli.probe import common as c
+from chiaroscuro.cli import options
+from chiaroscuro.cli.probe import common
 
 
-@o.reads_files
+@options.reads_files
 def retrieval(
-    file: c.Texts,
-    folder: o.MaybeFolder = None,
-    encoder: c.Encoder = c.MINILM,
-    text_column: c.TextColumn = None,
-    seed: o.Seed = None,
-    html: c.Page = None,
-    json: o.Json = False,
+    file: common.Texts,
+    folder: options.MaybeFolder = None,
+    encoder: common.Encoder = common.MINILM,
+    text_column: common.TextColumn = None,
+    seed: options.Seed = None,
+    html: common.Page = None,
+    json: options.Json = False,
 ) -> None:
     """Train a linear probe on a frozen encoder, and see how well it finds each emotion's events."""
     from chiaroscuro.evaluation.people import people_in, read_texts
@@ -18,7 +18,10 @@ def retrieval(
     from chiaroscuro.evaluation.probes.retrieval import probe
     from chiaroscuro.pipeline.project import Project
 
-    o.check_outputs([file], html)
-    project, people = Project.open_or_default(folder, seed=seed), people_in(read_texts(file, text_column))
-    probed = probe(people, load_encoder(encoder, "`probe retrieval`"), project.rules, abs(project.config.seed or 0))
-    c.report(f"Retrieval with {encoder}", probed, html or c.default_path(project.folder, ".html", "retrieval"), json)
+    options.check_outputs([file], html)
+    project = Project.open_or_default(folder, seed=seed)
+    people = people_in(read_texts(file, text_column))
+    embed = load_encoder(encoder, "`probe retrieval`")
+    probed = probe(people, embed, project.rules, abs(project.config.seed or 0))
+    page = html or common.default_path(project.folder, ".html", "retrieval")
+    common.report(f"Retrieval with {encoder}", probed, page, json)

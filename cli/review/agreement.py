@@ -1,10 +1,15 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from chiaroscuro.cli.options import Json, MaybeFolder, reads_files
 from chiaroscuro.cli.output import emit, listing, say, table
+from chiaroscuro.evaluation.report.sections import Cell
+from chiaroscuro.pipeline.records import SceneState
+
+if TYPE_CHECKING:
+    from chiaroscuro.evaluation.agreement import Agreement
 
 
 @reads_files
@@ -20,30 +25,47 @@ def agreement(
     from chiaroscuro.evaluation.rows import rows_and_project
     from chiaroscuro.pipeline.store import scenes
 
-    rows, project = rows_and_project(file, folder)
-    # Leaving out the scenes that the adjudicator dropped would flatter the annotators.
-    result = agreement([*rows, *([] if file else scenes.rows(project.store, "rejected"))], project.taxonomy)
+    stream, project = rows_and_project(file, folder)
+    rows = list(stream)
+    if not file:
+        # Leaving out the scenes that the adjudicator dropped would flatter the annotators.
+        rows.extend(scenes.rows(project.store, SceneState.REJECTED))
+    result = agreement(rows, project.taxonomy)
     if json:
-        return emit(result)
-    groups = result.valences | {f"{v}, {mode}": f for mode, own in result.modes.items() for v, f in own.items()}
-    table(
-        ["Valence", "Items", "Cohen's κ (95%)", "Raw agreement (95%)", "Krippendorff's α"],
-        (
-            [name, f.items, _figure(f.kappa, f.kappa_interval), _figure(f.raw, f.raw_interval), _figure(f.alpha)]
-            for name, f in groups.items()
-        ),
-    )
+        emit(result)
+        return
+    _print_by_valence(result)
     say()
-    table(
-        ["Emotion", "Labels", "Agreement", "Asked for", "Gold differs"],
-        ([name, e.labels, _figure(e.agreement), e.asked, e.relabelled] for name, e in result.emotions.items()),
-    )
+    _print_by_emotion(result)
     say(f"\n{result.annotators} annotators. Commonest confusions: {listing(result.confusions, 6)}.")
     if result.gold_labels:
         say(f"Gold differs from the emotion asked for in {result.gold_differs:,} of {result.gold_labels:,} labels.")
 
 
+def _print_by_valence(result: "Agreement") -> None:
+    groups = dict(result.valences)
+    for mode, by_valence in result.modes.items():
+        for valence, figures in by_valence.items():
+            groups[f"{valence}, {mode}"] = figures
+    rows: list[list[Cell]] = []
+    for name, figures in groups.items():
+        kappa = _figure(figures.kappa, figures.kappa_interval)
+        raw = _figure(figures.raw, figures.raw_interval)
+        rows.append([name, figures.items, kappa, raw, _figure(figures.alpha)])
+    table(["Valence", "Items", "Cohen's κ (95%)", "Raw agreement (95%)", "Krippendorff's α"], rows)
+
+
+def _print_by_emotion(result: "Agreement") -> None:
+    rows: list[list[Cell]] = []
+    for emotion, figures in result.emotions.items():
+        rows.append([emotion, figures.labels, _figure(figures.agreement), figures.asked, figures.relabelled])
+    table(["Emotion", "Labels", "Agreement", "Asked for", "Gold differs"], rows)
+
+
 def _figure(value: float | None, interval: tuple[float, float] | None = None) -> str | None:
     if value is None:
         return None
-    return f"{value:.4f}" + (f" ({interval[0]:.2f}–{interval[1]:.2f})" if interval else "")
+    if not interval:
+        return f"{value:.4f}"
+    low, high = interval
+    return f"{value:.4f} ({low:.2f}–{high:.2f})"

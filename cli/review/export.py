@@ -29,7 +29,8 @@ def export(
     project = Project.open(folder, review=team_flags(annotators, per_item, both_versions) | {"format": format})
     written = export_review(project, out, adjudication)
     if json:
-        return emit({"files": {str(path): items for path, items in written.items()}})
+        emit({"files": {str(path): items for path, items in written.items()}})
+        return
     for path, items in written.items():
         say(f"{path}: {plural(items, 'item')}" if items else str(path))
     if written:

@@ -1,12 +1,17 @@
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from chiaroscuro.cli.options import HERE, Folder, Json, logged, reads_files
 from chiaroscuro.cli.output import emit, listing, next_command, say
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.records import ItemState
 from chiaroscuro.pipeline.support.console import notify, plural
+
+if TYPE_CHECKING:
+    from chiaroscuro.pipeline.review.importing import Imported
 
 PROBLEMS_SHOWN = 30
 
@@ -28,17 +33,12 @@ def import_(
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.review.importing import Importer
 
-    users = {number: name for number, _, name in (given.partition("=") for given in user or ())}
-    if not all(users.values()):
-        raise InputError("--user takes a Label Studio user's number and a name, such as --user 1=ana.")
+    users = _names_by_number(user or [])
     result = Importer(Project.open(folder), annotator, users, accept_edited, overwrite).run(files)
     for message in result.changes:
         notify(message)
-    for messages in (result.warnings, result.problems):
-        for message in messages[:PROBLEMS_SHOWN]:
-            notify(message)
-        if len(messages) > PROBLEMS_SHOWN:
-            notify(f"And {len(messages) - PROBLEMS_SHOWN:,} more, which --json lists.")
+    _notify_of_first(result.warnings)
+    _notify_of_first(result.problems)
     if json:
         emit(result)
     else:
@@ -51,11 +51,31 @@ def import_(
             f"{len(result.problems):,} of {plural(result.read, 'row')} were not taken. Correct them and import again."
         )
     if not json:
-        waiting = (
-            "review status"
-            if result.items.get("waiting")
-            else "review export"
-            if result.items.get("tiebreak")
-            else "status"
-        )
-        next_command("review export --adjudication" if result.items.get("disputed") else waiting, folder)
+        next_command(_next_step(result), folder)
+
+
+def _names_by_number(users: list[str]) -> dict[str, str]:
+    names = {}
+    for user in users:
+        number, _, name = user.partition("=")
+        names[number] = name
+    if not all(names.values()):
+        raise InputError("--user takes a Label Studio user's number and a name, such as --user 1=ana.")
+    return names
+
+
+def _notify_of_first(messages: Sequence[str]) -> None:
+    for message in messages[:PROBLEMS_SHOWN]:
+        notify(message)
+    if len(messages) > PROBLEMS_SHOWN:
+        notify(f"And {len(messages) - PROBLEMS_SHOWN:,} more, which --json lists.")
+
+
+def _next_step(result: "Imported") -> str:
+    if result.items.get(ItemState.DISPUTED):
+        return "review export --adjudication"
+    if result.items.get(ItemState.WAITING):
+        return "review status"
+    if result.items.get(ItemState.TIEBREAK):
+        return "review export"
+    return "status"

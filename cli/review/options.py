@@ -10,5 +10,6 @@ BothVersions = Annotated[bool, Option("--both-versions", help="Review both versi
 
 
 def team_flags(annotators: list[str] | None, per_item: int | None, both_versions: bool) -> dict[str, Any]:
-    names = [name.strip() for given in annotators or () for name in given.split(",") if name.strip()]
+    typed_names = ",".join(annotators or ()).split(",")
+    names = [name.strip() for name in typed_names if name.strip()]
     return {"annotators": names or None, "per_item": per_item, "both_versions": both_versions or None}

@@ -39,7 +39,8 @@ def serve(
         server = web.ReviewServer(project)
         for warning in filter(None, (*identity.twins(project.store), shortage(project))):
             notify(warning)
-        address = (public_url or f"http://127.0.0.1:{listener.getsockname()[1]}").rstrip("/") + "/"
+        local_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        address = (public_url or local_url).rstrip("/") + "/"
         _print(issue_links(project, address, revoke_links), json)
         if not json:
             say("Ctrl-C stops the server; every saved answer is kept.")
@@ -53,10 +54,12 @@ def links(folder: Folder = HERE, annotators: Annotators = None, per_item: PerIte
     """Print new links for a running server, and change its team if you name one. Earlier links keep working."""
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.review.assignment import assign
-    from chiaroscuro.pipeline.review.links import ADDRESS, issue_links
+    from chiaroscuro.pipeline.review.links import issue_links
+    from chiaroscuro.pipeline.store import remembered
 
-    project = Project.open(folder, review=team_flags(annotators, per_item, False))
-    if not (address := project.store.get(ADDRESS)):
+    project = Project.open(folder, review=team_flags(annotators, per_item, both_versions=False))
+    address = remembered.REVIEW_ADDRESS.get(project.store)
+    if not address:
         raise InputError("No server has run for this project. Start one with `review serve`, which prints the links.")
     assign(project)
     _print(issue_links(project, address), json)
@@ -64,9 +67,11 @@ def links(folder: Folder = HERE, annotators: Annotators = None, per_item: PerIte
 
 def _print(links: dict[str, str], json: bool) -> None:
     if json:
-        return emit({"links": links})
+        emit({"links": links})
+        return
+    width = max(map(len, links), default=0)
     for name, link in links.items():
-        say(f"{name:>{max(map(len, links))}}  {link}")
+        say(f"{name:>{width}}  {link}")
     say("Give each person their own link only.")
     if "study link" in links:
         say("The study link ends where the platform puts each worker's id. For Prolific, add {{%PROLIFIC_PID%}}.")

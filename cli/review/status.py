@@ -11,16 +11,19 @@ def status(folder: Folder = HERE, json: Json = False) -> None:
 
     result = review_status(Project.open(folder))
     if json:
-        return emit(result)
+        emit(result)
+        return
     if not result.annotators:
         say("Nobody is reviewing yet.")
-        return next_command("review export --annotators NAMES", folder)
+        next_command("review export --annotators NAMES", folder)
+        return
     header, *rows = result.table()
     table(header, rows)
     say(f"\nItems: {listing(result.items)}.")
-    if result.notes:
-        more = len(result.notes) > NOTES_SHOWN
-        say("\nNotes" + f" (the last {NOTES_SHOWN} of {len(result.notes):,}; --json has all)" * more, "bold")
+    if len(result.notes) > NOTES_SHOWN:
+        say(f"\nNotes (the last {NOTES_SHOWN} of {len(result.notes):,}; --json has all)", "bold")
+    elif result.notes:
+        say("\nNotes", "bold")
     for note in result.notes[-NOTES_SHOWN:]:
         say(f"  {note.item}, {note.person}: {' '.join(note.note.split())}")
     for warning in result.warnings:

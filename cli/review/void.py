@@ -5,6 +5,7 @@ from typer import Argument, Option
 from chiaroscuro.cli.options import HERE, Folder, Json, logged
 from chiaroscuro.cli.output import emit, listing, next_command, say
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.records import ItemState
 from chiaroscuro.pipeline.support.console import plural
 
 
@@ -24,9 +25,11 @@ def void(
         raise InputError("Say why with --reason. It is kept with the record.")
     result = void(Project.open(folder), name, reason, undo)
     if json:
-        return emit(result)
+        emit(result)
+        return
     if not result.changed:
-        return say(f"{name} {'is not voided' if undo else 'is voided already'}, so nothing changed.")
+        say(f"{name} {'is not voided' if undo else 'is voided already'}, so nothing changed.")
+        return
     say(f"{'Restored' if undo else 'Withdrew'} {plural(result.answers, 'answer')} by {name}.", "bold")
     say(f"Scenes that lost their gold: {result.lost_gold:,}. Scenes that gained it: {result.gained_gold:,}.")
     say(f"Items: {listing(result.items)}.")
@@ -34,5 +37,5 @@ def void(
         say(f"Release {', '.join(result.releases)} holds gold that is now gone. Patch it after relabelling.", "yellow")
     if result.shortage:
         say(result.shortage, "yellow")
-    if result.items.get("waiting"):
+    if result.items.get(ItemState.WAITING):
         next_command("review export", folder)
