@@ -29,9 +29,10 @@ def api_key(model: Model) -> str:
 class Destination:
     def __init__(self, base_url: str | None, key: str) -> None:
         url = httpx2.URL(base_url or os.environ.get("OPENAI_BASE_URL", OPENAI_URL))
-        path = url.path.rstrip("/")
-        self.base_url = str(url.copy_with(path=f"{path}/"))
-        self.chat_url = url.copy_with(path=f"{path}/chat/completions")
+        if not url.path.endswith("/"):
+            url = url.copy_with(path=f"{url.path}/")
+        self.base_url = str(url)
+        self.chat_url = url.copy_with(path=f"{url.path.rstrip('/')}/chat/completions")
         self.key = key
         self.headers = _headers(key)
 
