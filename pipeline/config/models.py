@@ -37,7 +37,9 @@ class Model(Settings):
 
     @property
     def is_embedded(self) -> bool:
-        return self.model == "embedded" or self.model.startswith("embedded:") or (self.is_gguf and not self.base_url)
+        if self.model == "embedded" or self.model.startswith("embedded:"):
+            return True
+        return self.is_gguf and not self.base_url
 
     @property
     def is_gguf(self) -> bool:
@@ -45,25 +47,34 @@ class Model(Settings):
 
     @property
     def token_limit(self) -> int:
-        """The one that is really sent."""
-        own = (self.extra_body.get(name) for name in TOKEN_LIMITS)
-        return max((limit for limit in own if isinstance(limit, int) and limit > 0), default=self.max_tokens)
+        """The limit on a reply's tokens that is really sent. One in `extra_body` overrides `max_tokens`."""
+        overrides = [self.extra_body.get(name) for name in TOKEN_LIMITS]
+        usable = [limit for limit in overrides if isinstance(limit, int) and limit > 0]
+        return max(usable, default=self.max_tokens)
 
     @property
     def public_name(self) -> str:
-        """What scenes and the ledger record: never a path on the user's machine."""
-        name = self.model
-        return PREPARED.get(name) or (
-            Path(name.removeprefix("embedded:")).name if self.is_embedded or self.is_gguf else name
-        )
+        """The name that scenes and the ledger record, which is never a path on the user's machine."""
+        if self.model in PREPARED:
+            return PREPARED[self.model]
+        if self.is_embedded or self.is_gguf:
+            return Path(self.model.removeprefix("embedded:")).name
+        return self.model
 
     @property
     def is_guided(self) -> bool:
-        return self.style == "guided" or (self.style == "auto" and self.is_embedded)
+        if self.style == "auto":
+            return self.is_embedded
+        return self.style == "guided"
 
     def shared_by(self, workers: int) -> Self:
-        limits = ("requests_per_minute", "tokens_per_minute")
-        return self.model_copy(update={name: limit / workers for name in limits if (limit := getattr(self, name))})
+        """Return these settings with one worker's share of the rate limits."""
+        limits = {}
+        if self.requests_per_minute:
+            limits["requests_per_minute"] = self.requests_per_minute / workers
+        if self.tokens_per_minute:
+            limits["tokens_per_minute"] = self.tokens_per_minute / workers
+        return self.model_copy(update=limits)
 
     @field_validator("base_url")
     @classmethod
@@ -93,7 +104,7 @@ class Generator(Model):
 
     @property
     def label(self) -> str:
-        """What its scenes record as their generator."""
+        """The name that this generator's scenes record as their generator."""
         return self.name or self.public_name
 
 

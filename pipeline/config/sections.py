@@ -8,8 +8,14 @@ from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_
 
 from chiaroscuro.taxonomy.records import Record
 
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
 T = TypeVar("T")
-Many = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+# A list, which may be written without brackets if it has one entry.
+Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 
 
@@ -21,6 +27,7 @@ class Settings(Record):
     def _blank_means_default(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return values
+        # An unknown key stays even if it is blank, so that it is reported.
         return {key: value for key, value in values.items() if value is not None or key not in cls.model_fields}
 
 
@@ -87,7 +94,8 @@ class Review(Settings):
     def _are_file_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         if not all(re.fullmatch(r"\w[\w .@-]{0,60}", name) for name in names):
             raise ValueError("a name may hold letters, digits, spaces and . _ @ -. Write several as [ana, ben]")
-        if len({name.casefold() for name in names} - {"adjudication", "adjudicator"}) < len(names):
+        usable = {name.casefold() for name in names} - {"adjudication", "adjudicator"}
+        if len(usable) < len(names):
             raise ValueError("names must differ from one another, and from 'adjudication' and 'adjudicator'")
         return names
 
@@ -99,13 +107,16 @@ class Ratios(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _others_get_none(cls, given: Any) -> Any:
+    def _unnamed_splits_get_nothing(cls, given: Any) -> Any:
         if not isinstance(given, dict) or not given:
             return given
-        own = dict.fromkeys(cls.model_fields, 0) | {"val" if k == "validation" else k: v for k, v in given.items()}
-        if not any(own.values()):
+        shares = dict.fromkeys(cls.model_fields, 0)
+        for name, share in given.items():
+            split = "val" if name == "validation" else name
+            shares[split] = share
+        if not any(shares.values()):
             raise ValueError("give at least one split a share")
-        return own
+        return shares
 
 
 class Release(Settings):

@@ -22,6 +22,7 @@ from chiaroscuro.pipeline.config.sections import (
 from chiaroscuro.taxonomy.yaml_file import explain
 
 CONFIG_VERSION = 1
+_ENDPOINT_SETTINGS = frozenset({"base_url", "api_key_env", "requests_per_minute", "tokens_per_minute"})
 
 M = TypeVar("M", bound=Model)
 
@@ -72,56 +73,83 @@ class Config(Model):
     def all_generators(self) -> list[Generator]:
         if self.base_url and not self.generators and not self.judge and "model" not in self.model_fields_set:
             raise InputError(f"An endpoint is set ({self.base_url}) but no model. Name its model with --model.")
-        found = [self.resolved(one) for one in self.generators or [Generator(model=self.model)]]
-        if len({one.label for one in found}) < len(found):
+        listed = self.generators or (Generator(model=self.model),)
+        generators = [self.resolved(generator) for generator in listed]
+        labels = {generator.label for generator in generators}
+        if len(labels) < len(generators):
             raise InputError("Two generators in chiaroscuro.yaml go by the same name. Give each a `name` of its own.")
-        return found
+        return generators
 
     def model_named(self, name: str) -> Model:
-        """A model that the config describes keeps its endpoint and price."""
-        if self.judge and self.judge.model == name and all(one.model != name for one in self.generators):
+        """Return the settings for a model by name. One that the config describes keeps its endpoint and price."""
+        is_generator = any(generator.model == name for generator in self.generators)
+        if self.judge and self.judge.model == name and not is_generator:
             return self.resolved(self.judge)
         return self.overridden({"model": name}).all_generators()[0]
 
     def resolved(self, model: M) -> M:
-        """What a generator or the judge does not set, it takes from the top level wherever that can be meant for it."""
-        own = model.model_fields_set
-        shared = {"style", "max_tokens"} | ({"model"} if isinstance(model, Generator) and model.name else set())
-        if not model.base_url and "api_key_env" not in own and not model.is_gguf:
-            shared |= {"base_url", "api_key_env", "requests_per_minute", "tokens_per_minute"}
-        if not self.generators and isinstance(model, Generator):
-            shared = set(Model.model_fields)
-        elif (
-            model.model == self.model
-            or "model" in shared - own
-            or (isinstance(model, Generator) and self._describes_its_only_generator)
-        ):
-            shared.add("price")
-        return model.model_copy(update={key: getattr(self, key) for key in shared - own})
+        """Fill in what a generator or the judge does not set from the top level, wherever that can be meant for it."""
+        inherited = self._settings_meant_for(model) - model.model_fields_set
+        return model.model_copy(update={key: getattr(self, key) for key in inherited})
+
+    def _settings_meant_for(self, model: Model) -> set[str]:
+        is_generator = isinstance(model, Generator)
+        if is_generator and not self.generators:
+            return set(Model.model_fields)
+
+        settings = {"style", "max_tokens"}
+        has_its_own_endpoint = model.base_url or "api_key_env" in model.model_fields_set or model.is_gguf
+        if not has_its_own_endpoint:
+            settings |= _ENDPOINT_SETTINGS
+        # A generator with a name but no model is a variation on the top level's model.
+        if isinstance(model, Generator) and model.name and "model" not in model.model_fields_set:
+            settings |= {"model", "price"}
+        if model.model == self.model or (is_generator and self._describes_its_only_generator):
+            settings.add("price")
+        return settings
 
     @property
     def _describes_its_only_generator(self) -> bool:
         return len(self.generators) == 1 and "model" not in self.model_fields_set
 
     def overridden(self, flags: dict[str, Any]) -> Self:
-        """These settings with flags on top. A flag that is None was not given."""
+        """Return these settings with flags on top. A flag that is None was not given."""
         values = self.model_dump(exclude_unset=True)
-        if name := flags.get("model"):
-            values["generators"] = [g for g in values.get("generators", ()) if name in (g.get("name"), g.get("model"))]
-            # A price belongs to the model that is named beside it, if one is.
-            if values.get("model", name) != name or (self._describes_its_only_generator and not values["generators"]):
-                values.pop("price", None)
+        if flags.get("model"):
+            self._narrow_to_model(values, flags["model"])
         # A flag is more particular than any line of the file.
-        forced = {"style": flags.get("style"), "base_url": name and flags.get("base_url")}
-        if values.get("generators"):
-            values["generators"] = [one | {k: v for k, v in forced.items() if v} for one in values["generators"]]
+        for generator in values.get("generators", ()):
+            if flags.get("style"):
+                generator["style"] = flags["style"]
+            if flags.get("model") and flags.get("base_url"):
+                generator["base_url"] = flags["base_url"]
         for key, value in flags.items():
-            if isinstance(value, dict):
-                given = {k: v for k, v in value.items() if v is not None}
-                value = (values.get(key) or {}) | given if given else None
-            if value is not None:
-                values[key] = value
+            _apply_flag(values, key, value)
         try:
             return self.model_validate(values)
         except ValidationError as error:
             raise InputError(f"Bad option: {explain(error, type(self))}") from None
+
+    def _narrow_to_model(self, values: dict[str, Any], name: str) -> None:
+        """Remove from `values` the generators and the price that belong to any model but this one."""
+        values["generators"] = [
+            generator
+            for generator in values.get("generators", ())
+            if name in (generator.get("name"), generator.get("model"))
+        ]
+        # A price belongs to the model that is named beside it, if one is.
+        names_another_model = values.get("model", name) != name
+        describes_another_generator = self._describes_its_only_generator and not values["generators"]
+        if names_another_model or describes_another_generator:
+            values.pop("price", None)
+
+
+def _apply_flag(values: dict[str, Any], key: str, flag: Any) -> None:
+    """Set one flag in `values`. A dict holds a section's flags, and leaves the rest of that section as it is."""
+    if isinstance(flag, dict):
+        given = {name: value for name, value in flag.items() if value is not None}
+        if given:
+            section = values.get(key) or {}
+            values[key] = section | given
+    elif flag is not None:
+        values[key] = flag

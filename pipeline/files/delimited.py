@@ -16,6 +16,9 @@ _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 
 
 class Separation(NamedTuple):
+    """How well a separator splits a text into a table."""
+
+    # How many usual column names it finds in the header.
     names: int
     # The share of rows that have the usual number of cells, if that is more than one.
     regularity: float
@@ -24,31 +27,43 @@ class Separation(NamedTuple):
 
 
 def sniff(start: str, known: Container[str]) -> Separation:
-    """The separator that shows a header, or else the one that gives the most regular table."""
-
-    def trial(separator: str) -> Separation:
-        read = list(islice(rows(io.StringIO(start), "", separator, 0), 2 * HEADER_WITHIN))
-        good = [row.cells for row in read if isinstance(row, Cells) and any(row.cells)]
-        width, times = (Counter(map(len, good)).most_common(1) or [(1, 0)])[0]
-        header = max(good[:HEADER_WITHIN], key=lambda cells: known_names(cells, known), default=())
-        names = known_names(header, known)
-        regularity = times / max(len(good) + sum(isinstance(row, Broken) for row in read), 1) if width > 1 else 0
-        # Separators in prose have a space after them. Those between cells seldom do.
-        if separator != "\t" and not names and start.count(f"{separator} ") == start.count(separator):
-            regularity = 0
-        return Separation(names, regularity, separator, len(header) if names else width)
-
+    """Find the separator that shows a header, or else the one that gives the most regular table."""
     declared = _DECLARED.match(start)
-    best = max(map(trial, declared[1] if declared else SEPARATORS), key=lambda d: (d.names, round(d.regularity, 1)))
+    if declared:
+        return _try_separator(declared[1], start, known)
+    trials = [_try_separator(separator, start, known) for separator in SEPARATORS]
+    best = max(trials, key=lambda trial: (trial.names, round(trial.regularity, 1)))
+    if best.names or best.regularity >= 0.5:
+        return best
     # In a single column, commas are part of the text.
-    return best if best.names or best.regularity >= 0.5 or declared else trial("\t")
+    return _try_separator("\t", start, known)
+
+
+def _try_separator(separator: str, start: str, known: Container[str]) -> Separation:
+    sample = list(islice(rows(io.StringIO(start), "", separator, 0), 2 * HEADER_WITHIN))
+    good_rows = [row.cells for row in sample if isinstance(row, Cells) and any(row.cells)]
+    if not good_rows:
+        return Separation(names=0, regularity=0, separator=separator, width=1)
+    broken_rows = [row for row in sample if isinstance(row, Broken)]
+    usual_width, usual_rows = Counter(map(len, good_rows)).most_common(1)[0]
+    regularity = usual_rows / (len(good_rows) + len(broken_rows)) if usual_width > 1 else 0
+
+    header = max(good_rows[:HEADER_WITHIN], key=lambda cells: known_names(cells, known))
+    names = known_names(header, known)
+    if names:
+        return Separation(names, regularity, separator, len(header))
+    # Separators in prose have a space after them. Those between cells seldom do.
+    if separator != "\t" and start.count(f"{separator} ") == start.count(separator):
+        regularity = 0
+    return Separation(names, regularity, separator, usual_width)
 
 
 class _Lines:
     """Lines for the CSV reader, with those of the current record kept so that they can be read again."""
 
     def __init__(self, text: IO[str], name: str) -> None:
-        self._text, self._name = text, name
+        self._text = text
+        self._name = name
         self.put_back: deque[str] = deque()
         self.current: list[str] = []
         self.first_number = 1
@@ -68,12 +83,15 @@ class _Lines:
         return line.replace("\x00", "").replace("\x1a", "")
 
     def advance(self, used: int) -> None:
+        """End the current record after `used` lines, and put the rest back."""
         self.put_back.extendleft(reversed(self.current[used:]))
         self.first_number += used
-        self.current, self._size = [], 0
+        self.current = []
+        self._size = 0
 
 
 def rows(text: IO[str], name: str, separator: str, width: int) -> Iterator[Cells | Broken]:
+    """Yield each row's cells. `width` is the number of cells to expect, or 0 if that is not known."""
     csv.field_size_limit(MAX_RECORD + 1)
     lines = _Lines(text, name)
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
@@ -89,17 +107,21 @@ def rows(text: IO[str], name: str, separator: str, width: int) -> Iterator[Cells
             lines.advance(1)
             yield _despite_quotes(place, line, separator, width)
             continue
-        if not (lines.first_number == 1 and _DECLARED.match(lines.current[0])):
+        declares_separator = lines.first_number == 1 and _DECLARED.match(lines.current[0])
+        if not declares_separator:
             yield Cells(place, cells)
         lines.advance(len(lines.current))
 
 
 def _despite_quotes(place: str, line: str, separator: str, width: int) -> Cells | Broken:
+    """Read a line that the strict reader refused, if it still gives the right number of cells."""
     if separator == "\t":
         cells = line.split("\t")
+        quotes_close = True
     else:
         cells = next(csv.reader([line], delimiter=separator, escapechar="\\", skipinitialspace=True))
-    closed = separator == "\t" or line.replace('\\"', "").count('"') % 2 == 0
-    if closed and (len(cells) == width or (not width and len(cells) > 1)):
+        quotes_close = line.replace('\\"', "").count('"') % 2 == 0
+    has_right_width = len(cells) == width or (not width and len(cells) > 1)
+    if quotes_close and has_right_width:
         return Cells(place, cells)
     return Broken(place, "a quote is not closed, or not doubled inside quoted text")

@@ -19,6 +19,8 @@ class Entry(NamedTuple):
 
 
 class Broken(NamedTuple):
+    """A record that could not be read."""
+
     place: str
     cause: str
     # The rest of the file is lost, not just this record.
@@ -38,10 +40,12 @@ def entry(place: str, fields: Mapping[Any, Any]) -> Entry:
 
 
 def as_text(value: object) -> str:
-    """A cell as text. Spreadsheets turn 7 into 7.0, and data frames write a gap as NaN."""
-    if value is None or value != value:
+    """Return a cell as text. Spreadsheets turn 7 into 7.0, and data frames write a gap as NaN."""
+    if value is None or value != value:  # Only NaN differs from itself.
         return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()
 
 
 def too_large(place: str) -> InputError:

@@ -9,7 +9,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
 from chiaroscuro.pipeline.files.writing import unguarded
-from chiaroscuro.taxonomy.records import MODES, Agent, Mode, Provenance, Row, Version
+from chiaroscuro.taxonomy.records import MODES, Agent, Labels, Mode, Provenance, Row, Version
 
 COLUMNS = (
     "id", "scene_id", "version", "scenario_type", "sentence", "agent_a_role", "agent_b_role", "generation_emotion_a",
@@ -24,25 +24,39 @@ MAX_SENTENCE = 20_000
 _KNOWN = {*COLUMNS, *GOLD_COLUMNS, "split"} - {"version", "id", "generator"}
 _SPANS = ("cause_span", "evidence_a", "evidence_b")
 _ANNOTATOR = re.compile(r"annotator_(\d+)_a")
-_SPLITS = {"validation": "val", "valid": "val", "dev": "val"}
+_SPLIT_ALIASES = {"validation": "val", "valid": "val", "dev": "val"}
 
 
 def annotator_columns(count: int) -> list[str]:
-    return [f"annotator_{number}_{side}" for number in range(1, count + 1) for side in "AB"]
+    columns = []
+    for number in range(1, count + 1):
+        columns += [f"annotator_{number}_A", f"annotator_{number}_B"]
+    return columns
 
 
 def flatten(row: Row) -> dict[str, Any]:
     version = row.version
-    flat = {"id": row.id, "scene_id": row.scene_id, "version": version.mode, "split": row.split, "judge": row.judge}
-    flat |= dict(row.provenance) | {"sentence": version.sentence, "cause_span": version.cause_span}
-    flat["cause_effect_relation"] = version.cause_effect_relation
+    flat = {
+        "id": row.id,
+        "scene_id": row.scene_id,
+        "version": version.mode,
+        "split": row.split,
+        "judge": row.judge,
+        **dict(row.provenance),
+        "sentence": version.sentence,
+        "cause_span": version.cause_span,
+        "cause_effect_relation": version.cause_effect_relation,
+    }
     for side, agent in zip("ab", version.agents, strict=True):
-        flat |= {f"agent_{side}_role": agent.role, f"generation_emotion_{side}": agent.emotion}
-        flat |= {f"evidence_{side}": agent.evidence, f"human_gold_{side}": agent.gold}
-    for number, (a, b) in row.annotations.items():
-        flat |= {f"annotator_{number}_A": a, f"annotator_{number}_B": b}
+        flat[f"agent_{side}_role"] = agent.role
+        flat[f"generation_emotion_{side}"] = agent.emotion
+        flat[f"evidence_{side}"] = agent.evidence
+        flat[f"human_gold_{side}"] = agent.gold
+    for number, (label_a, label_b) in row.annotations.items():
+        flat[f"annotator_{number}_A"] = label_a
+        flat[f"annotator_{number}_B"] = label_b
     if row.variant:
-        flat |= zip(VARIANT_COLUMNS, (row.variant, *row.spoken), strict=True)
+        flat.update(zip(VARIANT_COLUMNS, (row.variant, *row.spoken), strict=True))
     return flat
 
 
@@ -55,38 +69,54 @@ def located_rows(path: Path, text_columns: Sequence[str] = ("sentence",)) -> Ite
 
 
 def entries_and_rows(path: Path, text_columns: Sequence[str]) -> Iterator[tuple[Entry, Row]]:
-    """Each row of a file or release folder. Scenes cost too much to skip, so a bad row is an error."""
-    number, known = 0, _KNOWN | set(text_columns)
-    for number, item in enumerate((item for file in _files(path) for item in reading.read_whole(file, known)), 1):
-        sentence = next((text for column in text_columns if (text := _text(item, column))), None)
-        if sentence is None and (blank := [column for column in text_columns if column in item.fields]):
-            raise InputError(f"{item.place}: '{blank[0]}' is empty. Fill it in, or remove that record.")
-        if sentence is None:
-            found = ", ".join(list(item.fields)[:12])
-            raise InputError(
-                f"{item.place}: no sentence. Put it in a column named '{text_columns[0]}' (found: {found})."
-            )
-        if len(sentence) > MAX_SENTENCE:
-            raise InputError(f"{item.place}: the sentence is over the limit of {MAX_SENTENCE:,} characters. Remove it.")
-        yield item, _row(item, sentence, number)
-    if not number:
+    """Yield each row of a file or release folder. Scenes cost too much to skip, so a bad row is an error."""
+    known = _KNOWN | set(text_columns)
+    number = 0
+    for file in _files(path):
+        for entry in reading.read_whole(file, known):
+            number += 1
+            yield entry, _row(entry, _sentence(entry, text_columns), number)
+    if number == 0:
         raise InputError(f"{path}: no rows in this file. Name a file of scenes.")
 
 
+def _sentence(entry: Entry, text_columns: Sequence[str]) -> str:
+    """Return the text of the first of these columns that is filled in."""
+    for column in text_columns:
+        sentence = _text(entry, column)
+        if not sentence:
+            continue
+        if len(sentence) > MAX_SENTENCE:
+            raise InputError(
+                f"{entry.place}: the sentence is over the limit of {MAX_SENTENCE:,} characters. Remove it."
+            )
+        return sentence
+    for column in text_columns:
+        if column in entry.fields:
+            raise InputError(f"{entry.place}: '{column}' is empty. Fill it in, or remove that record.")
+    present = ", ".join(list(entry.fields)[:12])
+    raise InputError(f"{entry.place}: no sentence. Put it in a column named '{text_columns[0]}' (found: {present}).")
+
+
 def _files(path: Path) -> list[Path]:
-    """A folder is a release, or one of its configs."""
+    """Return the files to read at a path. A folder must be a release, or one of a release's configs."""
     if not path.is_dir():
         return [path]
-    if files := [*path.glob(RELEASE_JSON)] or sorted(path.glob("*.parquet")):
-        return files
-    raise InputError(
-        f"{path}: a folder, but no release. Name a file of scenes, such as a project's exports/scenes.jsonl."
-    )
+    files = list(path.glob(RELEASE_JSON)) or sorted(path.glob("*.parquet"))
+    if not files:
+        raise InputError(
+            f"{path}: a folder, but no release. Name a file of scenes, such as a project's exports/scenes.jsonl."
+        )
+    return files
 
 
 def _text(entry: Entry, column: str) -> str | None:
     value = entry.fields.get(column)
-    return None if value is None else unguarded(as_text(value)).encode(errors="replace").decode() or None
+    if value is None:
+        return None
+    text = unguarded(as_text(value))
+    # A lone surrogate could not be stored.
+    return text.encode(errors="replace").decode() or None
 
 
 def _label(entry: Entry, column: str) -> str | None:
@@ -94,63 +124,93 @@ def _label(entry: Entry, column: str) -> str | None:
     return column_name(text) if text else None
 
 
-def _row(entry: Entry, sentence: str, number: int) -> Row:
-    def group(*columns: str) -> list[str | None]:
-        """If some of these are filled in, a blank one is empty. If none is, the row just lacks them."""
-        texts = [_text(entry, column) for column in columns]
-        return [t or "" if any(texts) and c in entry.fields else None for t, c in zip(texts, columns, strict=True)]
+def _text_group(entry: Entry, columns: Sequence[str]) -> list[str | None]:
+    """Read columns that belong together. If any is filled in, a blank one is "". If none is, all are None."""
+    texts = [_text(entry, column) for column in columns]
+    if any(texts):
+        for index, column in enumerate(columns):
+            if texts[index] is None and column in entry.fields:
+                texts[index] = ""
+    return texts
 
-    cause, *evidence = group(*_SPANS)
-    a, b = (
-        Agent(
-            role=role,
-            evidence=span,
-            emotion=_label(entry, f"generation_emotion_{side}"),
-            gold=_label(entry, f"human_gold_{side}"),
-        )
-        for side, role, span in zip("ab", group("agent_a_role", "agent_b_role"), evidence, strict=True)
-    )
-    annotators = (int(match[1]) for column in entry.fields if (match := _ANNOTATOR.fullmatch(column)))
-    answers = {n: (_label(entry, f"annotator_{n}_a"), _label(entry, f"annotator_{n}_b")) for n in annotators}
-    id, split = _text(entry, "id") or f"row-{number}", _label(entry, "split")
+
+def _row(entry: Entry, sentence: str, number: int) -> Row:
+    id = _text(entry, "id") or f"row-{number}"
+    version = _version(entry, sentence)
+    split = _label(entry, "split")
+    agent_a = version.agents[0]
     return Row(
         id=id,
         scene_id=_text(entry, "scene_id") or id,
-        version=Version(
-            sentence=sentence,
-            agents=(a, b),
-            mode=_mode(entry),
-            cause_span=cause,
-            cause_effect_relation=_text(entry, "cause_effect_relation"),
-        ),
+        version=version,
         provenance=Provenance(
             scenario_type=_label(entry, "scenario_type"),
             source_id=_text(entry, "source_id"),
             generator=_text(entry, "generator"),
             prompt_hash=_text(entry, "prompt_hash"),
         ),
-        split=_SPLITS.get(split or "", split),
+        split=_SPLIT_ALIASES.get(split or "", split),
         judge=_label(entry, "judge"),
-        annotations={n: (first, second) for n, (first, second) in answers.items() if first and second},
+        annotations=_annotations(entry),
         options=_options(entry),
         variant=_label(entry, "variant"),
         spoken=(_label(entry, "spoken_emotion_a"), _label(entry, "spoken_emotion_b")),
-        hidden=split == "test" and "canary" in entry.fields and not (a.gold or a.emotion),
+        hidden=split == "test" and "canary" in entry.fields and not (agent_a.gold or agent_a.emotion),
     )
+
+
+def _version(entry: Entry, sentence: str) -> Version:
+    cause_span, evidence_a, evidence_b = _text_group(entry, _SPANS)
+    role_a, role_b = _text_group(entry, ("agent_a_role", "agent_b_role"))
+    return Version(
+        sentence=sentence,
+        agents=(_agent(entry, "a", role_a, evidence_a), _agent(entry, "b", role_b, evidence_b)),
+        mode=_mode(entry),
+        cause_span=cause_span,
+        cause_effect_relation=_text(entry, "cause_effect_relation"),
+    )
+
+
+def _agent(entry: Entry, side: str, role: str | None, evidence: str | None) -> Agent:
+    return Agent(
+        role=role,
+        evidence=evidence,
+        emotion=_label(entry, f"generation_emotion_{side}"),
+        gold=_label(entry, f"human_gold_{side}"),
+    )
+
+
+def _annotations(entry: Entry) -> dict[int, Labels]:
+    """Return the labels of each annotator who gave both, by the annotator's number."""
+    annotations = {}
+    for column in entry.fields:
+        match = _ANNOTATOR.fullmatch(column)
+        if not match:
+            continue
+        number = int(match[1])
+        label_a = _label(entry, f"annotator_{number}_a")
+        label_b = _label(entry, f"annotator_{number}_b")
+        if label_a and label_b:
+            annotations[number] = (label_a, label_b)
+    return annotations
 
 
 def _options(entry: Entry) -> tuple[dict[str, str], ...]:
-    given = [own for side in "ab" if isinstance(own := entry.fields.get(f"options_{side}"), dict)]
-    return tuple(
-        {str(letter).upper(): column_name(as_text(name)) for letter, name in own.items() if name} for own in given
-    )
+    options = []
+    for side in "ab":
+        by_letter = entry.fields.get(f"options_{side}")
+        if isinstance(by_letter, dict):
+            options.append(
+                {str(letter).upper(): column_name(as_text(name)) for letter, name in by_letter.items() if name}
+            )
+    return tuple(options)
 
 
 def _mode(entry: Entry) -> Mode | None:
     name = _label(entry, "version")
-    mode = next((mode for mode in MODES if name in (mode, mode.replace("_", ""))), None)
-    if name and not mode:
-        raise InputError(
-            f"{entry.place}: the version is '{name[:40]}'. Use physical or non_physical, or leave it empty."
-        )
-    return mode
+    if not name:
+        return None
+    for mode in MODES:
+        if name in (mode, mode.replace("_", "")):
+            return mode
+    raise InputError(f"{entry.place}: the version is '{name[:40]}'. Use physical or non_physical, or leave it empty.")

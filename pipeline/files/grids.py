@@ -17,56 +17,85 @@ class Cells(NamedTuple):
 
 
 def known_names(cells: Sequence[Any], known: Container[str]) -> int:
-    """How many usual column names a row holds. A row with prose in it is no header."""
+    """Count the usual column names in a row. A row with prose in it is no header, and counts none."""
     texts = [as_text(cell) for cell in cells]
     if any(len(text) > 2 * LONGEST_NAME for text in texts):
         return 0
-    return sum(column_name(text) in known for text in texts)
+    return sum(1 for text in texts if column_name(text) in known)
 
 
-def filled(cells: Sequence[Any]) -> int:
-    return sum(bool(as_text(cell)) for cell in cells)
+def _count_filled(cells: Sequence[Any]) -> int:
+    return sum(1 for cell in cells if as_text(cell))
 
 
 def records(rows: Iterable[Cells | Broken], known: Container[str]) -> Iterator[Parsed]:
-    """Without a header the columns are named 1, 2, 3 and so on."""
+    """Yield a record for each row of data. Without a header the columns are named 1, 2, 3 and so on."""
     remaining = (row for row in rows if isinstance(row, Broken) or any(map(as_text, row.cells)))
-    first = list(islice(remaining, HEADER_WITHIN))
-    start, header = _find_header([row.cells if isinstance(row, Cells) else () for row in first], known)
-    names = _distinct([column_name(as_text(cell)) or str(i) for i, cell in enumerate(header, 1)])
-    for row in chain(first[start:], remaining):
+    top_rows = list(islice(remaining, HEADER_WITHIN))
+    start, header = _find_header([row.cells if isinstance(row, Cells) else () for row in top_rows], known)
+    names = _column_names(header)
+    for row in chain(top_rows[start:], remaining):
         if isinstance(row, Broken):
             yield row
         elif any(map(as_text, row.cells[len(names) :])):
             yield Broken(
                 row.place, f"{len(row.cells)} cells where {len(names)} are expected; quote text with separators"
             )
-        elif list(row.cells) != list(header):
+        elif list(row.cells) != list(header):  # Files that were joined repeat their header.
             yield Entry(row.place, dict(zip(names, row.cells, strict=False)))
 
 
 def _find_header(rows: list[Sequence[Any]], known: Container[str]) -> tuple[int, Sequence[Any]]:
-    """Where the data starts, and the header."""
+    """Return the index of the first row of data, and the header, whose cells are blank if the table has none."""
     if not rows:
         return 0, ()
-    best = max(range(len(rows)), key=lambda i: (known_names(rows[i], known), -i))
-    if known_names(rows[best], known):
+    scores = [known_names(row, known) for row in rows]
+    if max(scores) > 0:
+        best = scores.index(max(scores))
         return best + 1, rows[best]
-    width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
-    usual = Counter(map(filled, reversed(rows))).most_common(1)[0][0]
-    # A title above the table fills one short cell.
-    start = next((i for i, row in enumerate(rows) if usual < 2 or filled(row) > 1 or _longest(row) > 200), 0)
-    later = rows[start + 1 :]
-    placeholder = any(as_text(cell).startswith("[") or as_text(cell).isdigit() for cell in rows[start])
-    if later and not placeholder and _longest(rows[start]) <= 30 and max(map(_longest, later)) > LONGEST_NAME:
+    start = _table_start(rows)
+    if _looks_like_header(rows[start], rows[start + 1 :]):
         return start + 1, rows[start]
-    return start, [""] * width
+    usual_width = _commonest([len(row) for row in rows])
+    return start, [""] * usual_width
+
+
+def _table_start(rows: list[Sequence[Any]]) -> int:
+    """Return the index of the first row that is not a title. A title above the table fills one short cell."""
+    usually_filled = _commonest([_count_filled(row) for row in rows])
+    if usually_filled < 2:
+        return 0
+    for index, row in enumerate(rows):
+        if _count_filled(row) > 1 or _longest(row) > 200:
+            return index
+    return 0
+
+
+def _looks_like_header(row: Sequence[Any], later_rows: list[Sequence[Any]]) -> bool:
+    """Tell whether a row is short words above prose, and neither a number nor a placeholder such as [removed]."""
+    if not later_rows:
+        return False
+    if any(text.startswith("[") or text.isdigit() for text in map(as_text, row)):
+        return False
+    return _longest(row) <= 30 and max(map(_longest, later_rows)) > LONGEST_NAME
+
+
+def _commonest(values: list[int]) -> int:
+    """Return the most frequent value. In a tie the later one wins, since titles come first."""
+    value, _ = Counter(reversed(values)).most_common(1)[0]
+    return value
 
 
 def _longest(cells: Sequence[Any]) -> int:
     return max((len(as_text(cell)) for cell in cells), default=0)
 
 
-def _distinct(names: list[str]) -> list[str]:
-    """A repeated name gets a number in front, so that neither column hides the other."""
-    return [f"{i + 1}_{name}" if name in names[:i] else name for i, name in enumerate(names)]
+def _column_names(header: Sequence[Any]) -> list[str]:
+    """Name each column. A repeated name gets its number in front, so that neither column hides the other."""
+    names = []
+    seen = set()
+    for number, cell in enumerate(header, 1):
+        name = column_name(as_text(cell)) or str(number)
+        names.append(f"{number}_{name}" if name in seen else name)
+        seen.add(name)
+    return names

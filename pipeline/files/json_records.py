@@ -3,12 +3,22 @@
 import json
 import re
 from collections.abc import Container, Iterator
-from typing import IO, Any
+from enum import StrEnum
+from typing import IO, Any, NamedTuple
 
 from pydantic_core import from_json
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.files.entries import MAX_RECORD, Broken, Parsed, column_name, entry, too_deep, too_large
+from chiaroscuro.pipeline.files.entries import (
+    MAX_DEPTH,
+    MAX_RECORD,
+    Broken,
+    Parsed,
+    column_name,
+    entry,
+    too_deep,
+    too_large,
+)
 
 # An object cannot be streamed as lines and arrays can, so it is read whole.
 MAX_DOCUMENT = 100_000_000
@@ -17,64 +27,111 @@ _BETWEEN = re.compile(r"[\s,]*")
 _NEXT_OBJECT = re.compile(r"\}\s*,\s*(?=\{)")
 
 
-def layout(start: str) -> str | None:
+class JsonLayout(StrEnum):
+    LINES = "lines"
+    ARRAY = "array"
+    DOCUMENT = "document"
+
+
+class _Located(NamedTuple):
+    """A JSON value, and where in the file it is."""
+
+    place: str
+    value: Any
+
+
+def layout(start: str) -> JsonLayout | None:
+    """Tell from the start of a text how its JSON is laid out. Returns None if it is not JSON."""
     if re.match(r"\s*\[\s*([\[{\]]|\"|$)", start):
-        return "array"
+        return JsonLayout.ARRAY
     lines = [line.rstrip(", \t") for line in start.split("\n", 40)[:40] if line.strip()]
-    whole = sum(line.startswith("{") and line.endswith("}") for line in lines)
-    if len(lines) > 1 and 2 * whole >= len(lines) - 1 and whole:
-        return "lines"
-    return "document" if re.match(r"\s*\{\s*[\"'}]", start) else None
+    whole_objects = sum(1 for line in lines if line.startswith("{") and line.endswith("}"))
+    # The last line may be cut short, so it need not count.
+    if len(lines) > 1 and whole_objects >= (len(lines) - 1) / 2:
+        return JsonLayout.LINES
+    if re.match(r"\s*\{\s*[\"'}]", start):
+        return JsonLayout.DOCUMENT
+    return None
 
 
-def read(text: IO[str], kind: str, name: str, known: Container[str]) -> Iterator[Parsed]:
-    values = {"lines": _lines, "array": _array, "document": _document}[kind](text, name)
-    for value in values:
-        if isinstance(value, Broken):
-            yield value
+def read(text: IO[str], kind: JsonLayout, name: str, known: Container[str]) -> Iterator[Parsed]:
+    readers = {JsonLayout.LINES: _lines, JsonLayout.ARRAY: _array, JsonLayout.DOCUMENT: _document}
+    for item in readers[kind](text, name):
+        if isinstance(item, Broken):
+            yield item
         else:
-            yield from records(*value, known)
+            yield from records(item.place, item.value, known)
 
 
 def records(place: str, value: Any, known: Container[str]) -> Iterator[Parsed]:
-    """The records in one JSON value, however they are wrapped."""
+    """Yield the records in one JSON value, however they are wrapped."""
     if isinstance(value, list):
         for number, item in enumerate(value, 1):
             yield from records(f"{place}, item {number}", item, known)
     elif not isinstance(value, dict):
         yield Broken(place, "not a JSON object")
     elif "kind" in value and isinstance(value.get("data"), dict):
+        # Reddit's API wraps every post, and every list of posts, in this way.
         if value["kind"] == "Listing":
             yield from records(place, value["data"].get("children", []), known)
         else:
             yield entry(place, value["data"] | {"kind": value["kind"]})
     elif isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-        rows = [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"] if type(row) is list]
-        yield from records(place, rows, known)
-    elif all(isinstance(inner, list | dict) for inner in value.values()) and any(
-        column_name(key) in known and _is_column(inner, known) for key, inner in value.items()
-    ):
-        columns = {key: dict(enumerate(cells)) if isinstance(cells, list) else cells for key, cells in value.items()}
-        keys = dict.fromkeys(key for cells in columns.values() for key in cells)
-        yield from records(place, [{name: cells.get(key) for name, cells in columns.items()} for key in keys], known)
+        yield from records(place, _rows_under_header(value["columns"], value["data"]), known)
+    elif _is_stored_by_column(value, known):
+        yield from records(place, _rows_from_columns(value), known)
     else:
         yield from _unwrapped(place, value, known)
 
 
+def _rows_under_header(header: list[Any], rows: list[Any]) -> list[dict[str, Any]]:
+    names = [str(name) for name in header]
+    return [dict(zip(names, cells, strict=False)) for cells in rows if isinstance(cells, list)]
+
+
+def _is_stored_by_column(value: dict[str, Any], known: Container[str]) -> bool:
+    if not all(isinstance(inner, list | dict) for inner in value.values()):
+        return False
+    return any(column_name(key) in known and _is_column(inner, known) for key, inner in value.items())
+
+
+def _rows_from_columns(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """Turn columns into rows. A column is a list of cells, or an object that holds them by row key."""
+    columns = {}
+    row_keys: dict[Any, None] = {}
+    for name, cells in table.items():
+        columns[name] = dict(enumerate(cells)) if isinstance(cells, list) else cells
+        row_keys.update(dict.fromkeys(columns[name]))
+    rows = []
+    for key in row_keys:
+        rows.append({name: cells.get(key) for name, cells in columns.items()})
+    return rows
+
+
 def _unwrapped(place: str, value: dict[str, Any], known: Container[str]) -> Iterator[Parsed]:
-    own = entry(place, value)
-    if any(key in known and not isinstance(cell, list | dict) for key, cell in own.fields.items()):
-        yield own
+    """Yield an object as a record, or the records inside it if it only wraps them."""
+    record = entry(place, value)
+    if any(key in known and not isinstance(cell, list | dict) for key, cell in record.fields.items()):
+        yield record
         return
+
     holders = {key: inner for key, inner in value.items() if _holds_records(inner, known)}
-    if len(holders) == 1 and isinstance(inner := next(iter(holders.values())), dict):
-        yield from records(place, {k: v for k, v in value.items() if k not in holders} | inner, known)
-    elif holders:
+    if len(holders) == 1:
+        [nested] = holders.values()
+        if isinstance(nested, dict):
+            outer_fields = {key: cell for key, cell in value.items() if key not in holders}
+            yield from records(place, outer_fields | nested, known)
+            return
+    if holders:
         for key, inner in holders.items():
             yield from records(f"{place}, '{key[:30]}'", inner, known)
+        return
+
+    lists = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+    if len(lists) == 1:
+        yield from records(place, lists[0], known)
     else:
-        lists = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
-        yield from records(place, lists[0], known) if len(lists) == 1 else [own]
+        yield record
 
 
 def _is_column(cells: list[Any] | dict[str, Any], known: Container[str]) -> bool:
@@ -86,9 +143,9 @@ def _is_column(cells: list[Any] | dict[str, Any], known: Container[str]) -> bool
 def _holds_records(value: Any, known: Container[str]) -> bool:
     if isinstance(value, list):
         return any(_holds_records(item, known) for item in value[:5])
-    return isinstance(value, dict) and any(
-        column_name(key) in known or _holds_records(inner, known) for key, inner in value.items()
-    )
+    if isinstance(value, dict):
+        return any(column_name(key) in known or _holds_records(inner, known) for key, inner in value.items())
+    return False
 
 
 def _parse(text: str, place: str) -> Any:
@@ -104,68 +161,85 @@ def _parse(text: str, place: str) -> Any:
         raise too_deep(place) from None
 
 
-def _lines(text: IO[str], name: str) -> Iterator[tuple[str, Any] | Broken]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD + 1), ""), 1):
+def _lines(text: IO[str], name: str) -> Iterator[_Located | Broken]:
+    number = 0
+    while line := text.readline(MAX_RECORD + 1):
+        number += 1
         place = f"{name}, line {number}"
         if len(line) > MAX_RECORD:
             raise too_large(place)
-        if line := line.strip("\ufeff\x00\x1a \t\n,"):
-            try:
-                yield place, _parse(line, place)
-            except ValueError as error:
-                yield Broken(place, f"not valid JSON ({getattr(error, 'msg', error)})")
+        line = line.strip("\ufeff\x00\x1a \t\n,")
+        if not line:
+            continue
+        try:
+            yield _Located(place, _parse(line, place))
+        except ValueError as error:
+            yield Broken(place, f"not valid JSON ({getattr(error, 'msg', error)})")
 
 
-def _document(text: IO[str], name: str) -> Iterator[tuple[str, Any] | Broken]:
+def _document(text: IO[str], name: str) -> Iterator[_Located | Broken]:
     content = text.read(MAX_DOCUMENT + 1)
     if len(content) > MAX_DOCUMENT:
         raise InputError(f"{name}: one JSON object over the limit of {MAX_DOCUMENT:,} characters. Save it as JSONL.")
-    position = 0
-    while (position := _skip(content, position)) < len(content):
-        place = name if not content[:position].strip() else f"{name}, character {position + 1}"
+    position = _skip_separators(content, 0)
+    while position < len(content):
+        is_first = not content[:position].strip()
+        place = name if is_first else f"{name}, character {position + 1}"
         try:
             value, end = _decode(content, position, place)
         except json.JSONDecodeError as error:
             yield Broken(f"{name}, line {error.lineno}", f"not valid JSON ({error.msg})", truncated=position > 0)
             return
-        yield place, value
-        position = end
+        yield _Located(place, value)
+        position = _skip_separators(content, end)
 
 
-def _array(text: IO[str], name: str) -> Iterator[tuple[str, Any] | Broken]:
+def _array(text: IO[str], name: str) -> Iterator[_Located | Broken]:
+    """Yield an array's items, holding only a few records' worth of its text at a time."""
     buffer = text.read(2 * MAX_RECORD)
-    position, number = buffer.index("[") + 1, 0
+    position = buffer.index("[") + 1
+    number = 0
     while True:
-        if len(buffer) - position < MAX_RECORD and (more := text.read(MAX_RECORD)):
-            buffer, position = buffer[position:] + more, 0
-        position = _skip(buffer, position)
-        if buffer[position : position + 1] == "]":
-            # Appending scripts leave one array after another.
-            position = _skip(buffer, position + 1)
-            if buffer[position : position + 1] != "[":
-                if buffer[position:].strip("\x1a\x00 \n"):
-                    yield Broken(f"{name}, after item {number}", "text follows the JSON array", truncated=True)
-                return
-            position += 1
-            continue
+        buffer, position = _refilled(buffer, position, text)
+        position = _skip_separators(buffer, position)
+        if buffer.startswith("]", position):
+            position = _skip_separators(buffer, position + 1)
+            if buffer.startswith("[", position):
+                # Appending scripts leave one array after another.
+                position += 1
+                continue
+            if buffer[position:].strip("\x1a\x00 \n"):
+                yield Broken(f"{name}, after item {number}", "text follows the JSON array", truncated=True)
+            return
+
         number += 1
         place = f"{name}, item {number}"
         try:
             value, end = _decode(buffer, position, place)
         except json.JSONDecodeError as error:
-            following = _NEXT_OBJECT.search(buffer, max(error.pos - 1, position))
-            if not following and len(buffer) - position >= MAX_RECORD:
+            next_object = _NEXT_OBJECT.search(buffer, max(error.pos - 1, position))
+            if next_object:
+                yield Broken(place, f"not valid JSON ({error.msg})")
+                position = next_object.end()
+                continue
+            if len(buffer) - position >= MAX_RECORD:
                 raise too_large(place) from None
-            cause = f"not valid JSON ({error.msg})" if following else "the JSON array is cut short or damaged"
-            yield Broken(place, cause, truncated=not following)
-            if not following:
-                return
-            position = following.end()
-            continue
+            yield Broken(place, "the JSON array is cut short or damaged", truncated=True)
+            return
         if end - position > MAX_RECORD:
             raise too_large(place)
-        yield place, value
+        yield _Located(place, value)
         position = end
+
+
+def _refilled(buffer: str, position: int, text: IO[str]) -> tuple[str, int]:
+    """Return a buffer that holds a whole record after the position, if the text goes on, and the position in it."""
+    if len(buffer) - position >= MAX_RECORD:
+        return buffer, position
+    more = text.read(MAX_RECORD)
+    if not more:
+        return buffer, position
+    return buffer[position:] + more, 0
 
 
 def _decode(buffer: str, position: int, place: str) -> tuple[Any, int]:
@@ -173,11 +247,12 @@ def _decode(buffer: str, position: int, place: str) -> tuple[Any, int]:
         value, end = _DECODER.raw_decode(buffer, position)
     except RecursionError:
         raise too_deep(place) from None
-    if buffer.count("[", position, end) + buffer.count("{", position, end) > 200:
-        _parse(buffer[position:end], place)  # for its depth limit
+    brackets = buffer.count("[", position, end) + buffer.count("{", position, end)
+    if brackets > MAX_DEPTH:
+        _parse(buffer[position:end], place)  # Only that parser enforces the limit on depth.
     return value, end
 
 
-def _skip(buffer: str, position: int) -> int:
+def _skip_separators(buffer: str, position: int) -> int:
     between = _BETWEEN.match(buffer, position)
     return between.end() if between else position

@@ -15,6 +15,10 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files import binary, delimited, grids, json_records, streams
 from chiaroscuro.pipeline.files.entries import MAX_RECORD, Broken, Entry, Parsed, too_large
 
+_PARQUET_START = b"PAR1"
+_ZIP_START = b"PK\x03\x04"
+# Web archives write the date and the address above the JSON.
+_LEADING_REMARKS = re.compile(r"\A(?:[ \t]*//.*\n|\n)*")
 _PROSE_SUFFIXES = {".txt", ".md", ".text", ""}
 
 
@@ -26,7 +30,11 @@ def read(
     one_of_many: bool = False,
     on_progress: Callable[[int], None] | None = None,
 ) -> Iterator[Parsed]:
-    """`known` holds the usual column names, which is how a header is told from a title or from data."""
+    """Yield a file's records, and a `Broken` for each that cannot be read.
+
+    `known` holds the usual column names, which is how a header is told from a title or from data.
+    `on_progress` is told now and then how many bytes have been read.
+    """
     try:
         file = path.open("rb")
     except OSError as error:
@@ -34,8 +42,8 @@ def read(
     with file, decoding(str(path)):
         archive = streams.unpack(file, file.peek(8)[:8])
         stream: io.BufferedReader[Any] = io.BufferedReader(archive, 2**18) if archive else file
-        head, count = stream.read(HEAD_BYTES), 0
-        if head.startswith((b"PAR1", b"PK\x03\x04")):
+        head = stream.read(HEAD_BYTES)
+        if head.startswith((_PARQUET_START, _ZIP_START)):
             items = _binary(stream, head, str(path), known)
         else:
             start, text = streams.as_text_stream(stream, head, str(path), encoding)
@@ -55,7 +63,7 @@ def read(
 
 
 def read_whole(path: Path, known: Container[str]) -> Iterator[Entry]:
-    """For files whose records cost too much to skip: a broken one is an error."""
+    """Yield the records of a file that costs too much to skip any of. A broken record is an error."""
     for item in read(path, known):
         if isinstance(item, Broken):
             raise InputError(f"{item.place}: {item.cause}. Correct or remove that record.")
@@ -64,47 +72,62 @@ def read_whole(path: Path, known: Container[str]) -> Iterator[Entry]:
 
 def _binary(stream: io.BufferedReader, head: bytes, name: str, known: Container[str]) -> Iterator[Parsed]:
     with tempfile.TemporaryFile() as copy:
-        seekable: IO[bytes] = stream if stream.seekable() else copy
-        if seekable is copy:
+        seekable: IO[bytes] = stream
+        if not stream.seekable():
             copy.write(head)
             shutil.copyfileobj(stream, copy)
+            seekable = copy
         seekable.seek(0)
-        yield from (
-            binary.parquet(seekable, name) if head.startswith(b"PAR1") else binary.workbook(seekable, name, known)
-        )
+        if head.startswith(_PARQUET_START):
+            yield from binary.parquet(seekable, name)
+        else:
+            yield from binary.workbook(seekable, name, known)
 
 
 def _text(start: str, text: IO[str], path: Path, known: Container[str], one_of_many: bool) -> Iterator[Parsed]:
-    # Web archives write the date and the address above the JSON.
-    name, remarks = str(path), re.findall(r"\A(?:[ \t]*//.*\n|\n)*", start)[0]
-    if kind := json_records.layout(start[len(remarks) :]):
-        text.read(len(remarks) if remarks.strip() else 0)
-        yield from json_records.read(text, kind, name, known)
+    name = str(path)
+    remarks = _LEADING_REMARKS.findall(start)[0]
+    json_layout = json_records.layout(start[len(remarks) :])
+    if json_layout:
+        if remarks.strip():
+            text.read(len(remarks))
+        yield from json_records.read(text, json_layout, name, known)
         return
     separation = delimited.sniff(start, known)
-    is_table = separation.names or (separation.separator == "\t" and separation.regularity > 0.8)
-    if path.suffix.lower() in _PROSE_SUFFIXES and not is_table and (one_of_many or _is_one_text(start, separation)):
-        content = text.read(MAX_RECORD + 1)
-        if len(content) > MAX_RECORD:
-            raise too_large(name)
-        first, _, rest = content.strip().partition("\n")
-        titled = rest.strip() and len(first) <= 300 and not first.rstrip().endswith((".", ","))
-        yield Entry(name, {"title": first, "text": rest} if titled else {"title": "", "text": content})
+    is_table = separation.names > 0 or (separation.separator == "\t" and separation.regularity > 0.8)
+    may_be_prose = path.suffix.lower() in _PROSE_SUFFIXES and not is_table
+    if may_be_prose and (one_of_many or _is_one_text(start, separation)):
+        yield _whole_text(text, name)
         return
     yield from grids.records(delimited.rows(text, name, separation.separator, separation.width), known)
 
 
+def _whole_text(text: IO[str], name: str) -> Entry:
+    """Read a file as one record, whose title is the first line if that looks like a title."""
+    content = text.read(MAX_RECORD + 1)
+    if len(content) > MAX_RECORD:
+        raise too_large(name)
+    first_line, _, rest = content.strip().partition("\n")
+    if rest.strip() and len(first_line) <= 300 and not first_line.rstrip().endswith((".", ",")):
+        return Entry(name, {"title": first_line, "text": rest})
+    return Entry(name, {"title": "", "text": content})
+
+
 def _is_one_text(start: str, separation: delimited.Separation) -> bool:
-    """As against a table, or a text on each line."""
+    """Tell whether a file holds a single text, and not a table or a text on each line."""
+    if not start.strip():
+        return False
     lines = start.strip().split("\n")
-    a_text_a_line = len(lines) > 3 and all(lines) and statistics.median(map(len, lines)) > 100
-    return bool(start.strip()) and not a_text_a_line and not (len(lines) > 2 and separation.regularity > 0.8)
+    has_a_text_a_line = len(lines) > 3 and all(lines) and statistics.median(map(len, lines)) > 100
+    is_table = len(lines) > 2 and separation.regularity > 0.8
+    return not has_a_text_a_line and not is_table
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
     with path.open("rb") as file, decoding(str(path)):
-        yield streams.as_text_stream(file, file.read(HEAD_BYTES), str(path), None)[1]
+        _, text = streams.as_text_stream(file, file.read(HEAD_BYTES), str(path), None)
+        yield text
 
 
 def read_text(path: Path) -> str:

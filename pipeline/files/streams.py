@@ -42,10 +42,16 @@ class Unpacked(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
+        if self.damage:
+            return 0
         try:
-            chunk = b"" if self.damage else self._archive.read1(len(buffer))
-        except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-            self.damage, chunk = "cut short" if isinstance(error, EOFError) else "damaged", b""
+            chunk = self._archive.read1(len(buffer))
+        except EOFError:
+            self.damage = "cut short"
+            return 0
+        except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError):
+            self.damage = "damaged"
+            return 0
         buffer[: len(chunk)] = chunk
         return len(chunk)
 
@@ -54,16 +60,21 @@ class Rejoined(io.RawIOBase):
     """A stream with its first bytes put back, since pipes and archives cannot seek."""
 
     def __init__(self, head: bytes, rest: io.BufferedReader) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
+        self._head = io.BytesIO(head)
+        self._rest = rest
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or self._rest.readinto1(buffer)
+        size = self._head.readinto(buffer)
+        if size:
+            return size
+        return self._rest.readinto1(buffer)
 
 
 def unpack(file: IO[bytes], head: bytes) -> Unpacked | None:
+    """Return a stream of what a compressed file holds, or None if its first bytes show no compression."""
     if head.startswith(b"\x1f\x8b"):
         return Unpacked(gzip.GzipFile(fileobj=file))
     if re.match(rb"BZh\d", head):
@@ -77,7 +88,7 @@ def unpack(file: IO[bytes], head: bytes) -> Unpacked | None:
 
 
 def as_text_stream(stream: io.BufferedReader, head: bytes, name: str, encoding: str | None) -> tuple[str, IO[str]]:
-    """The start of the text, and a stream of all of it."""
+    """Return the start of the text, and a stream of all of it. `head` is what was already read from `stream`."""
     for pattern, cause in _NOT_DATA.items():
         if re.match(pattern, head.removeprefix(codecs.BOM_UTF8)[:4096]):
             raise InputError(f"{name}: this is {cause}.")

@@ -17,7 +17,7 @@ Table = Iterable[Mapping[str, Any]]
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A temporary path that takes the place of `path` if all goes well."""
+    """Give a temporary path to write to, which takes the place of `path` if all goes well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: a folder or a device, not a file. Name a file to write.")
@@ -31,7 +31,7 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def file_name(text: str) -> str:
-    """A model's name, say, as a name that is safe in any folder."""
+    """Turn any text, such as a model's name, into a file name that is safe in any folder."""
     return re.sub(r"[^\w.-]+", "-", text).strip(".-")[:120]
 
 
@@ -48,7 +48,8 @@ def format_of(path: Path) -> str:
 
 def write_table(path: Path, columns: Sequence[str], rows: Table) -> int:
     """Write in the format that the file's ending names, and return the number of rows."""
-    suffix, count = format_of(path), 0
+    suffix = format_of(path)
+    count = 0
 
     def counted() -> Iterator[dict[str, Any]]:
         nonlocal count
@@ -58,31 +59,54 @@ def write_table(path: Path, columns: Sequence[str], rows: Table) -> int:
 
     with atomic(path) as partial:
         if suffix == ".parquet":
-            import pyarrow.parquet
-
-            pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(counted())), partial)
+            _write_parquet(partial, counted())
         elif suffix == ".xlsx":
             workbook_of(columns, counted()).save(partial)
-        elif suffix in (".csv", ".tsv"):
-            # With the byte-order mark, Excel shows accented names rightly.
-            with partial.open("w", encoding="utf-8-sig", newline="") as file:
-                writer = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",")
-                writer.writerow(map(_guarded, columns))
-                writer.writerows(map(_guarded, row.values()) for row in counted())
+        elif suffix == ".csv":
+            _write_delimited(partial, columns, counted(), ",")
+        elif suffix == ".tsv":
+            _write_delimited(partial, columns, counted(), "\t")
+        elif suffix == ".json":
+            _write_json(partial, counted())
         else:
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                if suffix == ".json":
-                    file.write(json.dumps(list(counted()), ensure_ascii=False, indent=1) + "\n")
-                else:
-                    file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in counted())
+            _write_json_lines(partial, counted())
     return count
+
+
+def _write_parquet(path: Path, rows: Table) -> None:
+    import pyarrow.parquet
+
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(rows)), path)
+
+
+def _write_delimited(path: Path, columns: Sequence[str], rows: Table, separator: str) -> None:
+    # With the byte-order mark, Excel shows accented names rightly.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, delimiter=separator)
+        writer.writerow(map(_guarded, columns))
+        for row in rows:
+            writer.writerow(map(_guarded, row.values()))
+
+
+def _write_json(path: Path, rows: Table) -> None:
+    text = json.dumps(list(rows), ensure_ascii=False, indent=1)
+    path.write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+def _write_json_lines(path: Path, rows: Table) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for row in rows:
+            file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
 
 def workbook_of(columns: Sequence[str], rows: Table) -> Any:
     import openpyxl
 
+    lines: list[Sequence[Any]] = [columns]
+    for row in rows:
+        lines.append([row.get(column) for column in columns])
     workbook = openpyxl.Workbook()
-    add_rows(workbook.worksheets[0], [columns, *([row.get(column) for column in columns] for row in rows)])
+    add_rows(workbook.worksheets[0], lines)
     return workbook
 
 
@@ -92,12 +116,14 @@ def add_rows(sheet: Any, rows: Iterable[Sequence[Any]]) -> None:
     for number, values in enumerate(rows, 1):
         for column, value in enumerate(values, 1):
             if isinstance(value, str):
-                sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub("", value)).data_type = "s"
+                cell = sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub("", value))
+                cell.data_type = "s"  # Otherwise text that begins with = would be a formula.
             else:
                 sheet.cell(number, column, value)
 
 
 def _guarded(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 

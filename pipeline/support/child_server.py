@@ -12,7 +12,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import IO, Any
 
 from chiaroscuro.errors import Stopped
 
@@ -35,16 +35,13 @@ def child_server(module: str, orders: dict[str, Any], failure: str) -> Iterator[
         ) as child,
     ):
         assert child.stdin and child.stdout
-        lines = child.stdout
+        output = child.stdout
 
         def address() -> str:
-            if url := next((line.strip() for line in lines if line.startswith("http://")), None):
-                return url
-            log.seek(0)
-            errors = [line.strip() for line in log if "error" in line.lower() and "https://" not in line] or [
-                "no reason given"
-            ]
-            raise Stopped(failure.replace("{cause}", errors[-1][:200]))
+            for line in output:
+                if line.startswith("http://"):
+                    return line.strip()
+            raise Stopped(failure.replace("{cause}", _last_error(log)))
 
         try:
             print(json.dumps(orders), file=child.stdin, flush=True)
@@ -53,7 +50,14 @@ def child_server(module: str, orders: dict[str, Any], failure: str) -> Iterator[
             child.kill()
 
 
+def _last_error(log: IO[str]) -> str:
+    log.seek(0)
+    errors = [line.strip() for line in log if "error" in line.lower() and "https://" not in line]
+    return errors[-1][:200] if errors else "no reason given"
+
+
 def receive_orders() -> dict[str, Any]:
+    """In the child: read the parent's orders, and from then on exit as soon as the parent does."""
     orders: dict[str, Any] = json.loads(sys.stdin.readline())
 
     def exit_with_parent() -> None:
@@ -65,5 +69,6 @@ def receive_orders() -> dict[str, Any]:
 
 
 def announce(url: str) -> None:
+    """In the child: tell the parent where the server listens."""
     print(url, flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Nobody reads the pipe from here on, and it would fill up.

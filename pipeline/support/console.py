@@ -18,16 +18,23 @@ listener = ContextVar[Callable[[str, float | None], None] | None]("listener", de
 
 
 def printable(text: str) -> str:
-    """Text from outside must not steer the terminal."""
+    """Replace control characters, so that text from outside cannot steer the terminal."""
     return _CONTROL.sub("\ufffd", text)
 
 
 def plural(count: int, noun: str, several: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else several or noun + 's'}"
+    """Return a count with its noun, as in "2 scenes". `several` is the plural, where adding an s does not make it."""
+    if count == 1:
+        return f"{count:,} {noun}"
+    return f"{count:,} {several or noun + 's'}"
 
 
 def dollars(amount: float | None) -> str:
-    return "unknown" if amount is None else f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
+    if amount is None:
+        return "unknown"
+    if amount >= 1 or amount == 0:
+        return f"${amount:,.2f}"
+    return f"${amount:.4f}"
 
 
 def notify(message: str) -> None:
@@ -38,7 +45,7 @@ def notify(message: str) -> None:
 
 @contextmanager
 def progress(title: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
-    """A live bar in a terminal, and a line now and then in a log. Call the result with (done, details)."""
+    """Show a live bar in a terminal, or a line now and then in a log. Call the result with (done, details)."""
     bar = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=12),
@@ -52,19 +59,25 @@ def progress(title: str, total: float | None) -> Iterator[Callable[[float, str],
         disable=not console.is_terminal,
     )
     task = bar.add_task(title, total=total, details="")
-    logged = started = time.monotonic()
+    started = time.monotonic()
+    last_logged = started
 
     def update(done: float, details: str) -> None:
-        nonlocal logged
+        nonlocal last_logged
         if console.is_terminal:
             bar.update(task, completed=done, details=details)
-        if (now := time.monotonic()) - logged > LOG_EVERY_SECONDS:
-            logged = now
-            left = f", about {(now - started) * (total - done) / done / 60:.0f} min left" if done and total else ""
-            if not console.is_terminal:
-                console.print(printable(f"{title}: {details}{left}"))
-            if tell := listener.get():
-                tell(f"{title}: {details}{left}", done / total if total else None)
+        now = time.monotonic()
+        if now - last_logged <= LOG_EVERY_SECONDS:
+            return
+        last_logged = now
+        line = f"{title}: {details}"
+        if done and total:
+            seconds_left = (now - started) * (total - done) / done
+            line += f", about {seconds_left / 60:.0f} min left"
+        if not console.is_terminal:
+            console.print(printable(line))
+        if tell := listener.get():
+            tell(line, done / total if total else None)
 
     with bar:
         yield update
