@@ -9,8 +9,9 @@ from chiaroscuro.pipeline.store.outside_files import remember_file
 
 
 def back_up(project: Project, out: Path, without_posts: bool) -> None:
-    own = (project.folder / STORE_NAME).resolve()
-    if out.resolve() in (own, Path(f"{own}-wal"), Path(f"{own}-shm")) or Path(f"{out}-wal").exists():
+    store_path = (project.folder / STORE_NAME).resolve()
+    store_files = (store_path, Path(f"{store_path}-wal"), Path(f"{store_path}-shm"))
+    if out.resolve() in store_files or Path(f"{out}-wal").exists():
         raise InputError(f"{out}: this is a store that is in use. Name another file.")
     if out.is_file() and out.stat().st_size and not copying.is_store(out):
         raise InputError(f"{out}: this file is no earlier backup, and would be overwritten. Name another.")

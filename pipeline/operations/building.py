@@ -15,14 +15,14 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts, leave_samples_behind
-from chiaroscuro.pipeline.store import attempts, ledger, prompts, scenes
-from chiaroscuro.pipeline.store.ledger import OPEN_BATCHES
+from chiaroscuro.pipeline.store import attempts, ledger, prompts, remembered, scenes
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.validators.text import dictionary
 
 # Until a run has made a scene, it begins only this many attempts, and only a few of them may go on to repairs.
-FIRST_ATTEMPTS, FIRST_REPAIRED = 64, 12
+FIRST_ATTEMPTS = 64
+FIRST_REPAIRED = 12
 
 
 class Run(Record):
@@ -42,10 +42,10 @@ class Run(Record):
 
 
 def target_of(project: Project) -> int:
-    target = project.config.scenes or project.store.get("target")
+    target = project.config.scenes or remembered.TARGET.get(project.store)
     if not target:
         raise InputError("How many scenes? Give --scenes N, or set `scenes` in chiaroscuro.yaml.")
-    return int(target)
+    return target
 
 
 def check_before_start(project: Project) -> None:
@@ -61,40 +61,52 @@ def check_before_start(project: Project) -> None:
 
 
 def check_model(project: Project) -> None:
-    """A forgotten --model must not quietly hand a project to the embedded model."""
-    config, store = project.config, project.store
+    """Warn or refuse if a forgotten --model would hand a project to the embedded model."""
+    config = project.config
     if config.generators or "model" in config.model_fields_set:
         return
-    others = {line.model for line in ledger.usage(store) if line.stage == "draft"}
-    if others and config.public_name not in others:
-        message = f"This project was built with {', '.join(sorted(others))}, but no model is named now"
-        remedy = "Give --model, or set `model` in chiaroscuro.yaml."
-        if count := attempts.paid_but_open(store):
-            raise InputError(f"{message}, and the embedded one would abandon {count:,} paid attempts. {remedy}")
-        notify(f"{message}, so the much weaker embedded model will write. {remedy}")
+    earlier_models = {line.model for line in ledger.usage(project.store) if line.stage == "draft"}
+    if not earlier_models or config.public_name in earlier_models:
+        return
+    message = f"This project was built with {', '.join(sorted(earlier_models))}, but no model is named now"
+    remedy = "Give --model, or set `model` in chiaroscuro.yaml."
+    if count := attempts.paid_but_open(project.store):
+        raise InputError(f"{message}, and the embedded one would abandon {count:,} paid attempts. {remedy}")
+    notify(f"{message}, so the much weaker embedded model will write. {remedy}")
 
 
 def plan_build(project: Project) -> int:
     """Read the sources and plan the slots. Returns how many are open."""
     target = target_of(project)
-    if project.config.batch.abandon and (batches := project.store.get(OPEN_BATCHES)):
-        project.store.set(OPEN_BATCHES, {})
-        names = ", ".join(entry.get("id", "an unconfirmed batch") for entry in batches.values())
-        notify(f"Abandoned {names}. If it still runs, cancel it at the provider, which may bill it otherwise.")
-    if project.store.get(OPEN_BATCHES) and not project.config.batch.is_on:
-        raise InputError(
-            "A submitted batch is not collected yet, and its calls would be paid twice. Add --batch, or "
-            "--abandon-batch."
-        )
+    _check_open_batches(project)
     ensure_posts(project)
     leave_samples_behind(project)
-    if len(counted(project, scenes.factors(project.store, project.taxonomy), target)) < target:
+    balanced = counted(project, scenes.factors(project.store, project.taxonomy), target)
+    if len(balanced) < target:
         check_model(project)
     return plan(project, target)
 
 
+def _check_open_batches(project: Project) -> None:
+    """Refuse to go on while a batch is open, unless this run collects it or abandons it."""
+    batches = remembered.OPEN_BATCHES.get(project.store)
+    if not batches:
+        return
+    if project.config.batch.abandon:
+        remembered.OPEN_BATCHES.set(project.store, {})
+        names = ", ".join(batch.id or "an unconfirmed batch" for batch in batches.values())
+        notify(f"Abandoned {names}. If it still runs, cancel it at the provider, which may bill it otherwise.")
+    elif not project.config.batch.is_on:
+        raise InputError(
+            "A submitted batch is not collected yet, and its calls would be paid twice. Add --batch, or "
+            "--abandon-batch."
+        )
+
+
 def generate(project: Project, writer: Writer, cluster: Cluster | None = None) -> Run:
-    coordinator, stopped = Coordinator(project), None
+    """Write scenes for the open slots: on a cluster, in batches, or in this process."""
+    coordinator = Coordinator(project)
+    stopped = None
     budget = Budget(project.config.max_cost, project.config.max_calls)
     budget.require_prices(writer.models)
     prompts.keep(project.store, writer.prompt_sets())
@@ -130,33 +142,52 @@ def generate(project: Project, writer: Writer, cluster: Cluster | None = None) -
     )
 
 
+class _SlowStart:
+    """Holds most attempts back until the run has made a scene, so that a model that cannot make one costs little."""
+
+    def __init__(self, coordinator: Coordinator, client: Client) -> None:
+        self._coordinator = coordinator
+        self._client = client
+        self._begun: set[str] = set()
+        self._repaired: set[str] = set()
+
+    async def wait_for_turn(self, request: Request) -> None:
+        await self._admit(request.subject, self._begun, FIRST_ATTEMPTS)
+        if request.stage == "repair":
+            await self._admit(request.subject, self._repaired, FIRST_REPAIRED)
+
+    def leave(self, attempt_id: str) -> None:
+        self._begun.discard(attempt_id)
+        self._repaired.discard(attempt_id)
+
+    async def _admit(self, attempt_id: str, admitted: set[str], limit: int) -> None:
+        while not self._coordinator.accepted and attempt_id not in admitted and len(admitted) >= limit:
+            await self._client.halt.sleep(0.02)
+        admitted.add(attempt_id)
+
+
 def _generate_here(
     project: Project, writer: Writer, coordinator: Coordinator, budget: Budget, report: Callable[[], None]
 ) -> None:
     client = Client(project.config, project.store, writer.models, budget)
-
-    begun, repaired = set[str](), set[str]()
-
-    async def take_turn(id: str, admitted: set[str], most: int) -> None:
-        while not coordinator.accepted and id not in admitted and len(admitted) >= most:
-            await client.halt.sleep(0.02)
-        admitted.add(id)
+    slow_start = _SlowStart(coordinator, client)
 
     async def ask(request: Request) -> Reply:
         if not coordinator.accepted:
-            await take_turn(request.subject, begun, FIRST_ATTEMPTS)
-            if request.stage == "repair":
-                await take_turn(request.subject, repaired, FIRST_REPAIRED)
+            await slow_start.wait_for_turn(request)
         reply = await client.ask(request)
         report()
         return reply
 
     # Each worker always has a request out or waiting, so the window stays full and nothing waits for a slow call.
     async def worker() -> None:
-        while not client.halt.reason and (attempt := coordinator.next_attempt()):
-            coordinator.finish(attempt, await writer.write(attempt, ask))
-            for admitted in (begun, repaired):
-                admitted.discard(attempt.id)
+        while not client.halt.reason:
+            attempt = coordinator.next_attempt()
+            if not attempt:
+                break
+            outcome = await writer.write(attempt, ask)
+            coordinator.finish(attempt, outcome)
+            slow_start.leave(attempt.id)
             report()
             if not client.halt.reason:
                 coordinator.raise_if_wasteful()

@@ -2,23 +2,48 @@
 
 from collections import defaultdict
 from statistics import mean
+from typing import NamedTuple
 
 from chiaroscuro.pipeline.calls.prices import BATCH_DISCOUNT, cost_of
 from chiaroscuro.pipeline.calls.request import Request
+from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.operations.building import target_of
 from chiaroscuro.pipeline.operations.preview import trial_attempts
 from chiaroscuro.pipeline.operations.status import BUILD_STAGES, status
 from chiaroscuro.pipeline.plan.balance import counted
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import Draft
-from chiaroscuro.pipeline.store import posts, scenes
+from chiaroscuro.pipeline.records import Attempt, Draft, PostState
+from chiaroscuro.pipeline.store import ledger, posts, scenes
 from chiaroscuro.taxonomy.records import Record
 
 ENOUGH_HISTORY = 10
 BYTES_A_TOKEN = 4.2
-# Until a project has a history: calls a scene, tokens added to the measured prompt, and tokens in the reply.
-_ASSUMED = {"draft": (1.05, 0, 110), "render": (2.1, 80, 190), "repair": (0.6, 350, 190), "judge": (2.1, 350, 40)}
+
+
+class _Assumption(NamedTuple):
+    calls_per_scene: float
+    # For each call: tokens on top of the prompt that was measured, and tokens in the reply.
+    extra_prompt_tokens: int
+    reply_tokens: int
+
+
+# These stand in until a project has a history.
+_ASSUMED = {
+    "draft": _Assumption(1.05, 0, 110),
+    "render": _Assumption(2.1, 80, 190),
+    "repair": _Assumption(0.6, 350, 190),
+    "judge": _Assumption(2.1, 350, 40),
+}
+
+
+class _UsagePerScene(NamedTuple):
+    stage: str
+    model: str
+    calls: float
+    prompt_tokens: float
+    cached_tokens: float
+    completion_tokens: float
 
 
 class Forecast(Record):
@@ -42,54 +67,100 @@ class Estimate(Record):
 
 
 def estimate(project: Project) -> Estimate:
-    writer, target, config = Writer(project), target_of(project), project.config
+    """Forecast from what the project's scenes have cost so far or, if that says too little, from its prompts."""
+    store = project.store
+    writer = Writer(project)
+    target = target_of(project)
     trials = trial_attempts(project, 30)
-    samples = posts.uses_samples(project.store)
-    lacking = target - len(counted(project, scenes.factors(project.store, project.taxonomy, samples), target))
+    accepted = scenes.factors(store, project.taxonomy, posts.uses_samples(store))
+    lacking = target - len(counted(project, accepted, target))
     models = {model.public_name: model for model in writer.models}
-    state = status(project)
-    history = [line for line in state.usage if line.stage in BUILD_STAGES]
-    from_history = state.work.accepted >= ENOUGH_HISTORY and {line.model for line in history} == models.keys()
-    # For one scene: calls, and tokens in, cached and out.
-    each: dict[tuple[str, str], list[float]] = {}
-    if from_history:
-        for line in history:
-            totals = (line.calls, line.prompt_tokens, line.cached_tokens, line.completion_tokens)
-            each[line.stage, line.model] = [total / state.work.accepted for total in totals]
+
+    so_far = status(project)
+    history = [line for line in so_far.usage if line.stage in BUILD_STAGES]
+    has_same_models = {line.model for line in history} == models.keys()
+    if so_far.work.accepted >= ENOUGH_HISTORY and has_same_models:
+        basis = "history"
+        per_scene = _from_history(history, so_far.work.accepted)
     else:
-        requests: dict[tuple[str, str], list[Request]] = defaultdict(list)
-        for attempt in trials:
-            render = writer.render_request(attempt, Draft(setting="", roles=("a", "b")), "physical", [])
-            for stage, request in (("draft", writer.draft_request(attempt)), ("render", render), ("repair", render)):
-                requests[stage, request.model.public_name].append(request)
-        for (stage, name), own in requests.items():
-            calls, extra, reply = _ASSUMED[stage]
-            calls *= len(own) / len(trials)
-            each[stage, name] = [
-                calls,
-                calls * (mean(r.prompt_bytes for r in own) / BYTES_A_TOKEN + extra),
-                0,
-                calls * reply,
-            ]
-        if config.judge:
-            calls, prompt, reply = _ASSUMED["judge"]
-            each["judge", config.judge.public_name] = [calls, calls * prompt, 0, calls * reply]
-    stages = []
-    for (stage, name), amounts in each.items():
-        calls, tokens_in, cached, tokens_out = (amount * lacking for amount in amounts)
-        cost = cost_of(models[name], tokens_in, cached, tokens_out)
-        cost = cost and cost * (BATCH_DISCOUNT if config.batch.is_on else 1)
-        stages.append(
-            Forecast(
-                stage=stage, model=name, calls=calls, prompt_tokens=tokens_in, completion_tokens=tokens_out, cost=cost
-            )
-        )
+        basis = "prompts"
+        per_scene = _from_prompts(writer, trials, project.config.judge)
+
+    stages = [_forecast(usage, lacking, models[usage.model], project.config.batch.is_on) for usage in per_scene]
     return Estimate(
         scenes=lacking,
         calls=round(sum(stage.calls for stage in stages)),
         tokens=round(sum(stage.prompt_tokens + stage.completion_tokens for stage in stages)),
-        cost=sum(s.cost or 0 for s in stages) if stages and all(s.cost is not None for s in stages) else None,
-        basis="history" if from_history else "prompts",
-        posts_left=posts.counts(project.store).get("fresh", 0),
+        cost=_total_cost(stages),
+        basis=basis,
+        posts_left=posts.counts(store).get(PostState.FRESH, 0),
         stages=stages,
     )
+
+
+def _from_history(history: list[ledger.Usage], scenes_made: int) -> list[_UsagePerScene]:
+    return [
+        _UsagePerScene(
+            stage=line.stage,
+            model=line.model,
+            calls=line.calls / scenes_made,
+            prompt_tokens=line.prompt_tokens / scenes_made,
+            cached_tokens=line.cached_tokens / scenes_made,
+            completion_tokens=line.completion_tokens / scenes_made,
+        )
+        for line in history
+    ]
+
+
+def _from_prompts(writer: Writer, trials: list[Attempt], judge: Model | None) -> list[_UsagePerScene]:
+    requests_by_stage_and_model: dict[tuple[str, str], list[Request]] = defaultdict(list)
+    for attempt in trials:
+        render = writer.render_request(attempt, Draft(setting="", roles=("a", "b")), "physical", [])
+        draft = writer.draft_request(attempt)
+        for stage, request in (("draft", draft), ("render", render), ("repair", render)):
+            requests_by_stage_and_model[stage, request.model.public_name].append(request)
+
+    per_scene = []
+    for (stage, model), requests in requests_by_stage_and_model.items():
+        measured_tokens = mean(request.prompt_bytes for request in requests) / BYTES_A_TOKEN
+        per_scene.append(_assumed_usage(stage, model, len(requests) / len(trials), measured_tokens))
+    if judge:
+        per_scene.append(_assumed_usage("judge", judge.public_name, share_of_scenes=1, measured_tokens=0))
+    return per_scene
+
+
+def _assumed_usage(stage: str, model: str, share_of_scenes: float, measured_tokens: float) -> _UsagePerScene:
+    assumed = _ASSUMED[stage]
+    calls = assumed.calls_per_scene * share_of_scenes
+    return _UsagePerScene(
+        stage=stage,
+        model=model,
+        calls=calls,
+        prompt_tokens=calls * (measured_tokens + assumed.extra_prompt_tokens),
+        cached_tokens=0,
+        completion_tokens=calls * assumed.reply_tokens,
+    )
+
+
+def _forecast(usage: _UsagePerScene, scene_count: int, model: Model, in_batches: bool) -> Forecast:
+    prompt_tokens = usage.prompt_tokens * scene_count
+    completion_tokens = usage.completion_tokens * scene_count
+    cost = cost_of(model, prompt_tokens, usage.cached_tokens * scene_count, completion_tokens)
+    if cost and in_batches:
+        cost *= BATCH_DISCOUNT
+    return Forecast(
+        stage=usage.stage,
+        model=usage.model,
+        calls=usage.calls * scene_count,
+        prompt_tokens=prompt_tokens,
+        completion_tokens=completion_tokens,
+        cost=cost,
+    )
+
+
+def _total_cost(stages: list[Forecast]) -> float | None:
+    """Add up the stages' costs. The total is unknown if any of them is."""
+    costs = [stage.cost for stage in stages if stage.cost is not None]
+    if not stages or len(costs) < len(stages):
+        return None
+    return sum(costs)

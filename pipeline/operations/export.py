@@ -11,7 +11,9 @@ DEFAULT_EXPORT = Path("exports/scenes.jsonl")
 
 
 def export(project: Project, path: Path) -> int:
-    store, columns = project.store, list(flat.COLUMNS)
+    """Write the accepted versions to a file, and return how many there are."""
+    store = project.store
+    columns = list(flat.COLUMNS)
     annotators, has_gold, has_splits = scenes.extent(store)
     if annotators or has_gold:
         columns += [*flat.annotator_columns(annotators), *flat.GOLD_COLUMNS]
@@ -21,6 +23,6 @@ def export(project: Project, path: Path) -> int:
 
 
 def refresh_export(project: Project) -> None:
-    """The file that `build` leaves must not go on holding what was dropped."""
+    """Rewrite the file that `build` leaves, if it is there, so that it does not go on holding what was dropped."""
     if (project.folder / DEFAULT_EXPORT).exists():
         export(project, project.folder / DEFAULT_EXPORT)

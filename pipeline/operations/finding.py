@@ -1,21 +1,35 @@
 """Search a project's scenes or posts."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.records import ItemState, PostState, SceneState
 from chiaroscuro.pipeline.store import posts, search
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import suggestion
 from chiaroscuro.validators.text import STRAIGHT_QUOTES
 
-# A scene's, then a review item's.
+# It is searched for like a state, and matches any version that has gold.
+GOLD = "gold"
+# In the order in which they are suggested.
 STATES = (
-    "accepted", "invalid", "skipped", "rejected", "dropped", "sample",
-    "gold", "waiting", "agreed", "majority", "tiebreak", "disputed", "ruled",
-)  # fmt: skip
-POST_STATES = ("fresh", "used", "absent", "withdrawn", "dropped")
+    SceneState.ACCEPTED,
+    SceneState.INVALID,
+    SceneState.SKIPPED,
+    SceneState.REJECTED,
+    SceneState.DROPPED,
+    SceneState.SAMPLE,
+    GOLD,
+    ItemState.WAITING,
+    ItemState.AGREED,
+    ItemState.MAJORITY,
+    ItemState.TIEBREAK,
+    ItemState.DISPUTED,
+    ItemState.RULED,
+)
+POST_STATES = (PostState.FRESH, PostState.USED, PostState.ABSENT, PostState.WITHDRAWN, PostState.DROPPED)
 
 
 class Query(Record):
@@ -49,33 +63,59 @@ class PostMatch(Record):
 
 
 def find_scenes(store: Store, query: Query) -> Iterator[Match]:
+    """Yield each scene that has a version which passes every filter of the query."""
     _require(query.state, STATES)
-    text, split = _plain(query.text or ""), "val" if query.split == "validation" else query.split
-
-    def fits(own: search.Searchable) -> bool:
-        texts = (own.sentence, own.role_a or "", own.role_b or "", *own.notes)
-        return (
-            query.state in (None, own.state, "gold" if own.has_gold else None, own.item_state)
-            and query.generator in (None, own.generator)
-            and split in (None, own.split)
-            and (own.prompt_hash or "").startswith(query.prompt_hash or "")
-            and (not query.violation or any(query.violation in (code, *code.split("/")) for code in own.violations))
-            and (bool(own.notes) or not query.noted)
-            and (not text or any(text in _plain(one) for one in texts))
+    split = "val" if query.split == "validation" else query.split
+    query = query.model_copy(update={"text": _plain(query.text or ""), "split": split})
+    for scene_id, group in groupby(search.versions(store), lambda version: version.scene_id):
+        versions = list(group)
+        matching = [version for version in versions if _fits(version, query)]
+        if not matching:
+            continue
+        first = matching[0]
+        is_one_of_several = len(matching) == 1 and len(versions) > 1
+        yield Match(
+            id=first.id if is_one_of_several else scene_id,
+            scene_id=scene_id,
+            state=first.state,
+            split=first.split,
+            sentence=first.sentence,
+            sentences={version.id: version.sentence for version in matching},
+            violations=first.violations,
+            notes=list(chain.from_iterable(version.notes for version in matching)),
         )
 
-    for scene_id, group in groupby(search.versions(store), lambda own: own.scene_id):
-        if found := [*filter(fits, everything := list(group))]:
-            yield Match(
-                id=found[0].id if len(found) == 1 < len(everything) else scene_id,
-                scene_id=scene_id,
-                state=found[0].state,
-                split=found[0].split,
-                sentence=found[0].sentence,
-                sentences={own.id: own.sentence for own in found},
-                violations=found[0].violations,
-                notes=[note for own in found for note in own.notes],
-            )
+
+def _fits(version: search.Searchable, query: Query) -> bool:
+    if query.state is not None and not _has_state(version, query.state):
+        return False
+    if query.generator is not None and version.generator != query.generator:
+        return False
+    if query.split is not None and version.split != query.split:
+        return False
+    if query.prompt_hash and not (version.prompt_hash or "").startswith(query.prompt_hash):
+        return False
+    if query.violation and not _has_violation(version, query.violation):
+        return False
+    if query.noted and not version.notes:
+        return False
+    return not query.text or _has_text(version, query.text)
+
+
+def _has_state(version: search.Searchable, state: str) -> bool:
+    if state == GOLD:
+        return bool(version.has_gold)
+    return state in (version.state, version.item_state)
+
+
+def _has_violation(version: search.Searchable, name: str) -> bool:
+    """Tell whether a violation goes by this name: its validator, its code, or both as validator/code."""
+    return any(name == violation or name in violation.split("/") for violation in version.violations)
+
+
+def _has_text(version: search.Searchable, plain_text: str) -> bool:
+    texts = (version.sentence, version.role_a or "", version.role_b or "", *version.notes)
+    return any(plain_text in _plain(text) for text in texts)
 
 
 def find_posts(store: Store, query: Query) -> Iterator[PostMatch]:
@@ -94,4 +134,7 @@ def _require(state: str | None, known: tuple[str, ...]) -> None:
 
 
 def _plain(text: str) -> str:
-    return " ".join((text if text.isascii() else text.translate(STRAIGHT_QUOTES)).casefold().split())
+    """Return a text in the form that is searched, where case, spacing and the shape of quotes make no difference."""
+    if not text.isascii():
+        text = text.translate(STRAIGHT_QUOTES)
+    return " ".join(text.casefold().split())

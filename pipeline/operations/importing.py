@@ -1,18 +1,21 @@
 """Bring an existing set of scenes into a project, as it is."""
 
 from collections import Counter, defaultdict
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.flat import SPLITS, located_rows
 from chiaroscuro.pipeline.operations.corrections import differing, is_earlier_text
+from chiaroscuro.pipeline.operations.editing import is_positive_first
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import bands, decisions, posts, scenes, standing
+from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy
-from chiaroscuro.taxonomy.records import Record, Row
-from chiaroscuro.validators.mentions import first_mentioned
+from chiaroscuro.taxonomy.records import Record, Row, Violation
 from chiaroscuro.validators.suite import violations
 
 FAULTS_SHOWN = 10
@@ -26,93 +29,140 @@ class ImportedScenes(Record):
     flagged: int
 
 
+class _Rejection(NamedTuple):
+    """Why a row is not imported: a stable code, and what to tell the user, if anything."""
+
+    reason: str
+    remedy: str = ""
+
+
+_ALREADY_THERE = _Rejection("already_there")
+
+
 def import_scenes(project: Project, path: Path) -> ImportedScenes:
-    store, rules = project.store, project.rules
-    dropped, by_scene, seen = Counter[str](), defaultdict[str, list[Row]](list), dict[str, Row]()
+    """Import a file's scenes. A scene that fails a validator is flagged, and still counts."""
+    store = project.store
     with project.writing():
-        for place, row in located_rows(path):
-            if row.id.startswith("row-"):
-                # Row numbers would collide with those of the next file.
-                id = f"x{digest(row.version.sentence, length=11)}"
-                row = row.model_copy(update={"id": id, "scene_id": id if row.scene_id == row.id else row.scene_id})
-            if fault := _fault(row, project.taxonomy) or _clash(row, project, seen):
-                reason, remedy = fault
-                dropped[reason] += 1
-                if remedy and dropped[reason] <= FAULTS_SHOWN:
-                    notify(f"Skipped {place}: {remedy}")
-            else:
-                by_scene[row.scene_id].append(row)
-                seen[row.id] = row
-        if not by_scene and not (dropped["already_there"] or dropped["differs"]):
+        kept, dropped = _read(project, path)
+        if not kept and not dropped["already_there"] and not dropped["differs"]:
             raise InputError(f"{path}: none of its rows can be imported, for the reasons above.")
+        by_scene = defaultdict(list)
+        annotator_numbers: set[int] = set()
+        for row in kept:
+            by_scene[row.scene_id].append(row)
+            annotator_numbers.update(row.annotations)
         flagged = 0
         with store.transaction():
-            for number in sorted({n for rows in by_scene.values() for row in rows for n in row.annotations}):
+            for number in sorted(annotator_numbers):
                 standing.number_of(store, f"{standing.IMPORTED}{number}")
-            for scene_id, rows in by_scene.items():
-                version = rows[0].version
-                first = first_mentioned(version, rules)
-                a_is_positive = (
-                    project.taxonomy.valence(version.agents[0].emotion or version.agents[0].gold) == "positive"
-                )
-                positive_first = None if first is None else (first == 0) == a_is_positive
-                scenes.add(store, rows, project.taxonomy, positive_first, named=None, imported=True)
-                found = [violation for row in rows for violation in violations(row.version, rules, "strict")]
-                decisions.note_findings(store, scene_id, found)
-                flagged += bool(found)
+            for rows in by_scene.values():
+                _add_scene(project, rows)
+                if _check_scene(project, rows):
+                    flagged += 1
     return ImportedScenes(
-        read=len(seen) + dropped.total(), kept=len(seen), dropped=+dropped, scenes=len(by_scene), flagged=flagged
+        read=len(kept) + dropped.total(), kept=len(kept), dropped=dropped, scenes=len(by_scene), flagged=flagged
     )
 
 
-def _fault(row: Row, taxonomy: Taxonomy) -> tuple[str, str] | None:
-    """What keeps a row from counting toward any quota."""
+def _read(project: Project, path: Path) -> tuple[list[Row], Counter[str]]:
+    """Return the rows that can be imported, and how many cannot for each reason."""
+    kept: dict[str, Row] = {}
+    dropped = Counter[str]()
+    for place, row in located_rows(path):
+        row = _with_lasting_id(row)
+        rejection = _fault(row, project.taxonomy) or _clash(row, project.store, kept)
+        if rejection is None:
+            kept[row.id] = row
+            continue
+        dropped[rejection.reason] += 1
+        if rejection.remedy and dropped[rejection.reason] <= FAULTS_SHOWN:
+            notify(f"Skipped {place}: {rejection.remedy}")
+    return list(kept.values()), dropped
+
+
+def _with_lasting_id(row: Row) -> Row:
+    """Replace an id that is only a row's number, which would collide with those of the next file."""
+    if not row.id.startswith("row-"):
+        return row
+    id = f"x{digest(row.version.sentence, length=11)}"
+    scene_id = id if row.scene_id == row.id else row.scene_id
+    return row.model_copy(update={"id": id, "scene_id": scene_id})
+
+
+def _add_scene(project: Project, rows: list[Row]) -> None:
+    version = rows[0].version
+    agent_a = version.agents[0]
+    a_is_positive = project.taxonomy.valence(agent_a.emotion or agent_a.gold) == "positive"
+    positive_first = is_positive_first(project, version, a_is_positive)
+    scenes.add(project.store, rows, project.taxonomy, positive_first, named=None, imported=True)
+
+
+def _check_scene(project: Project, rows: list[Row]) -> list[Violation]:
+    """Store what the validators find in a scene, and return it."""
+    findings = []
+    for row in rows:
+        findings += violations(row.version, project.rules, "strict")
+    decisions.note_findings(project.store, rows[0].scene_id, findings)
+    return findings
+
+
+def _fault(row: Row, taxonomy: Taxonomy) -> _Rejection | None:
+    """Return what keeps a row from counting toward any quota, if anything does."""
     version = row.version
     if len(version.roles) < 2:
-        return "no_roles", "it needs agent_a_role and agent_b_role."
+        return _Rejection("no_roles", "it needs agent_a_role and agent_b_role.")
     if row.hidden:
-        return "hidden_labels", "its labels are in the release's private key. Import that file too."
+        return _Rejection("hidden_labels", "its labels are in the release's private key. Import that file too.")
     if not version.labels:
-        return "no_labels", "it needs generation_emotion_a and _b, or human_gold_a and _b."
-    for labels in filter(None, (version.asked, version.gold)):
-        if not taxonomy.pair(labels):
-            return (
-                "bad_labels",
-                f"{' and '.join(labels)} are not one positive and one negative emotion of the taxonomy.",
+        return _Rejection("no_labels", "it needs generation_emotion_a and _b, or human_gold_a and _b.")
+    for labels in (version.asked, version.gold):
+        if labels and not taxonomy.pair(labels):
+            return _Rejection(
+                "bad_labels", f"{' and '.join(labels)} are not one positive and one negative emotion of the taxonomy."
             )
-    for label in {label for labels in row.annotations.values() for label in labels} - taxonomy.emotions.keys():
-        return "bad_labels", f"an annotator's label, '{label}', is no emotion of the taxonomy."
+    for label in chain.from_iterable(row.annotations.values()):
+        if label not in taxonomy.emotions:
+            return _Rejection("bad_labels", f"an annotator's label, '{label}', is no emotion of the taxonomy.")
     if row.split not in (None, *SPLITS):
-        return "bad_split", f"the split is '{row.split}'. Use train, val or test, or leave it empty."
+        return _Rejection("bad_split", f"the split is '{row.split}'. Use train, val or test, or leave it empty.")
     return None
 
 
-def _clash(row: Row, project: Project, seen: dict[str, Row]) -> tuple[str, str] | None:
-    like = bands.scene_like(project.store, row.version)
-    sources = [row, *scenes.rows_of(project.store, like or "")]
-    if any(posts.is_taken_down(project.store, one.provenance.source_id) for one in sources):
-        return "taken_down", "it came of a post that was taken down."
-    stored = {old.id: old for old in scenes.rows_of(project.store, row.scene_id)}
-    if row.id in seen:
-        return (
-            ("already_there", "") if seen[row.id] == row else ("id_taken", f"the id '{row.id}' is in the file twice.")
-        )
-    if old := stored.get(row.id):
-        if is_earlier_text(project.store, row, row.id):
-            return "already_there", ""
-        fields = list(differing(row.version, old.version))
-        fields += ["gold"] * (
-            row.version.gold not in (None, old.version.gold, *scenes.brought_gold(project.store, row.id))
-        )
-        fields += ["split"] * (row.split not in (None, old.split))
-        if not fields:
-            return "already_there", ""
-        remedy = f"{row.id} is here already, but differs in {', '.join(fields)}. `edit --from FILE` takes corrections."
-        return (
-            ("id_taken", f"{remedy} Another scene needs an id of its own.")
-            if "sentence" in fields
-            else ("differs", remedy)
-        )
-    if stored or scenes.resolve(project.store, row.id):
-        return "id_taken", f"another scene has the id '{row.id}'. Give this one an id of its own."
+def _clash(row: Row, store: Store, kept: dict[str, Row]) -> _Rejection | None:
+    """Return how a row clashes with the store, or with the file's rows that were kept before it, if it does."""
+    if _is_taken_down(store, row):
+        return _Rejection("taken_down", "it came of a post that was taken down.")
+    if row.id in kept:
+        if kept[row.id] == row:
+            return _ALREADY_THERE
+        return _Rejection("id_taken", f"the id '{row.id}' is in the file twice.")
+    stored = {stored_row.id: stored_row for stored_row in scenes.rows_of(store, row.scene_id)}
+    if row.id in stored:
+        return _compare_with_stored(store, row, stored[row.id])
+    if stored or scenes.resolve(store, row.id):
+        return _Rejection("id_taken", f"another scene has the id '{row.id}'. Give this one an id of its own.")
     return None
+
+
+def _is_taken_down(store: Store, row: Row) -> bool:
+    """Tell whether a row, or the stored scene that it nearly duplicates, came of a post that was taken down."""
+    rows = [row]
+    if near_duplicate := bands.scene_like(store, row.version):
+        rows += scenes.rows_of(store, near_duplicate)
+    return any(posts.is_taken_down(store, candidate.provenance.source_id) for candidate in rows)
+
+
+def _compare_with_stored(store: Store, row: Row, stored: Row) -> _Rejection:
+    if is_earlier_text(store, row, row.id):
+        return _ALREADY_THERE
+    fields = list(differing(row.version, stored.version))
+    if row.version.gold not in (None, stored.version.gold, *scenes.brought_gold(store, row.id)):
+        fields.append("gold")
+    if row.split not in (None, stored.split):
+        fields.append("split")
+    if not fields:
+        return _ALREADY_THERE
+    remedy = f"{row.id} is here already, but differs in {', '.join(fields)}. `edit --from FILE` takes corrections."
+    if "sentence" in fields:
+        return _Rejection("id_taken", f"{remedy} Another scene needs an id of its own.")
+    return _Rejection("differs", remedy)

@@ -27,7 +27,8 @@ class Piloted(NamedTuple):
 
 def pilot(project: Project, count: int) -> Piloted:
     writer = Writer(project)
-    tried, client = begin_trial(project, writer, count), Client(project.config, project.store, writer.models)
+    tried = begin_trial(project, writer, count)
+    client = Client(project.config, project.store, writer.models)
     done: dict[str, dict[str, Written]] = {}
 
     async def write(attempt: Attempt, generator: str) -> Written:
@@ -39,14 +40,18 @@ def pilot(project: Project, count: int) -> Piloted:
                 replies.append(reply)
             return reply
 
-        own = attempt.model_copy(update={"slot": attempt.slot.model_copy(update={"generator": generator})})
-        return Written(await writer.write(own, ask), replies)
+        slot = attempt.slot.model_copy(update={"generator": generator})
+        outcome = await writer.write(attempt.model_copy(update={"slot": slot}), ask)
+        return Written(outcome, replies)
 
     with progress("Piloting", len(tried)) as update:
 
         async def write_all(attempt: Attempt) -> None:
             # One after another, so that generators which send the same request pay for it once.
-            done[attempt.id] = {one.label: await write(attempt, one.label) for one in project.config.all_generators()}
+            by_generator = {}
+            for generator in project.config.all_generators():
+                by_generator[generator.label] = await write(attempt, generator.label)
+            done[attempt.id] = by_generator
             update(len(done), f"{len(done)}/{len(tried)} written by all")
 
         try:
@@ -54,4 +59,5 @@ def pilot(project: Project, count: int) -> Piloted:
             stopped = None
         except Stopped as stop:
             stopped = str(stop)
-    return Piloted([(attempt, done[attempt.id]) for attempt in tried if attempt.id in done], client, stopped)
+    finished = [(attempt, done[attempt.id]) for attempt in tried if attempt.id in done]
+    return Piloted(finished, client, stopped)

@@ -14,29 +14,35 @@ from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome
 from chiaroscuro.pipeline.sources.ingest import ensure_posts
-from chiaroscuro.pipeline.store import attempts, posts, prompts, scenes
+from chiaroscuro.pipeline.store import attempts, posts, prompts, remembered, scenes
 from chiaroscuro.pipeline.support.console import progress
 
 
 def trial_attempts(project: Project, count: int) -> list[Attempt]:
-    """The attempts that the next build would begin with."""
+    """Return the attempts that the next build would begin with."""
     ensure_posts(project)
-    store, taxonomy = project.store, project.taxonomy
-    seed, shares = store.get("first_seed", project.seed), emotion_shares(taxonomy, project.config.weights)
+    store = project.store
+    taxonomy = project.taxonomy
+    first_seed = remembered.FIRST_SEED.get(store)
+    seed = project.seed if first_seed is None else first_seed
+    shares = emotion_shares(taxonomy, project.config.weights)
     accepted = scenes.factors(store, taxonomy, posts.uses_samples(store))
-    kept = counted(project, accepted, len(accepted) + count)
-    pairs = lacking_pairs(Counter(one.pair for one in kept), shares, len(accepted) + count, seed)[:count]
-    names = name_pairs(project.rules, seed, store.get("name_pairs_used", 0))
-    picker, vocabulary = PostPicker(store, taxonomy, project.seed), Vocabulary(project)
-    return [
-        Attempt(id=f"s{post.id}", slot=slot, post=post, avoid=vocabulary.advice(f"s{post.id}", slot.pair))
-        for slot in slots_for(project, pairs, kept, names, attempts.next_id(store), count)
-        if (post := picker.take(slot.pair))
-    ]
+    target = len(accepted) + count
+    kept = counted(project, accepted, target)
+    pairs = lacking_pairs(Counter(scene.pair for scene in kept), shares, target, seed)[:count]
+    names = name_pairs(project.rules, seed, remembered.NAME_PAIRS_USED.get(store))
+    picker = PostPicker(store, taxonomy, project.seed)
+    vocabulary = Vocabulary(project)
+    trials = []
+    for slot in slots_for(project, pairs, kept, names, attempts.next_id(store), count):
+        if post := picker.take(slot.pair):
+            id = f"s{post.id}"
+            trials.append(Attempt(id=id, slot=slot, post=post, avoid=vocabulary.advice(id, slot.pair)))
+    return trials
 
 
 def begin_trial(project: Project, writer: Writer, count: int) -> list[Attempt]:
-    """Attempts that use up nothing, and whose replies a later build can take over."""
+    """Return attempts that use up nothing, and whose replies a later build can take over."""
     check_model(project)
     tried = trial_attempts(project, count)
     if not tried:

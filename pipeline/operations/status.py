@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from chiaroscuro.pipeline.plan.balance import counted
 from chiaroscuro.pipeline.plan.quotas import Quota, shares
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import attempts, ledger, posts, review, scenes
+from chiaroscuro.pipeline.store import attempts, ledger, posts, remembered, review, scenes
 from chiaroscuro.taxonomy.records import Record
 
 BUILD_STAGES = ("draft", "render", "repair", "judge")
@@ -48,20 +49,26 @@ class Status(Record):
 
 
 def status(project: Project) -> Status:
-    store, taxonomy = project.store, project.taxonomy
+    store = project.store
+    taxonomy = project.taxonomy
     accepted = scenes.factors(store, taxonomy)
-    target = store.get("target") or project.config.scenes or len(accepted)
+    target = remembered.TARGET.get(store) or project.config.scenes or len(accepted)
     kept = counted(project, accepted, target)
-    emotions = Counter(emotion for one in kept for emotion in one.pair)
-    pairs = Counter(one.pair for one in kept)
-    types = Counter(one.scenario_type for one in kept if one.scenario_type in taxonomy.scenario_types)
-    weighted = shares(list(taxonomy.scenario_types), project.config.weights.scenario_types)
-    least = Quota(weighted, types.total()).least if len(kept) == target else {}
-    work, usage = _yield(project), ledger.usage(store)
+    emotions = Counter(chain.from_iterable(scene.pair for scene in kept))
+    pairs = Counter(scene.pair for scene in kept)
+    types = Counter(scene.scenario_type for scene in kept if scene.scenario_type in taxonomy.scenario_types)
+    layouts = [scene.layout for scene in kept if scene.layout]
+    type_shares = shares(list(taxonomy.scenario_types), project.config.weights.scenario_types)
+    # A shortfall in a type means something only once the set is complete.
+    least = Quota(type_shares, types.total()).least if len(kept) == target else {}
+    work = _yield(project)
+    usage = ledger.usage(store)
     making = [line for line in usage if line.stage in BUILD_STAGES]
 
     def per_scene(amounts: Sequence[float | None]) -> float | None:
-        return sum(filter(None, amounts)) / work.accepted if work.accepted and None not in amounts else None
+        if not work.accepted or None in amounts:
+            return None
+        return sum(amount for amount in amounts if amount) / work.accepted
 
     return Status(
         target=target,
@@ -73,9 +80,9 @@ def status(project: Project) -> Status:
         pairs={"/".join(pair): pairs[pair] for pair in taxonomy.pairs()},
         scenario_types={name: types[name] for name in taxonomy.scenario_types},
         type_shortfall={name: wanted - types[name] for name, wanted in least.items() if types[name] < wanted},
-        generators=Counter(one.generator or "unknown" for one in kept),
-        a_is_positive=sum(one.layout[0] for one in kept if one.layout),
-        positive_first=sum(one.layout[1] for one in kept if one.layout),
+        generators=Counter(scene.generator or "unknown" for scene in kept),
+        a_is_positive=sum(1 for a_is_positive, _ in layouts if a_is_positive),
+        positive_first=sum(1 for _, positive_first in layouts if positive_first),
         review=review.counts(store),
         work=work,
         usage=tuple(usage),
@@ -90,12 +97,12 @@ def _yield(project: Project) -> Yield:
     ended = attempts.totals(store)
     return Yield(
         posts=posts.counts(store),
-        attempts=sum(own.attempts for own in ended),
-        accepted=sum(own.attempts for own in ended if not own.reason),
-        discarded={own.reason: own.attempts for own in ended if own.reason},
-        versions=sum(own.versions for own in ended),
-        valid_at_first_pass=sum(own.first_pass for own in ended),
-        repairs=sum(own.repairs for own in ended),
+        attempts=sum(totals.attempts for totals in ended),
+        accepted=sum(totals.attempts for totals in ended if not totals.reason),
+        discarded={totals.reason: totals.attempts for totals in ended if totals.reason},
+        versions=sum(totals.versions for totals in ended),
+        valid_at_first_pass=sum(totals.first_pass for totals in ended),
+        repairs=sum(totals.repairs for totals in ended),
         violations=attempts.violation_counts(store),
     )
 
@@ -113,17 +120,23 @@ class Group(Record):
 
 
 def groups(project: Project, by: str) -> dict[str, Group]:
-    counts, ended, found = scenes.counts_by(project.store, by), attempts.totals(project.store, by), {}
-    for name in dict.fromkeys([*counts, *(own.group for own in ended)]):
-        own, (count, gold, as_asked) = [one for one in ended if one.group == name], counts.get(name, (0, 0, 0))
-        versions = sum(one.versions for one in own)
-        found[name or "not recorded"] = Group(
-            scenes=count,
-            with_gold=gold,
-            gold_as_asked=as_asked,
-            attempts=sum(one.attempts for one in own),
-            discarded=sum(one.attempts for one in own if one.reason),
-            first_pass=sum(one.first_pass for one in own) / versions if versions else None,
-            repairs=sum(one.repairs for one in own),
+    """Sum up the work of each generator or of each prompt. `by` is "generator" or "prompt"."""
+    scene_counts = scenes.counts_by(project.store, by)
+    all_totals = attempts.totals(project.store, by)
+    names = dict.fromkeys([*scene_counts, *(totals.group for totals in all_totals)])
+    by_name = {}
+    for name in names:
+        accepted, with_gold, gold_as_asked = scene_counts.get(name, (0, 0, 0))
+        ended = [totals for totals in all_totals if totals.group == name]
+        versions = sum(totals.versions for totals in ended)
+        valid_at_first_pass = sum(totals.first_pass for totals in ended)
+        by_name[name or "not recorded"] = Group(
+            scenes=accepted,
+            with_gold=with_gold,
+            gold_as_asked=gold_as_asked,
+            attempts=sum(totals.attempts for totals in ended),
+            discarded=sum(totals.attempts for totals in ended if totals.reason),
+            first_pass=valid_at_first_pass / versions if versions else None,
+            repairs=sum(totals.repairs for totals in ended),
         )
-    return found
+    return by_name

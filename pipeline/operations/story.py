@@ -31,6 +31,7 @@ class Story(Record):
 
 
 def story_of(store: Store, id: str) -> Story:
+    """Gather the story of the scene that an id names, or else of the attempt that it names, directly or by its post."""
     scene_id = next((row.scene_id for row in scenes.named_by(store, id)), None)
     id = scene_id or attempts.last_with_post(store, id) or id
     made = attempts.by_id(store, id)
@@ -55,17 +56,18 @@ def story_of(store: Store, id: str) -> Story:
 
 
 def prompts_with_hash(project: Project, hash: str) -> PromptSet | None:
-    """Format 1 kept no prompts, so a hash of that time is known only while its files are unchanged."""
-    if found := prompts.by_hash(project.store, hash):
-        return found
+    """Return the prompts with this hash, or None if it is no prompt hash of this project."""
+    if stored := prompts.by_hash(project.store, hash):
+        return stored
     if hash not in scenes.counts_by(project.store, "prompt"):
         return None
+    # Format 1 kept no prompts, so a hash of that time is known only while its files are unchanged.
     from chiaroscuro.pipeline.generation.writer import Writer  # It loads the model client, which is slow.
 
     for style in ("free", "guided"):
         with suppress(InputError):  # The project's taxonomy may have no examples for the guided style.
             writer = Writer(replace(project, config=project.config.overridden({"style": style})))
-            for own in (*writer.prompt_sets(), *writer.prompt_sets(format_1=True)):
-                if own.hash == hash:
-                    return own
+            for prompt_set in (*writer.prompt_sets(), *writer.prompt_sets(format_1=True)):
+                if prompt_set.hash == hash:
+                    return prompt_set
     raise InputError(f"Scenes here have the prompt hash {hash}, but its text was not kept. Look in your prompt folder.")

@@ -4,11 +4,14 @@ import mmap
 import re
 import shutil
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.operations.export import refresh_export
 from chiaroscuro.pipeline.project import STORE_NAME, Project
+from chiaroscuro.pipeline.records import SceneState
 from chiaroscuro.pipeline.store import decisions, erasure, posts, releases, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.outside_files import known_files
@@ -30,42 +33,67 @@ class Dropped(Record):
     erased_before: list[str] = []
 
 
+class _DropTarget(NamedTuple):
+    """What one id stands for: the post to erase, if any, and the scenes to drop."""
+
+    post_id: str | None
+    scene_ids: list[str]
+
+
 def drop(project: Project, ids: Sequence[str], reason: str, with_post: bool) -> Dropped:
-    """An id names a scene, a version, a review item or a post. A post also goes by its id in the source."""
+    """Drop scenes, and erase posts with all that came of them. `with_post` also erases each scene's post.
+
+    An id names a scene, a version, a review item or a post. A post also goes by its id in the source.
+    """
     store = project.store
     with project.writing():
-        named = [_named(store, id, with_post) for id in ids]
-        found = list(dict.fromkeys(post for post, _ in named if post))
-        ids = list(dict.fromkeys(id for _, own in named for id in own))
-        dropped = [id for id in ids if scenes.standing_of(store, id).state == "dropped"]
-        gone = [post for post in found if posts.is_taken_down(store, post)]
-        texts = [posts.by_id(store, post).body for post in found]
-        erased = (row for post, own in named if post for id in own for row in scenes.rows_of(store, id))
-        texts += [one.version.sentence for row in erased for one in scenes.revisions_of(store, row.id)]
+        targets = [_target_of(store, id, with_post) for id in ids]
+        post_ids = list(dict.fromkeys(target.post_id for target in targets if target.post_id))
+        scene_ids = list(dict.fromkeys(chain.from_iterable(target.scene_ids for target in targets)))
+        dropped_before = [id for id in scene_ids if scenes.standing_of(store, id).state == SceneState.DROPPED]
+        erased_before = [id for id in post_ids if posts.is_taken_down(store, id)]
+        erased_texts = _texts_of(store, post_ids)
         with store.transaction():
-            for post in found:
-                erasure.erase(store, post, reason)
-            for one in ids:
-                decisions.set_dropped(store, one, True, reason)
+            for post_id in post_ids:
+                erasure.erase(store, post_id, reason)
+            for scene_id in scene_ids:
+                decisions.set_dropped(store, scene_id, True, reason)
         refresh_export(project)
-        files = _clear_up(project, found, reason, texts) if found else []
-    held = releases.standing_with(store, ids)
-    return Dropped(scenes=ids, posts=found, releases=held, files=files, dropped_before=dropped, erased_before=gone)
+        files = _clear_up(project, post_ids, reason, erased_texts) if post_ids else []
+    return Dropped(
+        scenes=scene_ids,
+        posts=post_ids,
+        releases=releases.standing_with(store, scene_ids),
+        files=files,
+        dropped_before=dropped_before,
+        erased_before=erased_before,
+    )
 
 
-def _named(store: Store, id: str, with_post: bool) -> tuple[str | None, list[str]]:
-    """The post to erase, if any, and the scenes to drop."""
+def _target_of(store: Store, id: str, with_post: bool) -> _DropTarget:
     scene_id = scenes.resolve(store, id)
     if scene_id and not with_post:
-        return None, [scene_id]
-    found = posts.named(store, (scene_id and scenes.rows_of(store, scene_id)[0].provenance.source_id) or id)
-    if len(found) > 1:
-        raise InputError(f"Several posts have the id '{id}' in their source. Name one of: {', '.join(found[:10])}.")
-    if not found and scene_id:
+        return _DropTarget(None, [scene_id])
+    source_id = scenes.rows_of(store, scene_id)[0].provenance.source_id if scene_id else None
+    post_ids = posts.named(store, source_id or id)
+    if len(post_ids) > 1:
+        raise InputError(f"Several posts have the id '{id}' in their source. Name one of: {', '.join(post_ids[:10])}.")
+    if not post_ids and scene_id:
         raise InputError(f"'{id}' has no post in this project, so nothing was dropped. Drop it without --post.")
-    if not found:
+    if not post_ids:
         raise InputError(f"There is no scene or post for '{id}' here, so nothing was dropped. `find` lists the ids.")
-    return found[0], scenes.of_post(store, found[0])
+    return _DropTarget(post_ids[0], scenes.of_post(store, post_ids[0]))
+
+
+def _texts_of(store: Store, post_ids: Sequence[str]) -> list[str]:
+    """Return these posts' texts, and every sentence that their scenes ever had."""
+    texts = []
+    for post_id in post_ids:
+        texts.append(posts.by_id(store, post_id).body)
+        for scene_id in scenes.of_post(store, post_id):
+            for row in scenes.rows_of(store, scene_id):
+                texts += [revision.version.sentence for revision in scenes.revisions_of(store, row.id)]
+    return texts
 
 
 def _clear_up(project: Project, post_ids: Sequence[str], reason: str, texts: Iterable[str]) -> list[Path]:
@@ -75,13 +103,18 @@ def _clear_up(project: Project, post_ids: Sequence[str], reason: str, texts: Ite
     erasure.purge(project.store)
     for folder in list(project.folder.rglob(f"{UNFINISHED_RELEASE}*/")):
         shutil.rmtree(folder)
-    # Plain words look the same in JSON, in CSV and in Markdown.
-    runs = [max(re.findall(r"[A-Za-z0-9 ]{0,80}", text), key=len).encode() for text in texts if text]
-    own = (
-        path for path in sorted(project.folder.rglob("*")) if path.is_file() and not path.name.startswith(STORE_NAME)
-    )
-    quoting = [path.absolute() for path in own if _quotes(path, runs)]
+    runs = [_longest_plain_run(text) for text in texts if text]
+    quoting = []
+    for path in sorted(project.folder.rglob("*")):
+        if path.is_file() and not path.name.startswith(STORE_NAME) and _quotes(path, runs):
+            quoting.append(path.absolute())
     return list(dict.fromkeys([*quoting, *known_files(project.store)]))
+
+
+def _longest_plain_run(text: str) -> bytes:
+    """Return the longest stretch of plain words in a text, since those look the same in JSON, CSV and Markdown."""
+    runs: list[str] = re.findall(r"[A-Za-z0-9 ]{0,80}", text)
+    return max(runs, key=len).encode()
 
 
 def _quotes(path: Path, runs: Sequence[bytes]) -> bool:

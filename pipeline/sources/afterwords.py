@@ -38,53 +38,87 @@ _LONGEST_NOTE = 400
 
 
 def without_afterwords(text: str) -> str:
-    """A note before or inside the story costs only its own words, and stays if it is unclear where it ends."""
+    """Cut a text at the first edit, update or summary that follows its story.
+
+    A note before or inside the story costs only its own words, and stays if it is unclear where it ends.
+    """
     lowered = text.lower()
     if not any(hint in lowered for hint in ("edit", "update", "eta", "tl")):
         return text
-    marks, kept, story, position = list(_MARK.finditer(text)), "", "", 0
-    for mark, following in zip(marks, [*(one.start() for one in marks[1:]), len(text)], strict=False):
-        if (start := mark.start()) < position:
+    marks = list(_MARK.finditer(text))
+    if not marks:
+        return text
+    next_starts = [mark.start() for mark in marks[1:]] + [len(text)]
+    kept = ""
+    story = ""
+    position = 0
+    for mark, next_start in zip(marks, next_starts, strict=True):
+        start = mark.start()
+        if start < position:
             continue
-        kept, story = kept + text[position:start], story + text[position:start]
-        if short := _POINTER.match(text, start) or _aside(text, start):
-            position = short.end()
+        kept += text[position:start]
+        story += text[position:start]
+        short_note = _POINTER.match(text, start) or _aside(text, start)
+        if short_note:
+            position = short_note.end()
             continue
-        line, _, later = text[start:following].partition("\n")
-        if _is_after(story, mark, line, later, text):
+        line, _, later = text[start:next_start].partition("\n")
+        if _follows_story(story, mark, line, later, text):
             return kept.rstrip()
         # The marked line counts as no story, and is kept since it may run on into one.
-        kept, position = kept + line, start + len(line)
-    return re.sub(r" ?\n\s*", "\n", kept + text[position:]).strip() if marks else text
+        kept += line
+        position = start + len(line)
+    kept += text[position:]
+    return re.sub(r" ?\n\s*", "\n", kept).strip()
 
 
 def possible_stories(text: str) -> Iterator[str]:
-    """Every way in which this text may have been cut when it was stored."""
+    """Yield every way in which this text may have been cut when it was stored."""
     yield text
     yield from (text[: mark.start()] for mark in _MARK.finditer(text))
 
 
 def _aside(text: str, start: int) -> re.Match[str] | None:
-    """A whole note in brackets. Brackets around only the label say nothing about where the note ends."""
-    found = _ASIDE.match(text, start)
-    return found if found and 20 < len(found[0]) <= _LONGEST_NOTE else None
+    """Match a whole note in brackets. Brackets around only the label say nothing about where the note ends."""
+    aside = _ASIDE.match(text, start)
+    if aside and 20 < len(aside[0]) <= _LONGEST_NOTE:
+        return aside
+    return None
 
 
-def _is_after(story: str, mark: re.Match[str], line: str, later: str, text: str) -> bool:
-    """`line` runs from the mark to the end of its line, and `later` from there to the next mark."""
+def _follows_story(story: str, mark: re.Match[str], line: str, later: str, text: str) -> bool:
+    """Tell whether the story is over by the time of this mark.
+
+    `story` is the text before the mark, less its notes. `line` runs from the mark to the end of its line, and
+    `later` from there to the next mark.
+    """
     if len(story) < min(_LEAST_STORY, len(text) / 4):
         return False
-    # Many posts also open with the question, so only one near the end closes the story.
-    if _QUESTION.search(story, max(len(story) - _LONGEST_NOTE, len(story) // 2)) and len(story) > len(later) / 4:
+    if _ends_with_question(story, later):
         return True
-    if story.rstrip().endswith("?") and len(story) > max(2 * _LEAST_STORY, len(later)):
-        return True
-    is_inline, is_summary = mark.start() and text[mark.start() - 1] != "\n", re.search(_SUMMARY, mark[0], re.I)
+
+    is_inline = mark.start() > 0 and text[mark.start() - 1] != "\n"
+    is_summary = re.search(_SUMMARY, mark[0], re.I) is not None
     if is_inline and len(line) > len(story) and (is_summary or len(story) < 2 * _LEAST_STORY):
         return False
-    # A label on a line of its own has its note on the next.
-    note, _, rest = later.partition("\n") if len(line) < len(mark[0]) + 3 else (line, "", later)
+
+    note = line
+    rest = later
+    if len(line) < len(mark[0]) + 3:
+        # A label on a line of its own has its note on the next.
+        note, _, rest = later.partition("\n")
     if is_summary:
         return len(rest) < min(_LONGEST_NOTE, len(story)) and len(note) < max(len(story), _LONGEST_NOTE)
-    unmarked = sum(len(one) for one in text[mark.end() :].split("\n")[1:] if one != note and not _MARK.match(one))
-    return not (_QUESTION.search(rest) or len(story) < min(unmarked, 3 * _LEAST_STORY))
+    if _QUESTION.search(rest):
+        return False
+    lines_below = text[mark.end() :].split("\n")[1:]
+    unmarked_length = sum(len(below) for below in lines_below if below != note and not _MARK.match(below))
+    return len(story) >= min(unmarked_length, 3 * _LEAST_STORY)
+
+
+def _ends_with_question(story: str, later: str) -> bool:
+    # Many posts also open with the question, so only one near the end closes the story.
+    near_the_end = max(len(story) - _LONGEST_NOTE, len(story) // 2)
+    if _QUESTION.search(story, near_the_end) and len(story) > len(later) / 4:
+        return True
+    return story.rstrip().endswith("?") and len(story) > max(2 * _LEAST_STORY, len(later))

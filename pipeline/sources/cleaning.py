@@ -47,28 +47,40 @@ def clean(text: str) -> str:
         # Reddit escapes its HTML, and scrapers often escape it again.
         text = html.unescape(html.unescape(text))
     if "<" in text:
-        text = html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", _SCRIPT.sub("", text))))
+        text = _without_html(text)
     if not text.isascii():
         text = ftfy.fix_text(text, unescape_html=False)
     if "\n" not in text:
+        # Some exports write each line end as a backslash and a letter.
         text = text.replace("\\r\\n", "\n").replace("\\n", "\n")
     text = _UNSEEN.sub("", ftfy.fixes.remove_terminal_escapes(text))
     for hints, pattern, replacement in _MARKDOWN:
         if any(hint in text for hint in hints):
             text = pattern.sub(replacement, text)
-    return mask("\n".join(" ".join(parts) for line in text.splitlines() if (parts := line.split())))
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    return mask("\n".join(line for line in lines if line))
+
+
+def _without_html(text: str) -> str:
+    text = _SCRIPT.sub("", text)
+    text = _BLOCK_TAG.sub("\n", text)
+    text = _INLINE_TAG.sub("", text)
+    return html.unescape(text)
 
 
 def mask(text: str) -> str:
+    """Replace email addresses, links, user names and phone numbers with placeholders."""
     lowered = text.lower()
     for hints, pattern, replacement in _MASKS:
         if any(hint in lowered for hint in hints):
             text = pattern.sub(replacement, text)
     if not _HAS_DIGITS.search(text):
         return text
-    return _PHONE.sub(lambda number: "[phone]" if _is_phone(number[0]) else number[0], text)
+    return _PHONE.sub(_masked_if_phone, text)
 
 
-def _is_phone(number: str) -> bool:
+def _masked_if_phone(match: re.Match[str]) -> str:
+    number = match[0]
+    digits = sum(1 for character in number if character.isdigit())
     is_date = re.fullmatch(r"\d\d-\d\d-\d{2,4}", number)
-    return sum(map(str.isdigit, number)) >= 7 and not is_date
+    return "[phone]" if digits >= 7 and not is_date else number

@@ -18,6 +18,8 @@ PROSE_CHARACTERS = 80
 
 
 class _UsualNames:
+    """Every name that a column of texts or of titles usually has."""
+
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and bool(_BODY.fullmatch(name) or _TITLE.fullmatch(name))
 
@@ -31,57 +33,91 @@ class Columns(NamedTuple):
     id: str | None
 
     def __str__(self) -> str:
-        return f"text from column '{self.body}', " + (f"title from '{self.title}'" if self.title else "no title")
+        title = f"title from '{self.title}'" if self.title else "no title"
+        return f"text from column '{self.body}', {title}"
 
 
 def choose(sample: Sequence[Entry], name: str, body: str | None, title: str | None) -> Columns:
-    """By the user's word, or else by name, or else by content."""
+    """Choose the columns that the user named, or else by their names, or else by what they hold."""
+    columns = _texts_by_column(sample)
+    for given in (body, title):
+        if given and column_name(given) not in columns:
+            raise InputError(f"{name}: there is no column '{given}'. Use one of: {', '.join(list(columns)[:40])}.")
+    title_column = column_name(title) if title else _title_by_name(columns)
+    body_column = column_name(body) if body else _body(_without(columns, title_column), name)
+    if title_column is None and body_column not in USUAL_NAMES:
+        title_column = _title_by_content(_without(columns, body_column))
+    id_column = next((column for column in _IDS if column in columns), None)
+    return Columns(body_column, title_column, id_column)
+
+
+def _texts_by_column(sample: Sequence[Entry]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for entry in sample:
         for column, value in entry.fields.items():
+            texts = columns.setdefault(column, [])
             text = "" if isinstance(value, list | dict) else as_text(value)
-            columns.setdefault(column, []).extend([text] if text and text not in ("[removed]", "[deleted]") else [])
-    for given in filter(None, (body, title)):
-        if column_name(given) not in columns:
-            raise InputError(f"{name}: there is no column '{given}'. Use one of: {', '.join(list(columns)[:40])}.")
-    title = column_name(title) if title else next((column for column in columns if _TITLE.fullmatch(column)), None)
-    others = {column: texts for column, texts in columns.items() if column != title}
-    body = column_name(body) if body else _body(others, name)
-    if title is None and body not in USUAL_NAMES:
-        title = _title_by_content({column: texts for column, texts in columns.items() if column != body})
-    return Columns(body, title, next((column for column in _IDS if column in columns), None))
+            if text not in ("", "[removed]", "[deleted]"):
+                texts.append(text)
+    return columns
+
+
+def _without(columns: dict[str, list[str]], left_out: str | None) -> dict[str, list[str]]:
+    return {column: texts for column, texts in columns.items() if column != left_out}
 
 
 def _body(columns: dict[str, list[str]], name: str) -> str:
-    if "selftext" in columns:
-        return "selftext"
-    length = {column: mean(map(len, texts)) if _is_text(texts) else 0 for column, texts in columns.items()}
-    named = [c for c in columns if _BODY.fullmatch(c) and not (c.endswith("_html") and c[:-5] in columns)]
-    prose = [column for column in named if length[column] >= PROSE_CHARACTERS]
-    if not prose and len(named) == 1:
-        return named[0]
-    if not named:
-        longest = max(length.values(), default=0)
-        prose = [column for column in columns if length[column] >= max(PROSE_CHARACTERS, longest / 3)]
-        prose = [column for column in prose if not re.search("comment|reply|sentence", column)]
-    distinct = list({tuple(columns[column]): column for column in reversed(prose)}.values())[::-1]
-    if len(distinct) == 1:
-        return distinct[0]
-    if candidates := distinct or named:
+    """Return the one column that can hold the posts' text. It is an error if none can, or several."""
+    candidates = _body_candidates(columns)
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
         options = " or ".join(f"'{column}'" for column in candidates)
         raise InputError(f"{name}: the post's text could be in column {options}. Choose with --body-column.")
-    found = ", ".join(list(columns)[:20]) or "none"
-    raise InputError(f"{name}: no column holds the text of posts (found: {found}). Name it with --body-column.")
+    present = ", ".join(list(columns)[:20]) or "none"
+    raise InputError(f"{name}: no column holds the text of posts (found: {present}). Name it with --body-column.")
+
+
+def _body_candidates(columns: dict[str, list[str]]) -> list[str]:
+    if "selftext" in columns:
+        return ["selftext"]
+    length = {column: _mean_text_length(texts) for column, texts in columns.items()}
+    named = [column for column in columns if _BODY.fullmatch(column) and not _is_html_copy(column, columns)]
+    if named:
+        prose = [column for column in named if length[column] >= PROSE_CHARACTERS]
+        return _without_copies(prose, columns) or named
+    least_length = max(PROSE_CHARACTERS, max(length.values(), default=0) / 3)
+    prose = [column for column in columns if length[column] >= least_length]
+    prose = [column for column in prose if not re.search("comment|reply|sentence", column)]
+    return _without_copies(prose, columns)
+
+
+def _is_html_copy(column: str, columns: dict[str, list[str]]) -> bool:
+    return column.endswith("_html") and column.removesuffix("_html") in columns
+
+
+def _without_copies(candidates: list[str], columns: dict[str, list[str]]) -> list[str]:
+    """Of the candidates that hold the same texts, keep the first one's name, in the last one's place."""
+    by_content: dict[tuple[str, ...], str] = {}
+    for column in reversed(candidates):
+        by_content[tuple(columns[column])] = column
+    return list(reversed(by_content.values()))
+
+
+def _title_by_name(columns: dict[str, list[str]]) -> str | None:
+    return next((column for column in columns if _TITLE.fullmatch(column)), None)
 
 
 def _title_by_content(columns: dict[str, list[str]]) -> str | None:
-    titles = [
-        column
-        for column, texts in columns.items()
-        if _is_text(texts) and 12 <= mean(map(len, texts)) <= 300 and len(set(texts)) > 0.8 * len(texts)
-    ]
-    return max(titles, key=lambda column: sum("ITA" in t or "?" in t for t in columns[column]), default=None)
+    """Of the columns of short, varied texts, return the one with the most questions, such as "AITA for ...?"."""
+    questions = {}
+    for column, texts in columns.items():
+        if 12 <= _mean_text_length(texts) <= 300 and len(set(texts)) > 0.8 * len(texts):
+            questions[column] = sum(1 for text in texts if "ITA" in text or "?" in text)
+    return max(questions, key=lambda column: questions[column], default=None)
 
 
-def _is_text(texts: list[str]) -> bool:
-    return sum(bool(re.search(r"[^\W\d] [^\W\d]+ ", text)) for text in texts) > len(texts) / 2
+def _mean_text_length(texts: list[str]) -> float:
+    """Return the mean length of a column's cells, or 0 unless most of them hold several words."""
+    with_words = sum(1 for text in texts if re.search(r"[^\W\d] [^\W\d]+ ", text))
+    return mean(map(len, texts)) if with_words > len(texts) / 2 else 0

@@ -9,26 +9,24 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.intake import Ingested, Intake, Watcher
 from chiaroscuro.pipeline.sources.reddit import Subreddit
-from chiaroscuro.pipeline.store import attempts, decisions, posts, standing
+from chiaroscuro.pipeline.store import attempts, decisions, posts, remembered
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 
 
 def ingest(
     project: Project, sources: Sequence[str], *, skip_unchanged: bool = False, watcher: Watcher | None = None
 ) -> Ingested:
-    """With `skip_unchanged`, a file that was read before with the same settings is not read again."""
+    """Store the usable posts of these sources.
+
+    With `skip_unchanged`, a file that was read before with the same settings is not read again.
+    """
     may_be_empty = skip_unchanged and not posts.uses_samples(project.store)
     files = {source: origins.files_of(source, may_be_empty) for source in sources if not origins.is_remote(source)}
     with project.writing():
         intake = Intake(project, sample=False, watcher=watcher)
         for source in sources:
             if name := origins.subreddit_of(source):
-                subreddit = Subreddit(name, project.store)
-                with progress(source, None) as update:
-                    intake.take(subreddit.new_posts(), source, update)
-                subreddit.remember()
-                if subreddit.gap:
-                    intake.warn(subreddit.gap)
+                _take_subreddit(intake, Subreddit(name, project.store), source)
             elif source not in files:
                 with progress(source, None) as update:
                     intake.take(origins.hub_dataset(source), source, update)
@@ -37,7 +35,16 @@ def ingest(
         return intake.finish()
 
 
+def _take_subreddit(intake: Intake, subreddit: Subreddit, source: str) -> None:
+    with progress(source, None) as update:
+        intake.take(subreddit.new_posts(), source, update)
+    subreddit.remember()
+    if subreddit.gap:
+        intake.warn(subreddit.gap)
+
+
 def configured_sources(project: Project) -> list[str]:
+    """Return the sources in the project's settings, with each path taken from the project's folder."""
     return [
         source if origins.is_remote(source) else str(project.path(Path(source))) for source in project.config.sources
     ]
@@ -57,9 +64,9 @@ def ensure_posts(project: Project) -> None:
 
 
 def leave_samples_behind(project: Project) -> None:
-    """Scenes from the packaged narratives never mix with those from a project's own posts."""
+    """Once a project has posts of its own, set aside the scenes from the packaged narratives. The two never mix."""
     store = project.store
-    if posts.uses_samples(store) or store.get(standing.OWN_SOURCES):
+    if posts.uses_samples(store) or remembered.OWN_SOURCES.get(store):
         return
     with project.writing(), store.transaction():
         for slot in attempts.open_slots(store):

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.config.sections import Ingest
 from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.entries import Broken, Entry, Parsed
 from chiaroscuro.pipeline.plan.post_picker import cue_finder, refresh_cues
@@ -15,7 +16,7 @@ from chiaroscuro.pipeline.sources import columns, origins
 from chiaroscuro.pipeline.sources.screening import MAX_BODY, Screen, Screened
 from chiaroscuro.pipeline.sources.withdrawing import Removals, possible_ids
 from chiaroscuro.pipeline.store import bands as band_index
-from chiaroscuro.pipeline.store import posts
+from chiaroscuro.pipeline.store import posts, remembered
 from chiaroscuro.pipeline.store.outside_files import known_files
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 from chiaroscuro.pipeline.support.phrases import words_of
@@ -45,20 +46,23 @@ class Ingested(Record):
     files: tuple[Path, ...] = ()
 
     def __str__(self) -> str:
-        reasons = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in self.dropped.items())
-        lines = [
-            f"Read {plural(self.read, 'row')} and kept {plural(self.kept, 'post')}."
-            + f" Dropped: {reasons}." * bool(reasons)
-        ]
+        summary = f"Read {plural(self.read, 'row')} and kept {plural(self.kept, 'post')}."
+        if self.dropped:
+            reasons = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in self.dropped.items())
+            summary += f" Dropped: {reasons}."
+        lines = [summary]
         if self.withdrawn:
             lines.append(
                 f"Withdrawn, since the source now marks them as removed: {plural(len(self.withdrawn), 'stored post')}."
             )
-        lines += (f"They may still be in {path}" for path in self.files)
-        if used := {post: own for post, own in self.withdrawn.items() if own}:
+        for path in self.files:
+            lines.append(f"They may still be in {path}")
+        used_posts = [post_id for post_id, scene_ids in self.withdrawn.items() if scene_ids]
+        if used_posts:
+            scene_ids = chain.from_iterable(self.withdrawn.values())
             lines.append(
-                f"These scenes came from them, and still count: {', '.join(chain(*used.values()))}. "
-                f"To take them down too: chiaroscuro drop {' '.join(used)} --reason WHY"
+                f"These scenes came from them, and still count: {', '.join(scene_ids)}. "
+                f"To take them down too: chiaroscuro drop {' '.join(used_posts)} --reason WHY"
             )
         return "\n".join(lines)
 
@@ -68,23 +72,33 @@ Watcher = Callable[[str, str | None, Screened | None], None]
 
 
 class Intake:
+    """One ingest, over any number of sources. With `sample`, the posts are the packaged narratives."""
+
     def __init__(self, project: Project, sample: bool, watcher: Watcher | None = None) -> None:
-        self._project, self._watcher, self._removals = project, watcher, Removals()
-        self._erased, self._warnings = posts.erased(project.store), list[str]()
-        self._store, self._settings, self._sample = project.store, project.config.ingest, sample
-        if sample:
-            self._settings = type(self._settings)()
-        self._screen, self._cues = Screen(self._settings), cue_finder(project.taxonomy)
+        self._project = project
+        self._store = project.store
+        self._sample = sample
+        self._watcher = watcher
+        self._settings = Ingest() if sample else project.config.ingest
+        self._screen = Screen(self._settings)
+        self._cues = cue_finder(project.taxonomy)
         refresh_cues(self._store, project.taxonomy)
-        self._kept, self._dropped = 0, Counter[str]()
+        self._erased = posts.erased(self._store)
+        self._removals = Removals()
+        self._kept = 0
+        self._dropped = Counter[str]()
+        self._warnings: list[str] = []
         self._broken: list[str] = []
         self._truncated: list[str] = []
         self._announced: set[columns.Columns] = set()
 
     def finish(self) -> Ingested:
-        if flags := self._screen.flags:
+        """Withdraw the stored posts that the sources marked as removed, and return the account."""
+        flags = self._screen.flags
+        if flags:
             marked = ", ".join(f"{name} ({plural(count, 'row')})" for name, count in flags.items())
             notify(f"Taken as flags of removed posts: {marked}.")
+        withdrawn = self._removals.apply(self._project)
         return Ingested(
             read=self._read,
             kept=self._kept,
@@ -92,7 +106,7 @@ class Intake:
             broken=tuple(self._broken),
             truncated=tuple(self._truncated),
             removal_flags=flags,
-            withdrawn=(withdrawn := self._removals.apply(self._project)),
+            withdrawn=withdrawn,
             files=tuple(known_files(self._store)) if withdrawn else (),
             warnings=tuple(self._warnings),
         )
@@ -108,56 +122,76 @@ class Intake:
         return self._kept + self._dropped.total()
 
     def take_files(self, source: str, files: list[Path], skip_unchanged: bool) -> None:
-        many, done, usable = len(files) > 1 or Path(source).is_dir(), 0, 0
+        """Take a source's files. One that cannot be read is an error, unless it is one of many."""
+        one_of_many = len(files) > 1 or Path(source).is_dir()
+        bytes_done = 0
+        usable_files = 0
         with progress("Reading", sum(file.stat().st_size for file in files)) as update:
+
+            def show_progress(position: int) -> None:
+                update(bytes_done + position, self._tally())
+
             for file in files:
                 stat = file.stat()
-                mark = (
-                    f"read:{digest(str(file.resolve()), stat.st_size, stat.st_mtime_ns, self._settings.model_dump())}"
+                fingerprint = digest(str(file.resolve()), stat.st_size, stat.st_mtime_ns, self._settings.model_dump())
+                is_skipped = (
+                    skip_unchanged and file.is_file() and remembered.FILE_WAS_READ.get(self._store, fingerprint)
                 )
-                if not (skip_unchanged and file.is_file() and self._store.get(mark)):
-                    items = reading.read(
-                        file,
-                        columns.USUAL_NAMES,
-                        encoding=self._settings.encoding,
-                        one_of_many=many,
-                        on_progress=lambda position, done=done: update(done + position, self._tally()),  # type: ignore[misc]
-                    )
-                    before = self._read
+                if not is_skipped:
                     try:
-                        self.take(items, str(file), None)
-                        if self._read == before:
-                            raise InputError(f"{file}: there are no rows in this file. Name a file of posts.")
+                        self._take_file(file, one_of_many, show_progress)
                     except InputError as error:
-                        if not many:
+                        if not one_of_many:
                             raise
                         self._note_broken(str(file), str(error), "unreadable_file")
                         continue
-                    self._store.set(mark, True)
-                done, usable = done + stat.st_size, usable + 1
-                update(done, self._tally())
-        if not usable:
+                    remembered.FILE_WAS_READ.set(self._store, fingerprint, True)
+                bytes_done += stat.st_size
+                usable_files += 1
+                show_progress(0)
+        if not usable_files:
             raise InputError(f"{source}: none of these {len(files)} files could be read. {self._broken[-1]}")
 
+    def _take_file(self, file: Path, one_of_many: bool, on_progress: Callable[[int], None]) -> None:
+        items = reading.read(
+            file,
+            columns.USUAL_NAMES,
+            encoding=self._settings.encoding,
+            one_of_many=one_of_many,
+            on_progress=on_progress,
+        )
+        read_before = self._read
+        self.take(items, str(file), None)
+        if self._read == read_before:
+            raise InputError(f"{file}: there are no rows in this file. Name a file of posts.")
+
     def take(self, items: Iterator[Parsed], name: str, update: Callable[[float, str], None] | None) -> None:
-        before, items = self._read, self._only_posts(items)
-        sample = list(islice(items, SAMPLE_ROWS))
-        entries = [item for item in sample if isinstance(item, Entry)]
-        if not entries and self._read == before:
-            for bad in (item for item in sample if isinstance(item, Broken)):
-                raise InputError(f"{bad.place}: {bad.cause}, and no record could be read. Download or save it again.")
+        """Take the records of one file, dataset or subreddit. Its first rows decide which columns are read."""
+        read_before = self._read
+        items = self._only_posts(items)
+        first_rows = list(islice(items, SAMPLE_ROWS))
+        entries = [item for item in first_rows if isinstance(item, Entry)]
+        broken = [item for item in first_rows if isinstance(item, Broken)]
+        if broken and not entries and self._read == read_before:
+            raise InputError(
+                f"{broken[0].place}: {broken[0].cause}, and no record could be read. Download or save it again."
+            )
         chosen = columns.Columns("", None, None)
         if entries:
             chosen = columns.choose(entries, name, self._settings.body_column, self._settings.title_column)
             self._announce(name, chosen, entries)
-        batch, is_alone = list[Screened](), len(sample) == 1 and not origins.is_remote(name)
+
+        is_alone = len(first_rows) == 1 and not origins.is_remote(name)
+        batch: list[Screened] = []
         try:
-            for count, item in enumerate(chain(sample, items), 1):
+            for count, item in enumerate(chain(first_rows, items), 1):
                 if row := self._screened(item, chosen, is_alone):
                     batch.append(row)
                 if len(batch) >= POSTS_A_TRANSACTION:
-                    full, batch = batch, []
-                    self._store_all(full)
+                    # It is emptied first, so that a batch that fails is not tried again below.
+                    full_batch = batch
+                    batch = []
+                    self._store_all(full_batch)
                 if update and count % 100 == 0:
                     update(0, self._tally())
         finally:
@@ -166,12 +200,14 @@ class Intake:
 
     def _only_posts(self, items: Iterable[Parsed]) -> Iterator[Parsed]:
         for item in items:
-            if isinstance(item, Entry) and (reason := self._screen.not_a_post(item)):
+            reason = self._screen.not_a_post(item) if isinstance(item, Entry) else None
+            if reason:
                 self._count(item.place, reason)
             else:
                 yield item
 
     def _screened(self, item: Parsed, chosen: columns.Columns, is_alone: bool) -> Screened | None:
+        """Return the record as a clean post, or count it as left out and return None."""
         if isinstance(item, Entry) and chosen.body not in item.fields and item.fields.get("kind") is None:
             item = Broken(item.place, f"the column '{chosen.body}' is missing")
         if isinstance(item, Broken):
@@ -186,30 +222,41 @@ class Intake:
         elif row.length > MAX_BODY or (is_alone and len(row.whole) > 2 * EXCERPT_CHARACTERS):
             self.warn(
                 f"{row.place}: read as one post of {row.length:,} characters. A model gets only "
-                f"{EXCERPT_CHARACTERS:,} of "
-                "them, so most of it is left out. If it holds many posts, give each a row or a file of its own."
+                f"{EXCERPT_CHARACTERS:,} of them, so most of it is left out. If it holds many posts, give each a row "
+                "or a file of its own."
             )
         if row.reason:
             self._count(row.place, row.reason, row)
-        return None if row.reason else row
+            return None
+        return row
 
     def _store_all(self, batch: list[Screened]) -> None:
         with self._store.transaction():
             for row in batch:
-                self._count(row.place, self._add(row), row)
+                reason = self._add(row)
+                self._count(row.place, reason, row)
 
     def _add(self, row: Screened) -> str | None:
-        store, post = self._store, row.post
-        if reason := posts.known_as(store, post, self._sample):
-            return None if reason == "duplicate" and posts.put_back(store, post, self._cues) else reason
-        if self._erased and (ids := self._erased.keys() & possible_ids(row)):
-            return self._erased[min(ids)]
-        own = bands(words_of(post.body[: band_index.COMPARED_CHARACTERS]))
-        if not self._sample and band_index.has_post_like(store, post, own):
+        """Store a post and return None, or return the reason why it is left out."""
+        store = self._store
+        post = row.post
+        reason = posts.known_as(store, post, self._sample)
+        if reason == "duplicate":
+            # The store may know the post but lack its text, if it came from a backup.
+            was_put_back = posts.put_back(store, post, self._cues)
+            return None if was_put_back else reason
+        if reason:
+            return reason
+        if self._erased:
+            erased_ids = self._erased.keys() & possible_ids(row)
+            if erased_ids:
+                return self._erased[min(erased_ids)]
+        post_bands = bands(words_of(post.body[: band_index.COMPARED_CHARACTERS]))
+        if not self._sample and band_index.has_post_like(store, post, post_bands):
             return "near_duplicate"
         number = posts.add(store, post, self._cues(post), self._sample)
         if not self._sample:
-            band_index.add(store, "post_bands", number, own)
+            band_index.add(store, "post_bands", number, post_bands)
         return None
 
     def _count(self, place: str, reason: str | None, row: Screened | None = None) -> None:
@@ -221,14 +268,16 @@ class Intake:
             self._watcher(place, reason, row)
 
     def _announce(self, name: str, chosen: columns.Columns, entries: list[Entry]) -> None:
-        if chosen not in self._announced and not self._sample:
-            self._announced.add(chosen)
-            notify(f"{name}: {chosen}.")
-            subreddits = {str(entry.fields["subreddit"]) for entry in entries if entry.fields.get("subreddit")}
-            if len(subreddits) > 1 and not self._settings.subreddits:
-                notify(f"{name} mixes subreddits, and all are read. Choose with --subreddit.")
-            elif self._settings.subreddits and not subreddits:
-                notify(f"{name} has no 'subreddit' column, so all of it is read.")
+        """Tell the user which columns are read, once for each choice."""
+        if self._sample or chosen in self._announced:
+            return
+        self._announced.add(chosen)
+        notify(f"{name}: {chosen}.")
+        subreddits = {str(entry.fields["subreddit"]) for entry in entries if entry.fields.get("subreddit")}
+        if len(subreddits) > 1 and not self._settings.subreddits:
+            notify(f"{name} mixes subreddits, and all are read. Choose with --subreddit.")
+        elif self._settings.subreddits and not subreddits:
+            notify(f"{name} has no 'subreddit' column, so all of it is read.")
 
     def _note_broken(self, place: str, message: str, reason: str) -> None:
         self._count(place, reason)

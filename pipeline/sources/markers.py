@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from chiaroscuro.pipeline.files.entries import as_text, column_name
 
@@ -57,35 +57,60 @@ _PARENT = re.compile(r"parent(?:_?id)?|link_?id|(?:in_)?reply_?to(?:_id)?|commen
 _POSTS_OWN_TEXT = re.compile(r"self_?text|(?:post|submission)_?(?:self_?text|body|text|content)")
 
 
+class RemovalFlag(NamedTuple):
+    column: str
+    # Whether it marks this row as withdrawn.
+    is_set: bool
+
+
 def is_set(value: object) -> bool:
-    return value is not None and value is not False and not _UNSET.fullmatch(as_text(value))
+    """Tell whether a cell says yes. Anything does that is not a usual way to write no, or nothing."""
+    if value is None or value is False:
+        return False
+    return not _UNSET.fullmatch(as_text(value))
 
 
 def any_set(fields: Fields, names: Iterable[str]) -> bool:
     return any(is_set(fields.get(name)) for name in names)
 
 
-def removal_flags(fields: Fields, within: str = "") -> Iterator[tuple[str, bool]]:
-    """Each column that is taken as a flag, nested ones too, and whether it marks this row as withdrawn."""
-    for name in _matching(tuple(fields), _REMOVAL_FLAG):
+def removal_flags(fields: Fields, within: str = "") -> Iterator[RemovalFlag]:
+    """Yield each column that is taken as a flag of removal. `within` is the path to nested fields, such as "meta."."""
+    names = tuple(fields)
+    for name in _matching(names, _REMOVAL_FLAG):
         # A text with something removed from it is no flag.
-        if not re.match("(self)?text|body|content", name) or " " not in as_text(fields[name]):
-            yield within + name, is_set(fields[name])
-    for name in _matching(tuple(fields), _STATUS):
-        if not _NOT_ABOUT_THE_POST.match(name) and _IS_GONE.fullmatch(said := column_name(as_text(fields[name])[:40])):
-            yield within + name, is_set(said)
+        holds_text = re.match("(self)?text|body|content", name) and " " in as_text(fields[name])
+        if not holds_text:
+            yield RemovalFlag(within + name, is_set(fields[name]))
+    for name in _matching(names, _STATUS):
+        if _NOT_ABOUT_THE_POST.match(name):
+            continue
+        status = column_name(as_text(fields[name])[:40])
+        if _IS_GONE.fullmatch(status):
+            yield RemovalFlag(within + name, is_set(status))
     if _INDEXABLE in fields:
-        yield within + _INDEXABLE, as_text(fields[_INDEXABLE]).lower() in ("false", "0")
-    if isinstance(meta := fields.get("meta"), str) and meta.startswith("{"):
+        yield RemovalFlag(within + _INDEXABLE, _is_false(fields[_INDEXABLE]))
+    if within.count(".") < 2:
+        yield from _nested_removal_flags(fields, within)
+
+
+def _nested_removal_flags(fields: Fields, within: str) -> Iterator[RemovalFlag]:
+    meta = fields.get("meta")
+    if isinstance(meta, str) and meta.startswith("{"):
         # A table holds the nested part as text.
         fields = {"meta": dict(re.findall(r"""["'](\w+)["']: *["']?([^"',}]*)""", meta))}
     for name, inner in fields.items():
-        if type(inner) is dict and inner and within.count(".") < 2 and not _NOT_ABOUT_THE_POST.search(name):
-            yield from removal_flags({column_name(key): value for key, value in inner.items()}, f"{within}{name}.")
+        if type(inner) is dict and inner and not _NOT_ABOUT_THE_POST.search(name):
+            inner_fields = {column_name(key): value for key, value in inner.items()}
+            yield from removal_flags(inner_fields, f"{within}{name}.")
+
+
+def _is_false(value: object) -> bool:
+    return as_text(value).lower() in ("false", "0")
 
 
 def is_notice(title: str, body: str) -> bool:
-    """Whether the text is what Reddit, or a tool that overwrites posts, leaves in a post's place."""
+    """Tell whether the text is what Reddit, or a tool that overwrites posts, leaves in a post's place."""
     if _PLACEHOLDER.match(body) or _PLACEHOLDER.match(title) or body.endswith(("[removed]", "[deleted]")):
         return True
     if len(body) <= _LONGEST_NOTICE and _NOTICE.match(body) and not _REPOST.search(body):
@@ -96,29 +121,38 @@ def is_notice(title: str, body: str) -> bool:
 
 def is_comment(fields: Fields) -> bool:
     names = tuple(fields)
-    if any(
-        as_text(fields[name]).lower() in ("t1", "more", "comment", "comments", "reply")
-        for name in _matching(names, _KIND)
-    ):
-        return True
+    for name in _matching(names, _KIND):
+        if as_text(fields[name]).lower() in ("t1", "more", "comment", "comments", "reply"):
+            return True
     # A table may set a post beside each of its comments.
     if any_set(fields, _matching(names, _POSTS_OWN_TEXT)):
         return False
-    id = as_text(fields.get("id"))
-    parents = [as_text(fields[name]) for name in _matching(names, _PARENT) if is_set(fields[name])]
-    return (
-        any(parent.removeprefix("t3_") != id.removeprefix("t3_") for parent in parents)
-        or any(as_text(fields.get(name)).startswith("t1_") for name in ("id", "name"))
-        or any(as_text(fields.get(name)).lower() in ("false", "0") for name in ("is_post", "is_submission"))
-        or fields.get("title") == "Comment"
-    )
+    # Reddit's ids begin with t3_ for a post and t1_ for a comment. A post may be given as its own parent.
+    id = as_text(fields.get("id")).removeprefix("t3_")
+    for name in _matching(names, _PARENT):
+        if is_set(fields[name]) and as_text(fields[name]).removeprefix("t3_") != id:
+            return True
+    if any(as_text(fields.get(name)).startswith("t1_") for name in ("id", "name")):
+        return True
+    if _is_false(fields.get("is_post")) or _is_false(fields.get("is_submission")):
+        return True
+    return fields.get("title") == "Comment"
+
+
+def is_nsfw(fields: Fields, title: str) -> bool:
+    return any_set(fields, NSFW_FLAGS) or bool(re.search(r"\bNSFW\b", title))
 
 
 def is_meta(fields: Fields, title: str) -> bool:
-    by_moderator = as_text(fields.get("distinguished")).lower() in ("moderator", "admin")
-    by_robot = as_text(fields.get("author")).lower() == "automoderator"
-    flaired = any(re.match(r"(?i)meta\b|open forum", as_text(fields[name])) for name in _FLAIRS if name in fields)
-    return by_moderator or by_robot or flaired or any_set(fields, _MODERATOR_FLAGS) or bool(_META.match(title))
+    """Tell whether a post is a moderator's, or is about the forum itself."""
+    if as_text(fields.get("distinguished")).lower() in ("moderator", "admin"):
+        return True
+    if as_text(fields.get("author")).lower() == "automoderator":
+        return True
+    for name in _FLAIRS:
+        if name in fields and re.match(r"(?i)meta\b|open forum", as_text(fields[name])):
+            return True
+    return any_set(fields, _MODERATOR_FLAGS) or bool(_META.match(title))
 
 
 @lru_cache(maxsize=512)

@@ -26,54 +26,72 @@ def is_remote(source: str) -> bool:
 
 
 def absolute(source: str | Path) -> str:
-    """A source named on the command line, so that it means the same from the project's folder."""
+    """Make a source from the command line absolute, so that it means the same from the project's folder."""
     return str(source) if is_remote(str(source)) else str(Path(source).expanduser().absolute())
 
 
 def files_of(source: str, may_be_empty: bool = False) -> list[Path]:
-    """An inbox that was cleared, be it a folder or a pattern, is no mistake."""
-    path = Path(source).expanduser()
-    matches = [path] if path.exists() else [Path(match) for match in sorted(glob.glob(str(path), recursive=True))]  # noqa: PTH207
+    """Return the files of posts that a path or a pattern names.
+
+    With `may_be_empty`, a folder or a pattern without any is no mistake, since it may be an inbox that was cleared.
+    """
+    matches = _matches(Path(source).expanduser())
     if not matches and not (may_be_empty and glob.has_magic(source)):
         hint = f" For a Hugging Face dataset write hf:{source}." if re.fullmatch(r"[\w-]+/[\w-]+", source) else ""
         raise InputError(f"{source}: no such file or folder. Check the path.{hint}")
-    files = [file for match in matches for file in (_inside(match) if match.is_dir() else [match])]
-    if not (files or may_be_empty):
+    files = []
+    for match in matches:
+        if match.is_dir():
+            files += _inside(match)
+        else:
+            files.append(match)
+    if not files and not may_be_empty:
         raise InputError(f"{source}: this folder holds no files of posts. Name one that does.")
     return files
 
 
+def _matches(path: Path) -> list[Path]:
+    if path.exists():
+        return [path]
+    return [Path(match) for match in sorted(glob.glob(str(path), recursive=True))]  # noqa: PTH207
+
+
 def _inside(folder: Path) -> list[Path]:
     projects = [config.parent for config in folder.rglob(CONFIG_NAME)]
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not _NOT_POSTS.fullmatch(path.name)
-        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-        and not (_BESIDE_UTTERANCES.fullmatch(path.name) and any(path.parent.glob("utterances.json*")))
-        and not _is_our_own(path, projects)
-    ]
+    return [path for path in sorted(folder.rglob("*")) if _may_hold_posts(path, folder, projects)]
 
 
-def _is_our_own(path: Path, projects: list[Path]) -> bool:
-    inside = (path.relative_to(project).parts[0] for project in projects if path.is_relative_to(project))
-    return any(_PROJECT_FILES.fullmatch(name) for name in inside)
+def _may_hold_posts(path: Path, folder: Path, projects: list[Path]) -> bool:
+    if not path.is_file() or _NOT_POSTS.fullmatch(path.name):
+        return False
+    if any(part.startswith((".", "__")) for part in path.relative_to(folder).parts):
+        return False
+    if _BESIDE_UTTERANCES.fullmatch(path.name) and any(path.parent.glob("utterances.json*")):
+        return False
+    return not any(_is_written_by(project, path) for project in projects)
+
+
+def _is_written_by(project: Path, path: Path) -> bool:
+    if not path.is_relative_to(project):
+        return False
+    return bool(_PROJECT_FILES.fullmatch(path.relative_to(project).parts[0]))
 
 
 def hub_dataset(source: str) -> Iterator[Parsed]:
-    """The rows of hf:NAME, hf:NAME:SPLIT or hf:NAME:CONFIG:SPLIT. With no split, all of them."""
+    """Yield the rows of hf:NAME, hf:NAME:SPLIT or hf:NAME:CONFIG:SPLIT. With no split, all splits are read."""
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import datasets
 
     name, *rest = re.sub(r"^hf:(//datasets/)?", "", source).split(":")
-    config, wanted = ["", "", *rest][-2:]
+    wanted = rest[-1] if rest else ""
+    config = rest[-2] if len(rest) > 1 else ""
     try:
         splits = datasets.load_dataset(name, config or None, streaming=True)
         if wanted and wanted not in splits:
             raise ValueError(f"it has no split '{wanted}', only {', '.join(splits)}")
-        for split in [wanted] if wanted else splits:
+        split_names = [wanted] if wanted else list(splits)
+        for split in split_names:
             features = splits[split].features or {}
             labels = {key: kind for key, kind in features.items() if isinstance(kind, datasets.ClassLabel)}
             for number, row in enumerate(splits[split], 1):

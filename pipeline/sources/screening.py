@@ -3,7 +3,7 @@
 import re
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config.sections import Ingest
@@ -45,11 +45,13 @@ class Screened(NamedTuple):
 class Screen:
     def __init__(self, settings: Ingest) -> None:
         filters = load_yaml(Path(__file__).with_name("filters.yaml"), _Filters)
-        for topic in set(settings.exclude_topics) - filters.topics.keys():
-            raise InputError(
-                f"ingest.exclude_topics: unknown topic '{topic}'. {suggestion(topic, list(filters.topics))}"
-            )
-        self._settings, self._english = settings, filters.english
+        for topic in settings.exclude_topics:
+            if topic not in filters.topics:
+                raise InputError(
+                    f"ingest.exclude_topics: unknown topic '{topic}'. {suggestion(topic, list(filters.topics))}"
+                )
+        self._settings = settings
+        self._english = filters.english
         self._subreddits = {_subreddit(name) for name in settings.subreddits}
         topics = {topic: _spelt_out(filters.topics[topic]) for topic in settings.exclude_topics}
         self._excluded = Phrases(topics | {"excluded_term": settings.exclude_terms})
@@ -58,71 +60,118 @@ class Screen:
         self.flags: dict[str, int] = {}
 
     def not_a_post(self, entry: Entry) -> str | None:
-        """What can be told before the columns are chosen, so that such rows have no say in the choice."""
+        """Return why a row is none of the posts sought, if it is not. Such rows have no say in the choice of columns."""
         fields = entry.fields
         if self._subreddits and "subreddit" in fields and _subreddit(fields["subreddit"]) not in self._subreddits:
             return "other_subreddit"
         return "comment" if markers.is_comment(fields) else None
 
     def screened(self, entry: Entry, columns: Columns, is_alone: bool) -> Screened:
-        """`is_alone` says that its file holds no other post."""
-        fields, flags = entry.fields, [*markers.removal_flags(entry.fields)]
-        title, raw = as_text(fields.get(columns.title or "")), as_text(fields.get(columns.body))
-        parents = fields.get("crosspost_parent_list")
-        if not raw and isinstance(parents, list) and parents and isinstance(parents[0], dict):
-            raw = as_text(parents[0].get("selftext"))
-            fields = fields | {flag: parents[0][flag] for flag in markers.NSFW_FLAGS if parents[0].get(flag)}
-            flags += markers.removal_flags(parents[0])
-        if len(title) + len(raw) > MAX_RECORD:
+        """Clean a record into a post, and judge it. `is_alone` says that its file holds no other post."""
+        fields = entry.fields
+        flags = list(markers.removal_flags(fields))
+        raw_title = as_text(fields.get(columns.title or ""))
+        raw_body = as_text(fields.get(columns.body))
+        original = _crossposted(fields)
+        if not raw_body and original is not None:
+            raw_body = as_text(original.get("selftext"))
+            fields = fields | {name: original[name] for name in markers.NSFW_FLAGS if original.get(name)}
+            flags += markers.removal_flags(original)
+        if len(raw_title) + len(raw_body) > MAX_RECORD:
             raise too_large(entry.place)
-        for name, is_set in flags:
-            self.flags[name] = self.flags.get(name, 0) + is_set
-        title, whole = clean(title[:MAX_BODY]), clean(raw[:MAX_BODY])
+        self._count_flags(flags)
+
+        title = clean(raw_title[:MAX_BODY])
+        whole = clean(raw_body[:MAX_BODY])
         story = without_afterwords(whole)
         words = words_of(story)
-        if any(is_set for _, is_set in flags) or markers.is_notice(title, whole):
-            reason: str | None = "removed"
-        elif markers.is_meta(fields, title or whole):
-            reason = "meta"
-        elif not self._settings.keep_nsfw and (
-            markers.any_set(fields, markers.NSFW_FLAGS) or re.search(r"\bNSFW\b", title)
-        ):
-            reason = "nsfw"
-        else:
-            reason = self._fault(title, story, words)
-        external_id = as_text(fields.get(columns.id or ""))[:100].encode(errors="replace").decode() or None
+        reason = self._reason_in_markers(fields, flags, title, whole) or self._reason_in_text(title, story, words)
+        external_id = _storable(as_text(fields.get(columns.id or ""))[:100]) or None
         post = Post(id=digest(words), title=title, body=story, origin=_origin(entry, is_alone), external_id=external_id)
-        return Screened(entry.place, post, whole, len(raw), reason)
+        return Screened(entry.place, post, whole, len(raw_body), reason)
 
-    def _fault(self, title: str, story: str, own: list[str]) -> str | None:
+    def _count_flags(self, flags: list[markers.RemovalFlag]) -> None:
+        for flag in flags:
+            self.flags.setdefault(flag.column, 0)
+            if flag.is_set:
+                self.flags[flag.column] += 1
+
+    def _reason_in_markers(
+        self, fields: markers.Fields, flags: list[markers.RemovalFlag], title: str, whole: str
+    ) -> str | None:
+        if any(flag.is_set for flag in flags) or markers.is_notice(title, whole):
+            return "removed"
+        if markers.is_meta(fields, title or whole):
+            return "meta"
+        if not self._settings.keep_nsfw and markers.is_nsfw(fields, title):
+            return "nsfw"
+        return None
+
+    def _reason_in_text(self, title: str, story: str, story_words: list[str]) -> str | None:
         if not story:
             return "empty"
-        words = words_of(title) + own
-        # Scripts that put no spaces between words would otherwise count as short.
-        unspaced = len(story) > 40 and sum(map(str.isascii, story[:200])) < len(story[:200]) / 2
-        if not unspaced and (len(words) < self._settings.min_words or len(own) < MIN_BODY_WORDS):
+        words = words_of(title) + story_words
+        has_few_words = len(words) < self._settings.min_words or len(story_words) < MIN_BODY_WORDS
+        if has_few_words and not _may_be_unspaced(story):
             return "too_short"
-        if sum(word in self._english for word in own) < MIN_ENGLISH_SHARE * max(len(own), 1):
+        english_words = sum(1 for word in story_words if word in self._english)
+        if english_words < MIN_ENGLISH_SHARE * max(len(story_words), 1):
             return "not_english"
-        if not (found := self._excluded.groups_in(words)):
+        return self._excluded_topic(words)
+
+    def _excluded_topic(self, words: list[str]) -> str | None:
+        """Return the first excluded topic in these words. An idiom excuses a topic, but no term of the user's."""
+        mentioned = self._excluded.groups_in(words)
+        if not mentioned:
             return None
-        meant = self._excluded.groups_in(self._harmless.sub("_", " ".join(words)).split())
-        return next((name for name in found if name in meant or name == "excluded_term"), None)
+        without_idioms = self._harmless.sub("_", " ".join(words)).split()
+        meant = self._excluded.groups_in(without_idioms)
+        for topic in mentioned:
+            if topic in meant or topic == "excluded_term":
+                return topic
+        return None
+
+
+def _crossposted(fields: markers.Fields) -> dict[str, Any] | None:
+    """Return the fields of the post that this one is a crosspost of, if it is one."""
+    parents = fields.get("crosspost_parent_list")
+    if isinstance(parents, list) and parents and isinstance(parents[0], dict):
+        return parents[0]
+    return None
+
+
+def _may_be_unspaced(story: str) -> bool:
+    """Tell whether a text may be in a script with no spaces between words, which would make it count as short."""
+    opening = story[:200]
+    ascii_characters = sum(1 for character in opening if character.isascii())
+    return len(story) > 40 and ascii_characters < len(opening) / 2
 
 
 def _spelt_out(phrases: tuple[str, ...]) -> list[str]:
-    return [" ".join(words) for one in phrases for words in product(*(word.split("|") for word in one.split()))]
+    """Expand the alternatives in phrases, so that "sexual|sex abuse" gives two."""
+    spelt_out = []
+    for phrase in phrases:
+        alternatives = [word.split("|") for word in phrase.split()]
+        spelt_out += [" ".join(words) for words in product(*alternatives)]
+    return spelt_out
 
 
 def _origin(entry: Entry, is_alone: bool) -> str:
-    """Where the post was read, less its author. Downloaders put that in the name of a post's or a user's file."""
+    """Say where the post was read, less its author. Downloaders put that in the name of a post's or a user's file."""
     if is_alone:
         return "a file of its own"
-    origin = re.sub(r"(?i)^(u|user)[_-][^,.]+", "[user]", entry.place.rpartition("/")[2])
-    for name in _AUTHORS:
-        if len(author := as_text(entry.fields.get(name))) > 2 and author.lower() in origin.lower():
+    _, _, origin = entry.place.rpartition("/")
+    origin = re.sub(r"(?i)^(u|user)[_-][^,.]+", "[user]", origin)
+    for column in _AUTHORS:
+        author = as_text(entry.fields.get(column))
+        if len(author) > 2 and author.lower() in origin.lower():
             origin = re.sub(re.escape(author), "[user]", origin, flags=re.I)
-    return origin.encode(errors="replace").decode()
+    return _storable(origin)
+
+
+def _storable(text: str) -> str:
+    """Replace lone surrogates, which SQLite refuses."""
+    return text.encode(errors="replace").decode()
 
 
 def _subreddit(name: object) -> str:
