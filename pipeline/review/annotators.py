@@ -11,8 +11,12 @@ from chiaroscuro.pipeline.review.assignment import shortage
 from chiaroscuro.pipeline.review.crowd import FAILED_CHECKS
 from chiaroscuro.pipeline.review.flagging import clearly_worse, same_share
 from chiaroscuro.pipeline.review.team import rule_of
-from chiaroscuro.pipeline.store import decisions, review, standing, workers
-from chiaroscuro.taxonomy.records import Labels, Record
+from chiaroscuro.pipeline.store import decisions, remembered, review, standing, workers
+from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.taxonomy.records import Record
+
+# For each item by its id, each person's last answer.
+LatestAnswers = dict[str, dict[str, Answer]]
 
 
 class Annotator(Record):
@@ -31,6 +35,19 @@ class Annotator(Record):
     worker_id: str | None
     finished: bool | None
 
+    @property
+    def remark(self) -> str:
+        """The word, if any, that stands beside their name in the table."""
+        if self.voided == FAILED_CHECKS:
+            return "held back"
+        if self.voided:
+            return "voided"
+        if self.flagged:
+            return "flagged"
+        if self.finished:
+            return "finished"
+        return ""
+
 
 class Note(Record):
     item: str
@@ -45,69 +62,134 @@ class ReviewStatus(Record):
     warnings: list[str]
 
     def table(self) -> list[list[str]]:
-        """With its header, for the terminal and the page alike."""
+        """Return a header and a row for each annotator, for the terminal and the page alike."""
         rows = [["Annotator", "", "Answered", "Skipped", "Left", "Seconds", "With others", "With rulings", "Checks"]]
-        for name, own in self.annotators.items():
-            shares = ("–" if x is None else f"{x:.0%}" for x in (own.agreement, own.with_rulings, own.checks))
-            state = "held back" if own.voided == FAILED_CHECKS else "voided" if own.voided else "flagged" * own.flagged
-            counts = (f"{count:,}" for count in (own.answered, own.skipped, own.left))
-            seconds, who = "–" if own.seconds is None else f"{own.seconds:.0f}", own.worker_id or name
-            rows.append([who, state or "finished" * bool(own.finished), *counts, seconds, *shares])
+        for name, annotator in self.annotators.items():
+            rows.append(
+                [
+                    annotator.worker_id or name,
+                    annotator.remark,
+                    f"{annotator.answered:,}",
+                    f"{annotator.skipped:,}",
+                    f"{annotator.left:,}",
+                    _shown(annotator.seconds, ".0f"),
+                    _shown(annotator.agreement, ".0%"),
+                    _shown(annotator.with_rulings, ".0%"),
+                    _shown(annotator.checks, ".0%"),
+                ]
+            )
         return rows
 
 
 def review_status(project: Project) -> ReviewStatus:
     store = project.store
-    items, voided = review.latest_of_all(store), decisions.voided(store)
+    latest = review.latest_of_all(store)
+    voided = decisions.voided(store)
+    flagged = _flagged(store, latest, voided)
+    annotators = _annotators(store, latest, voided, flagged)
+    return ReviewStatus(
+        annotators=annotators,
+        items=review.counts(store),
+        notes=_notes(latest),
+        warnings=_warnings(project, annotators, voided, flagged),
+    )
+
+
+def _flagged(store: Store, latest: LatestAnswers, voided: dict[str, str]) -> dict[str, str]:
+    labels_that_count = []
+    for answers in latest.values():
+        labels_that_count.append(
+            {name: answer.labels for name, answer in answers.items() if answer.labels and name not in voided}
+        )
     asked = review.asked(store)
+    return clearly_worse(labels_that_count, [asked[item_id] for item_id in latest])
+
+
+def _annotators(
+    store: Store, latest: LatestAnswers, voided: dict[str, str], flagged: dict[str, str]
+) -> dict[str, Annotator]:
     crowd = {worker.name: worker for worker in workers.everyone(store)}
-    given = [{name: one.labels for name, one in own.items() if one.labels} for own in items.values()]
-    counting = [{name: labels for name, labels in own.items() if name not in voided} for own in given]
-    answers: dict[str, list[Answer]] = defaultdict(list)
-    seen_by: dict[str, list[dict[str, Labels]]] = defaultdict(list)
-    for own, labels in zip(items.values(), given, strict=True):
-        for name, answer in own.items():
-            answers[name].append(answer)
-            seen_by[name] += [labels] * bool(answer.labels)
-    flagged, annotators = clearly_worse(counting, [asked[id] for id in items]), {}
-    for name in dict.fromkeys([*store.get("annotators", ()), *review.people(store), *crowd]):
-        times = [answer.seconds for answer in answers[name] if answer.seconds is not None]
-        checks = [
-            c.right_labels / 2 for c in workers.checks_of(store, name) if not c.practice and c.right_labels is not None
-        ]
-        pairs = [(other, same_share(own[name], own[other])) for own in seen_by[name] for other in own if other != name]
+    # For each person, all the answers to each item that they answered.
+    items_by_person: dict[str, list[dict[str, Answer]]] = defaultdict(list)
+    for item_answers in latest.values():
+        for name in item_answers:
+            items_by_person[name].append(item_answers)
+
+    annotators = {}
+    for name in dict.fromkeys([*remembered.ANNOTATORS.get(store), *review.people(store), *crowd]):
+        answers = [item_answers[name] for item_answers in items_by_person[name]]
+        times = [answer.seconds for answer in answers if answer.seconds is not None]
+        with_others, with_rulings = _agreement(name, items_by_person[name], voided)
+        worker = crowd.get(name)
         annotators[name] = Annotator(
-            answered=len(seen_by[name]),
-            skipped=len(answers[name]) - len(seen_by[name]),
-            left=sum(not done for _, done in review.queue(store, name)),
+            answered=sum(1 for answer in answers if answer.labels),
+            skipped=sum(1 for answer in answers if not answer.labels),
+            left=sum(1 for _, done in review.queue(store, name) if not done),
             seconds=median(times) if times else None,
-            agreement=_mean([same for other, same in pairs if other and other not in voided]),
-            with_rulings=_mean([same for other, same in pairs if other == ADJUDICATOR]),
-            checks=_mean(checks),
+            agreement=with_others,
+            with_rulings=with_rulings,
+            checks=_share_right_in_checks(store, name),
             flagged=name in flagged or voided.get(name) == FAILED_CHECKS,
             voided=voided.get(name),
-            worker_id=crowd[name].external_id if name in crowd else None,
-            finished=bool(crowd[name].finished) if name in crowd else None,
+            worker_id=worker.external_id if worker else None,
+            finished=bool(worker.finished) if worker else None,
         )
+    return annotators
+
+
+def _agreement(
+    name: str, items: Sequence[dict[str, Answer]], voided: dict[str, str]
+) -> tuple[float | None, float | None]:
+    """Return the share of a person's labels that are the same as other annotators', and as the adjudicator's."""
+    with_others = []
+    with_rulings = []
+    for answers in items:
+        labels = answers[name].labels
+        if not labels:
+            continue
+        for person, answer in answers.items():
+            if person == name or not answer.labels:
+                continue
+            if person == ADJUDICATOR:
+                with_rulings.append(same_share(labels, answer.labels))
+            elif person not in voided:
+                with_others.append(same_share(labels, answer.labels))
+    return _mean(with_others), _mean(with_rulings)
+
+
+def _share_right_in_checks(store: Store, name: str) -> float | None:
+    checks = [check for check in workers.checks_of(store, name) if not check.practice]
+    return _mean([check.right_labels / 2 for check in checks if check.right_labels is not None])
+
+
+def _notes(latest: LatestAnswers) -> list[Note]:
+    notes = []
+    for item_id, answers in latest.items():
+        for name, answer in answers.items():
+            if answer.note:
+                notes.append(Note(item=item_id, person=name or "adjudicator", note=answer.note))
+    return notes
+
+
+def _warnings(
+    project: Project, annotators: dict[str, Annotator], voided: dict[str, str], flagged: dict[str, str]
+) -> list[str]:
     warnings = [
         f"{annotators[name].worker_id or name} agrees {why} Read some of their answers. `review void` withdraws them."
         for name, why in flagged.items()
     ]
     if any(name.startswith(WORKER) and reason == FAILED_CHECKS for name, reason in voided.items()):
         warnings.append("Those held back failed the check items. `review void ID --undo` lets their answers count.")
-    if rule_of(project) != standing.gold_rule(store):
+    if rule_of(project) != standing.gold_rule(project.store):
         warnings.append("The rule for gold in chiaroscuro.yaml takes effect with the next `review export`.")
-    return ReviewStatus(
-        annotators=annotators,
-        items=review.counts(store),
-        notes=[
-            Note(item=id, person=name or "adjudicator", note=answer.note)
-            for id, own in items.items()
-            for name, answer in own.items()
-            if answer.note
-        ],
-        warnings=[*warnings, *identity.twins(store), *filter(None, [shortage(project)])],
-    )
+    warnings += identity.twins(project.store)
+    if too_few_people := shortage(project):
+        warnings.append(too_few_people)
+    return warnings
+
+
+def _shown(number: float | None, format_spec: str) -> str:
+    return "–" if number is None else format(number, format_spec)
 
 
 def _mean(values: Sequence[float]) -> float | None:

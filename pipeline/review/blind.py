@@ -22,14 +22,15 @@ class BlindItem(Record):
 
 def blind(project: Project, id: str, version_id: str) -> BlindItem:
     row = scenes.row_by_id(project.store, version_id)
-    taxonomy, version = project.taxonomy, row.version
-    # An emotion that the taxonomy no longer has leaves the valence that its scene was stored with.
-    stored = VALENCES if scenes.standing_of(project.store, row.scene_id).a_is_positive else VALENCES[::-1]
-    people = [
-        BlindPerson(role=agent.role or "", options=taxonomy.names(taxonomy.valence(agent.emotion or agent.gold) or own))
-        for agent, own in zip(version.agents, stored, strict=True)
-    ]
-    return BlindItem(id=id, sentence=version.sentence, people=people)
+    taxonomy = project.taxonomy
+    a_is_positive = scenes.standing_of(project.store, row.scene_id).a_is_positive
+    stored_valences = VALENCES if a_is_positive else VALENCES[::-1]
+    people = []
+    for agent, stored_valence in zip(row.version.agents, stored_valences, strict=True):
+        # An emotion that the taxonomy no longer has leaves the valence that its scene was stored with.
+        valence = taxonomy.valence(agent.emotion or agent.gold) or stored_valence
+        people.append(BlindPerson(role=agent.role or "", options=taxonomy.names(valence)))
+    return BlindItem(id=id, sentence=row.version.sentence, people=people)
 
 
 def unanswered(project: Project, person: str) -> list[BlindItem]:

@@ -3,57 +3,84 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from rapidfuzz.distance import OSA
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.records import WORKER
-from chiaroscuro.pipeline.store import assignments, decisions, review
+from chiaroscuro.pipeline.store import assignments, decisions, remembered, review
 from chiaroscuro.pipeline.store.database import Store
-
-# Pairs of alike names that were once on the team together, and so are two people.
-_DIFFERENT = "different_people"
 
 
 def known(store: Store) -> list[str]:
-    names = [*store.get("annotators", ()), *review.people(store), *assignments.loads(store)]
+    """Return everyone who is on the team, has answered or has been given an item, crowd workers aside."""
+    names = [*remembered.ANNOTATORS.get(store), *review.people(store), *assignments.loads(store)]
     return [name for name in dict.fromkeys(names) if not name.startswith(WORKER)]
 
 
 def spelt_as_before(name: str, people: Sequence[str]) -> str:
-    return name if name in people else next((own for own in people if _folded(own) == _folded(name)), name)
+    """Return the name as it is among `people`, if it is there but for its case or spacing."""
+    if name in people:
+        return name
+    for person in people:
+        if _folded(person) == _folded(name):
+            return person
+    return name
 
 
-def refuse_if_doubtful(name: str, others: Sequence[str], place: str) -> None:
-    if other := next((own for own in others if _alike(name, own)), None):
+def refuse_if_doubtful(name: str, people: Sequence[str], place: str) -> None:
+    """Refuse a new name that may be another spelling of a known one."""
+    similar = next((person for person in people if _alike(name, person)), None)
+    if similar:
         raise InputError(
-            f"{place}: '{name}' is new here, and much like '{other}'. If they are one person, write '{other}'. "
+            f"{place}: '{name}' is new here, and much like '{similar}'. If they are one person, write '{similar}'. "
             "If they are two, name both once in --annotators."
         )
 
 
 def note_as_different(store: Store, names: Sequence[str]) -> None:
-    if pairs := {(a, b) for a, b in combinations(sorted(names), 2) if _alike(a, b)}:
-        store.set(_DIFFERENT, sorted(pairs | {(a, b) for a, b in store.get(_DIFFERENT, ())}))
+    """Remember that alike names which are on the team together are two people."""
+    pairs = {(a, b) for a, b in combinations(sorted(names), 2) if _alike(a, b)}
+    if pairs:
+        pairs.update(remembered.DIFFERENT_PEOPLE.get(store))
+        remembered.DIFFERENT_PEOPLE.set(store, sorted(pairs))
 
 
 def twins(store: Store) -> list[str]:
-    """A warning for each two names that may be one person, who could then make gold alone."""
-    people = sorted(
-        name for name in {*review.people(store)} - {*decisions.voided(store)} if not name.startswith(WORKER)
-    )
-    team, different = set(store.get("annotators", ())), store.get(_DIFFERENT, ())
-    pairs = [(a, b) for a, b in combinations(people, 2) if _alike(a, b) and not ({a, b} <= team or [a, b] in different)]
-    if numbered := [name for name in people if name.startswith("label-studio-")]:
-        items = review.latest_of_all(store).values()
-        for number, name in ((number, name) for number in numbered for name in people if name not in numbered):
-            same = [own[number].labels == own[name].labels for own in items if {number, name} <= own.keys()]
-            pairs += [(name, number)] * (bool(same) and all(same))
+    """Return a warning for each two names that may be one person, who could then make gold alone."""
+    voided = decisions.voided(store)
+    people = sorted(name for name in review.people(store) if name not in voided and not name.startswith(WORKER))
     return [
         f"'{a}' and '{b}' may be one person, who then made gold alone. If so, withdraw one with `review void`."
-        for a, b in pairs
+        for a, b in _pairs_with_alike_names(store, people) + _pairs_with_same_answers(store, people)
     ]
+
+
+def _pairs_with_alike_names(store: Store, people: Sequence[str]) -> list[tuple[str, str]]:
+    team = remembered.ANNOTATORS.get(store)
+    different = remembered.DIFFERENT_PEOPLE.get(store)
+    pairs = []
+    for a, b in combinations(people, 2):
+        known_to_differ = (a in team and b in team) or (a, b) in different
+        if _alike(a, b) and not known_to_differ:
+            pairs.append((a, b))
+    return pairs
+
+
+def _pairs_with_same_answers(store: Store, people: Sequence[str]) -> list[tuple[str, str]]:
+    """Pair each nameless Label Studio user with anyone who gave the same answer to every item that they share."""
+    nameless = [name for name in people if name.startswith("label-studio-")]
+    if not nameless:
+        return []
+    named = [name for name in people if name not in nameless]
+    items = review.latest_of_all(store).values()
+    pairs = []
+    for user, name in product(nameless, named):
+        shared = [answers for answers in items if user in answers and name in answers]
+        if shared and all(answers[user].labels == answers[name].labels for answers in shared):
+            pairs.append((name, user))
+    return pairs
 
 
 def _folded(name: str) -> str:
@@ -61,14 +88,25 @@ def _folded(name: str) -> str:
 
 
 def _alike(a: str, b: str) -> bool:
-    """The same but for accents, marks or one letter, or the one is a part of the other. Other numbers differ."""
-    parts = [
-        re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", _folded(n)))) for n in (a, b)
-    ]
-    x, y = sorted(map("".join, parts), key=len)
-    numbers = [re.sub(r"\D", "", own) for own in (x, y)]
-    if all(numbers) and numbers[0] != numbers[1]:
+    """Tell whether two names are the same but for accents, marks or one letter, or one begins with all of the other.
+
+    Names with different numbers in them, such as rater1 and rater2, are never alike.
+    """
+    words_a = _plain_words(a)
+    words_b = _plain_words(b)
+    shorter, longer = sorted(["".join(words_a), "".join(words_b)], key=len)
+    digits_in_shorter = re.sub(r"\D", "", shorter)
+    digits_in_longer = re.sub(r"\D", "", longer)
+    if digits_in_shorter and digits_in_longer and digits_in_shorter != digits_in_longer:
         return False
-    shorter, longer = sorted(parts, key=len)
-    is_part = len(shorter) < len(longer) and longer[: len(shorter)] == shorter
-    return x == y or is_part or (len(x) > 2 and OSA.distance(x, y) <= 1)
+    if shorter == longer:
+        return True
+    fewer_words, more_words = sorted([words_a, words_b], key=len)
+    if more_words[: len(fewer_words)] == fewer_words:
+        return True
+    return len(shorter) > 2 and OSA.distance(shorter, longer) <= 1
+
+
+def _plain_words(name: str) -> list[str]:
+    without_accents = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", _folded(name)))
+    return re.findall(r"[^\W_]+", without_accents)

@@ -1,16 +1,15 @@
 """Tasks and a labelling config for Label Studio, and its three kinds of export."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.entries import Entry, as_text
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.review.blind import unanswered
+from chiaroscuro.pipeline.review.blind import BlindItem, unanswered
 from chiaroscuro.pipeline.review.returns import Returned
 
 # The choices come from each task, because which person is the positive one varies.
@@ -28,52 +27,77 @@ _LABELS = ("emotion_a", "emotion_b")
 Users = dict[str, dict[str, str]]
 
 
+class _Annotation(NamedTuple):
+    # Its `person` is still Label Studio's user number, or empty if the export gives none.
+    row: Returned
+    # The annotator whom the task was exported for, or empty if it was made elsewhere.
+    assignee: str
+
+
 def write_tasks(project: Project, annotators: Sequence[str], folder: Path) -> dict[Path, int]:
-    """A file of tasks for each annotator, since Label Studio shows a project's answers to all its members."""
+    """Write a file of tasks for each annotator, since Label Studio shows a project's answers to all its members."""
     written = {}
     for name in annotators:
-        tasks = []
-        for item in unanswered(project, name):
-            data: dict[str, Any] = {"item_id": item.id, "assigned_to": name, "sentence": item.sentence}
-            for side, person in zip("ab", item.people, strict=True):
-                options = [{"value": e, "hint": project.taxonomy.emotions[e].trigger} for e in person.options]
-                data |= {f"agent_{side}": person.role, f"options_{side}": options}
-            tasks.append({"data": data})
+        tasks = [_task(project, item, name) for item in unanswered(project, name)]
         if tasks:
-            write_text(path := folder / f"{name}.tasks.json", json.dumps(tasks, ensure_ascii=False, indent=1))
+            path = folder / f"{name}.tasks.json"
+            write_text(path, json.dumps(tasks, ensure_ascii=False, indent=1))
             written[path] = len(tasks)
     if written:
-        write_text(path := folder / "label-studio-config.xml", CONFIG)
+        path = folder / "label-studio-config.xml"
+        write_text(path, CONFIG)
         written[path] = 0
     return written
+
+
+def _task(project: Project, item: BlindItem, annotator: str) -> dict[str, Any]:
+    emotions = project.taxonomy.emotions
+    data: dict[str, Any] = {"item_id": item.id, "assigned_to": annotator, "sentence": item.sentence}
+    for side, person in zip("ab", item.people, strict=True):
+        data[f"agent_{side}"] = person.role
+        data[f"options_{side}"] = [{"value": name, "hint": emotions[name].trigger} for name in person.options]
+    return {"data": data}
 
 
 def is_export(entry: Entry) -> bool:
     return not entry.fields.keys().isdisjoint(("annotations", "annotation_id", "completed_by"))
 
 
-def read_export(entries: Sequence[Entry], names: Mapping[str, str], remembered: Users, file: Path) -> list[Returned]:
-    """Each person's latest annotation of each task. `names` is what --user says, and `remembered` is added to."""
-    found = [annotation for entry in entries for annotation in _annotations(entry)]
-    users = defaultdict[str, set[str]](set)
-    for returned, assignee in found:
-        users[assignee] |= {returned.person} - {""}
-    for assignee, numbers in users.items():
-        for number in sorted(numbers):
-            own = _person(number, assignee, len(numbers) == 1, names.get(number), remembered, file)
-            remembered.setdefault(assignee, {})[number] = own
+def read_export(entries: Sequence[Entry], names: Mapping[str, str], users: Users, file: Path) -> list[Returned]:
+    """Return each person's latest annotation of each task. `names` is what --user says, and `users` is added to."""
+    annotations: list[_Annotation] = []
+    for entry in entries:
+        annotations += _annotations(entry)
+    _identify_users(annotations, names, users, file)
+
     latest: dict[tuple[str, str], Returned] = {}
-    for returned, assignee in sorted(found, key=lambda one: one[0].given or ""):
-        person = remembered[assignee][returned.person] if returned.person else assignee
-        if not person and any(returned.cells.values()):
-            raise InputError(f"{returned.place}: cannot tell whose answer this is. Export again, as JSON.")
-        latest[person, returned.id or returned.place] = returned._replace(person=person)
+    for row, assignee in sorted(annotations, key=lambda annotation: annotation.row.given or ""):
+        person = users[assignee][row.person] if row.person else assignee
+        if not person and any(row.cells.values()):
+            raise InputError(f"{row.place}: cannot tell whose answer this is. Export again, as JSON.")
+        latest[person, row.id or row.place] = row._replace(person=person)
     return list(latest.values())
 
 
-def _person(number: str, assignee: str, alone: bool, named: str | None, remembered: Users, file: Path) -> str:
-    """The numbers belong to one Label Studio, and each annotator may run their own."""
-    before = remembered.get(assignee, {})
+def _identify_users(annotations: Sequence[_Annotation], names: Mapping[str, str], users: Users, file: Path) -> None:
+    """Add to `users` the name behind each user number in these annotations."""
+    numbers_by_assignee: dict[str, set[str]] = {}
+    for row, assignee in annotations:
+        numbers = numbers_by_assignee.setdefault(assignee, set())
+        if row.person:
+            numbers.add(row.person)
+    for assignee, numbers in numbers_by_assignee.items():
+        for number in sorted(numbers):
+            name = _person(number, assignee, len(numbers) == 1, names.get(number), users, file)
+            users.setdefault(assignee, {})[number] = name
+
+
+def _person(number: str, assignee: str, alone: bool, named: str | None, users: Users, file: Path) -> str:
+    """Return the name of a user who answered an assignee's tasks. `alone` says that nobody else in this file did.
+
+    A number means nothing across assignees, since each annotator may run a Label Studio of their own.
+    """
+    before = users.get(assignee, {})
     if number in before:
         if named and named.casefold() != before[number].casefold():
             raise InputError(
@@ -81,9 +105,11 @@ def _person(number: str, assignee: str, alone: bool, named: str | None, remember
                 f"person. If that was a mistake, run `review void {before[number]}` first."
             )
         return before[number]
-    elsewhere = sorted({own[number] for own in remembered.values() if number in own} - {assignee})
-    if named or not assignee:
-        return named or next(iter(elsewhere), f"label-studio-{number}")
+    if named:
+        return named
+    elsewhere = sorted({names[number] for names in users.values() if number in names} - {assignee})
+    if not assignee:
+        return elsewhere[0] if elsewhere else f"label-studio-{number}"
     if alone and not before and not elsewhere:
         return assignee
     doubt = f"was {elsewhere[0]} in other tasks" if elsewhere else "is not the only one to have answered them"
@@ -92,32 +118,45 @@ def _person(number: str, assignee: str, alone: bool, named: str | None, remember
     )
 
 
-def _annotations(entry: Entry) -> Iterator[tuple[Returned, str]]:
-    """From a task with its annotations, a flat row, or one annotation as a storage export holds it."""
+def _annotations(entry: Entry) -> Iterator[_Annotation]:
+    """Read a task with its annotations, a flat row, or one annotation as a storage export holds it."""
     fields = entry.fields
     task = fields["task"] if isinstance(fields.get("task"), dict) else fields
-    data = task["data"] if isinstance(task.get("data"), dict) else task
-
-    def returned(own: dict[str, Any], user: object, cells: dict[str, str]) -> tuple[Returned, str]:
-        user = user.get("id") if isinstance(user, dict) else user
-        id, sentence = as_text(data.get("item_id") or data.get("scene_id")), as_text(data.get("sentence"))
-        seconds, given = as_text(own.get("lead_time")), as_text(own.get("updated_at")) or None
-        roles = as_text(data.get("agent_a")), as_text(data.get("agent_b"))
-        answer = Returned(entry.place, id, sentence, roles, as_text(user), cells, bool(own.get("was_cancelled")), "")
-        timed = answer._replace(
-            seconds=float(seconds) if seconds.replace(".", "", 1).isdecimal() else None, given=given
-        )
-        return timed, as_text(data.get("assigned_to"))
-
+    task_data = task["data"] if isinstance(task.get("data"), dict) else task
     annotations = [fields] if "completed_by" in fields else fields.get("annotations")
     if not isinstance(annotations, list):
-        yield returned(fields, fields.get("annotator"), {name: as_text(fields.get(name)) for name in _LABELS})
+        cells = {name: as_text(fields.get(name)) for name in _LABELS}
+        yield _annotation(entry.place, task_data, fields, fields.get("annotator"), cells)
         return
     try:
         for annotation in annotations:
-            chosen = {r["from_name"]: ", ".join(r["value"].get("choices", [])) for r in annotation["result"]}
-            yield returned(annotation, annotation["completed_by"], {name: chosen.get(name, "") for name in _LABELS})
+            chosen = {}
+            for result in annotation["result"]:
+                chosen[result["from_name"]] = ", ".join(result["value"].get("choices", []))
+            cells = {name: chosen.get(name, "") for name in _LABELS}
+            yield _annotation(entry.place, task_data, annotation, annotation["completed_by"], cells)
     except (KeyError, TypeError, AttributeError):
         raise InputError(
             f"{entry.place}: not an annotation as Label Studio writes it. Export again, as JSON."
         ) from None
+
+
+def _annotation(
+    place: str, task_data: dict[str, Any], annotation: dict[str, Any], user: object, cells: dict[str, str]
+) -> _Annotation:
+    user_number = user.get("id") if isinstance(user, dict) else user
+    lead_time = as_text(annotation.get("lead_time"))
+    is_timed = lead_time.replace(".", "", 1).isdecimal()
+    row = Returned(
+        place=place,
+        id=as_text(task_data.get("item_id") or task_data.get("scene_id")),
+        sentence=as_text(task_data.get("sentence")),
+        roles=(as_text(task_data.get("agent_a")), as_text(task_data.get("agent_b"))),
+        person=as_text(user_number),
+        cells=cells,
+        skipped=bool(annotation.get("was_cancelled")),
+        note="",
+        seconds=float(lead_time) if is_timed else None,
+        given=as_text(annotation.get("updated_at")) or None,
+    )
+    return _Annotation(row, as_text(task_data.get("assigned_to")))

@@ -5,7 +5,8 @@ import secrets
 
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import ADJUDICATOR
-from chiaroscuro.pipeline.store import assignments, decisions
+from chiaroscuro.pipeline.review.team import active_annotators
+from chiaroscuro.pipeline.store import assignments, remembered
 from chiaroscuro.pipeline.store.database import Store
 
 # The study link lets workers in, and is stored like a person's.
@@ -20,13 +21,15 @@ def issue_token(store: Store, person: str) -> str:
 
 
 def issue_links(project: Project, address: str, revoke_old: bool = False) -> dict[str, str]:
-    """A new link for each annotator, for the adjudicator, and for the study if there is a crowd."""
+    """Make a new link for each annotator, for the adjudicator, and for the study if there is a crowd."""
     store = project.store
     with store.transaction():
         assignments.add_links(store, {}, revoke_old)
-        store.set(ADDRESS, address)
-        people = [name for name in store.get("annotators") if name not in decisions.voided(store)]
-        links = {name or "adjudicator": f"{address}#{issue_token(store, name)}" for name in (*people, ADJUDICATOR)}
+        remembered.REVIEW_ADDRESS.set(store, address)
+        links = {}
+        for name in active_annotators(store):
+            links[name] = f"{address}#{issue_token(store, name)}"
+        links["adjudicator"] = f"{address}#{issue_token(store, ADJUDICATOR)}"
         if crowd := project.config.review.crowd:
             links["study link"] = f"{address}?study={issue_token(store, STUDY)}&{crowd.id_parameter}="
     return links

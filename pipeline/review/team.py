@@ -6,7 +6,8 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import GoldRule
 from chiaroscuro.pipeline.review import identity
-from chiaroscuro.pipeline.store import assignments, decisions, review, scenes, standing
+from chiaroscuro.pipeline.store import assignments, decisions, remembered, review, scenes, standing
+from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import notify
 
 
@@ -16,38 +17,65 @@ class Team(NamedTuple):
 
 
 def team(project: Project) -> Team:
-    """As the settings say, or else as it was last time. Voided people are still listed."""
-    settings, store = project.config.review, project.store
-    before, remembered, people = store.get("annotators", []), store.get("per_item", 0), identity.known(store)
-    names = [identity.spelt_as_before(name, people) for name in settings.annotators] or before
-    for name in (name for name in names if name not in people):
-        identity.refuse_if_doubtful(name, [own for own in review.people(store) if own not in names], "Annotators")
+    """Return the team as the settings say, or else as it was last time. Voided people are still listed."""
+    settings = project.config.review
+    names_before = remembered.ANNOTATORS.get(project.store)
+    per_item_before = remembered.PER_ITEM.get(project.store)
+    names = _names(project)
     if settings.crowd:
-        return Team(names, settings.per_item or remembered or 2)
-    names = names or [f"annotator_{number + 1}" for number in range(settings.per_item or 2)]
-    if settings.per_item and settings.per_item > len(names):
-        raise InputError(
-            f"Each item is to go to {settings.per_item} annotators, but the team has {len(names)}. Name more."
-        )
-    if settings.per_item or {*names} == {*before}:
-        return Team(names, settings.per_item or remembered)
+        return Team(names, settings.per_item or per_item_before or 2)
+    if not names:
+        names = [f"annotator_{number + 1}" for number in range(settings.per_item or 2)]
+
+    if settings.per_item:
+        if settings.per_item > len(names):
+            raise InputError(
+                f"Each item is to go to {settings.per_item} annotators, but the team has {len(names)}. Name more."
+            )
+        return Team(names, settings.per_item)
+    if set(names) == set(names_before):
+        return Team(names, per_item_before)
+    if len(names) == 1 and per_item_before <= 1:
+        return Team(names, 1)
     # A team that shrinks to one must not start making gold alone.
-    return Team(names, max(min(remembered, len(names)), 2) if len(names) > 1 or remembered > 1 else 1)
+    return Team(names, max(min(per_item_before, len(names)), 2))
+
+
+def _names(project: Project) -> list[str]:
+    """Return the names in the settings, or else the last team's. Refuses one that may misspell a former member's."""
+    store = project.store
+    known = identity.known(store)
+    names = [identity.spelt_as_before(name, known) for name in project.config.review.annotators]
+    if not names:
+        return remembered.ANNOTATORS.get(store)
+    for name in names:
+        if name not in known:
+            former_members = [person for person in review.people(store) if person not in names]
+            identity.refuse_if_doubtful(name, former_members, "Annotators")
+    return names
+
+
+def active_annotators(store: Store) -> list[str]:
+    """Return the stored team, less those who are voided."""
+    voided = decisions.voided(store)
+    return [name for name in remembered.ANNOTATORS.get(store) if name not in voided]
 
 
 def adopt(project: Project) -> Team:
     """Store the team and the rule. Those who have left lose their links."""
-    store, (names, per_item) = project.store, team(project)
+    store = project.store
+    names, per_item = team(project)
     with store.transaction():
-        if gone := [name for name in store.get("annotators", ()) if name not in names]:
+        gone = [name for name in remembered.ANNOTATORS.get(store) if name not in names]
+        if gone:
             notify(f"The annotators are now {', '.join(names)}. What {', '.join(gone)} left unanswered goes to them.")
             assignments.remove_links(store, gone)
-        if per_item == 1 != store.get("per_item"):
+        if per_item == 1 and remembered.PER_ITEM.get(store) != 1:
             notify("Each item goes to one annotator, so one person's answer will be gold.")
         review.set_needed(store, per_item, may_lower=per_item > 1 and project.config.review.per_item is not None)
         identity.note_as_different(store, names)
-        store.set("annotators", names)
-        store.set("per_item", per_item)
+        remembered.ANNOTATORS.set(store, names)
+        remembered.PER_ITEM.set(store, per_item)
         adopt_rule(project)
     return Team(names, per_item)
 
@@ -57,9 +85,13 @@ def rule_of(project: Project) -> GoldRule:
 
 
 def adopt_rule(project: Project) -> None:
+    """Store the settings' rule for gold, and tell the user if that changes how many scenes have gold."""
     store = project.store
-    if rule_of(project) != standing.gold_rule(store):
-        before = len(scenes.gold_versions(store))
-        decisions.set_gold_rule(store, rule_of(project))
-        if (after := len(scenes.gold_versions(store))) != before:
-            notify(f"The rule for gold has changed: the scenes with gold go from {before:,} to {after:,}.")
+    rule = rule_of(project)
+    if rule == standing.gold_rule(store):
+        return
+    before = len(scenes.gold_versions(store))
+    decisions.set_gold_rule(store, rule)
+    after = len(scenes.gold_versions(store))
+    if after != before:
+        notify(f"The rule for gold has changed: the scenes with gold go from {before:,} to {after:,}.")

@@ -23,11 +23,14 @@ from chiaroscuro.pipeline.review.annotators import review_status
 from chiaroscuro.pipeline.review.assignment import assign
 from chiaroscuro.pipeline.review.blind import BlindItem, blind
 from chiaroscuro.pipeline.review.crowd import Refused, Study
-from chiaroscuro.pipeline.store import decisions, review, scenes, workers
+from chiaroscuro.pipeline.review.team import active_annotators
+from chiaroscuro.pipeline.store import review, scenes, workers
+from chiaroscuro.pipeline.store.workers import Check
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.taxonomy.records import Labels, Record
 from chiaroscuro.taxonomy.yaml_file import explain
 from chiaroscuro.validators.mentions import locate
+from chiaroscuro.validators.rules import Rules
 
 PAGE = Path(__file__).with_name("page")
 MAX_BODY = 20_000
@@ -39,8 +42,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-
-
 _GONE = "That item was withdrawn, or has gone to someone else, so your list has moved on."
 
 R = TypeVar("R", bound=Record)
@@ -70,19 +71,29 @@ class ReviewServer:
         self._store = project.store
         # An answer is on the disk before it is acknowledged.
         self._store.make_durable()
-        self._config_file, self._both_versions = project.folder / CONFIG_NAME, project.config.review.both_versions
-        self._saved_at, self._in_file = self._config_file.stat().st_mtime_ns, Project.open(project.folder).config.review
+        self._both_versions = project.config.review.both_versions
+        self._config_file = project.folder / CONFIG_NAME
+        self._saved_at = self._config_file.stat().st_mtime_ns
+        self._review_in_file = Project.open(project.folder).config.review
+        # For each person, the id of the item that they were shown last, and when.
         self._shown_at: dict[str, tuple[str, float]] = {}
         self._take_up(project)
 
     def serve(self, listener: socket.socket, prefix: str = "") -> None:
-        """A proxy may pass its path prefix on, or strip it."""
-        files = {"/": "index.html", "/app.js": "app.js", "/app.css": "app.css"}
-        routes: list[BaseRoute] = [Route(url, _file(name)) for url, name in files.items()]
-        routes += [Route("/api/queue", self.queue), Route("/api/items/{id}", self.item, methods=["GET", "POST"])]
-        routes += [Route("/api/status", self.status), Route("/api/join", self.join, methods=["POST"])]
-        routes += [Route("/api/consent", self.consent, methods=["POST"])]
-        app = Starlette(routes=[*routes, *([Mount(prefix, routes=routes)] if prefix else [])])
+        """Serve until stopped, both at the root and under `prefix`, since a proxy may pass that on or strip it."""
+        routes: list[BaseRoute] = [
+            Route("/", _file("index.html")),
+            Route("/app.js", _file("app.js")),
+            Route("/app.css", _file("app.css")),
+            Route("/api/queue", self.queue),
+            Route("/api/items/{id}", self.item, methods=["GET", "POST"]),
+            Route("/api/status", self.status),
+            Route("/api/join", self.join, methods=["POST"]),
+            Route("/api/consent", self.consent, methods=["POST"]),
+        ]
+        if prefix:
+            routes = [*routes, Mount(prefix, routes=routes)]
+        app = Starlette(routes=routes)
         uvicorn.Server(uvicorn.Config(app, log_level="error", access_log=False)).run([listener])
 
     async def queue(self, request: Request) -> Response:
@@ -90,65 +101,51 @@ class ReviewServer:
         triggers = {name: emotion.trigger for name, emotion in self._project.taxonomy.emotions.items()}
         result: dict[str, Any] = {"name": person, "adjudicator": person == ADJUDICATOR, "triggers": triggers}
         if study := self._study_of(person):
-            worker = study.arrive(person)
-            code = study.settings.completion_code if study.finish_if_done(worker) else None
-            items = [{"id": id, "done": done, "practice": practice} for id, done, practice in study.queue(worker)]
-            result["worker"] = {"consent": None if worker.consent else study.consent, "code": code}
-            result |= {"name": worker.external_id, "instructions": study.instructions}
-            items = items if worker.consent and not code else []
+            result |= _worker_queue(study, person)
         else:
-            items = [{"id": id, "done": done} for id, done in review.queue(self._store, person)]
-        return JSONResponse(result | {"items": items}, headers=_HEADERS)
+            result["items"] = [{"id": id, "done": done} for id, done in review.queue(self._store, person)]
+        return JSONResponse(result, headers=_HEADERS)
 
     async def item(self, request: Request) -> Response:
-        person, id = self._person(request), request.path_params["id"]
-        # From here on nothing waits, so what is checked still holds when the answer is stored.
+        """Show an item, or on a POST store the answer to it."""
+        person = self._person(request)
+        id = request.path_params["id"]
         submission = await _body(request, _Submission) if request.method == "POST" else None
-        study, check = self._study_of(person), None
+        # From here on nothing waits, so what is checked still holds when the answer is stored.
+        study = self._study_of(person)
         if study:
-            if (worker := study.arrive(person)).finished or not worker.consent:
-                raise HTTPException(403, "You have finished." if worker.finished else "Agree to take part first.")
-            check = next((own for own in workers.checks_of(self._store, person) if own.id == id), None)
-        item = check or (review.item(self._store, id) if review.is_in_queue(self._store, person, id) else None)
-        if not item or not (shown := blind(self._project, id, item.version_id)).sentence:
+            _require_working(study, person)
+        item = self._item_of(person, id)
+        shown = blind(self._project, id, item.version_id)
+        if not shown.sentence:
             raise HTTPException(404, _GONE)
         revision = scenes.revision_of(self._store, item.version_id)
+
         if not submission:
-            self._shown_at[person] = id, time.monotonic()
+            self._shown_at[person] = (id, time.monotonic())
             # Anyone who knows a worker's id can open their batch, so a worker's answers are never sent back.
-            view = self._view(shown, person, {} if study else review.latest(self._store, id))
-            return JSONResponse(view, headers=_HEADERS)
-        if submission.sentence not in (None, shown.sentence):
-            raise HTTPException(404, "That sentence was corrected while you were reading it. It will come again.")
-        if submission.labels and not shown.offers(submission.labels):
-            raise HTTPException(400, "Choose one of the options for each person.")
-        if not submission.labels and not submission.note.strip():
-            raise HTTPException(400, "Say why.")
+            latest = {} if study else review.latest(self._store, id)
+            return JSONResponse(self._view(shown, person, latest), headers=_HEADERS)
+
+        _require_valid(submission, shown)
+        result: dict[str, Any] = {"stored": True}
         if isinstance(item, Item):
-            last, since = self._shown_at.get(person, (None, 0))
-            seconds = time.monotonic() - since if last == id else None
-            answers.record(
-                self._project,
-                item,
-                Answer(
-                    person=person,
-                    labels=submission.labels,
-                    note=submission.note.strip(),
-                    revision=revision,
-                    seconds=seconds,
-                ),
-            )
-        gold = study.answer_check(person, check, submission.labels) if study and check else None
-        return JSONResponse({"stored": True} | ({"gold": gold} if gold else {}), headers=_HEADERS)
+            self._record(person, item, revision, submission)
+        elif study:
+            practice_gold = study.answer_check(person, item, submission.labels)
+            if practice_gold:
+                result["gold"] = practice_gold
+        return JSONResponse(result, headers=_HEADERS)
 
     async def status(self, request: Request) -> Response:
         if self._person(request) != ADJUDICATOR:
             raise HTTPException(403, "Only the adjudicator may see this.")
-        found = review_status(self._project)
-        return JSONResponse(found.model_dump() | {"table": found.table()}, headers=_HEADERS)
+        status = review_status(self._project)
+        return JSONResponse(status.model_dump() | {"table": status.table()}, headers=_HEADERS)
 
     async def join(self, request: Request) -> Response:
-        query = (await _body(request, _Joining)).query
+        joining = await _body(request, _Joining)
+        query = joining.query
         self._follow_changes()
         if not self._study or links.holder_of(self._store, query.get("study", "")) != links.STUDY:
             raise HTTPException(401, "This study link does not work. Tell the person who runs the study.")
@@ -159,13 +156,40 @@ class ReviewServer:
         return JSONResponse({"token": links.issue_token(self._store, name)}, headers=_HEADERS)
 
     async def consent(self, request: Request) -> Response:
-        if not (study := self._study_of(person := self._person(request))):
+        person = self._person(request)
+        study = self._study_of(person)
+        if not study:
             raise HTTPException(403, "Only a crowd's workers are asked this.")
         study.agree(study.arrive(person))
         return JSONResponse({"stored": True}, headers=_HEADERS)
 
+    def _item_of(self, person: str, id: str) -> Item | Check:
+        """Return the item with this id, or a worker's check item, if it is this person's to answer."""
+        if self._study_of(person):
+            for check in workers.checks_of(self._store, person):
+                if check.id == id:
+                    return check
+        item = review.item(self._store, id) if review.is_in_queue(self._store, person, id) else None
+        if not item:
+            raise HTTPException(404, _GONE)
+        return item
+
+    def _record(self, person: str, item: Item, revision: int, submission: _Submission) -> None:
+        last_shown, shown_at = self._shown_at.get(person, (None, 0))
+        answer = Answer(
+            person=person,
+            labels=submission.labels,
+            note=submission.note.strip(),
+            revision=revision,
+            seconds=time.monotonic() - shown_at if last_shown == item.id else None,
+        )
+        answers.record(self._project, item, answer)
+
     def _take_up(self, project: Project) -> None:
-        """The team is set once. After that it is the stored one, so that another command can change it."""
+        """Start to serve with a project's settings.
+
+        Their team is stored once. After that the stored one counts, so that another command can change it.
+        """
         crowd = project.config.review.crowd
         self._study = Study(project, crowd) if crowd else None
         assign(project)
@@ -174,18 +198,9 @@ class ReviewServer:
         self._assigned_at = time.monotonic()
 
     def _follow_changes(self) -> None:
-        """Of the settings, and of the scenes, which a running build adds to."""
+        """Take up changed settings, and now and then the scenes that a running build has added."""
         try:
-            if (saved_at := self._config_file.stat().st_mtime_ns) != self._saved_at:
-                self._saved_at, config = saved_at, Project.open(self._project.folder).config
-                same = {
-                    key: None
-                    for key in ("annotators", "per_item")
-                    if dict(config.review)[key] == dict(self._in_file)[key]
-                }
-                own = config.review.model_dump() | same | ({"both_versions": True} if self._both_versions else {})
-                self._in_file = config.review
-                self._take_up(self._project.with_config(config.model_copy(update={"review": Review(**own)})))
+            self._reload_settings_if_saved()
         except (InputError, OSError) as error:
             notify(f"The server keeps its earlier settings. {error}")
         if time.monotonic() - self._assigned_at > ASSIGN_EVERY_SECONDS:
@@ -194,34 +209,99 @@ class ReviewServer:
             assign(self._project)
             self._assigned_at = time.monotonic()
 
+    def _reload_settings_if_saved(self) -> None:
+        saved_at = self._config_file.stat().st_mtime_ns
+        if saved_at == self._saved_at:
+            return
+        config = Project.open(self._project.folder).config
+        self._saved_at = saved_at
+        settings = config.review.model_dump()
+        # What has not changed in the file must not undo a flag, or another command's change to the team.
+        if config.review.annotators == self._review_in_file.annotators:
+            settings["annotators"] = None
+        if config.review.per_item == self._review_in_file.per_item:
+            settings["per_item"] = None
+        if self._both_versions:
+            settings["both_versions"] = True
+        self._review_in_file = config.review
+        self._take_up(self._project.with_config(config.model_copy(update={"review": Review(**settings)})))
+
     def _study_of(self, person: str) -> Study | None:
         return self._study if person.startswith(WORKER) else None
 
     def _person(self, request: Request) -> str:
-        person = links.holder_of(self._store, request.headers.get("authorization", "").removeprefix("Bearer "))
+        """Return the person whose link a request carries. Refuses anyone who no longer takes part."""
+        token = request.headers.get("authorization", "").removeprefix("Bearer ")
+        person = links.holder_of(self._store, token)
         if person is not None:
             self._follow_changes()
-            on_team = person in self._store.get("annotators") and person not in decisions.voided(self._store)
-            if person == ADJUDICATOR or on_team or self._study_of(person):
+            if person == ADJUDICATOR or person in active_annotators(self._store) or self._study_of(person):
                 return person
         raise HTTPException(401, "This link does not work. Ask the maintainer for yours.")
 
     def _view(self, shown: BlindItem, person: str, latest: dict[str, Answer]) -> dict[str, Any]:
-        places = [locate(who.role, shown.sentence, self._project.rules) for who in shown.people]
-        parts, position = list[dict[str, Any]](), 0
-        for start, end, index in sorted((*place, index) for index, place in enumerate(places) if place):
-            if start >= position:
-                parts += [
-                    {"text": shown.sentence[position:start]},
-                    {"text": shown.sentence[start:end], "person": index},
-                ]
-                position = end
+        """Return an item as the page draws it. Only the adjudicator gets other people's answers."""
         given = {
             name: answer.model_dump(include={"person", "labels", "note"}) for name, answer in sorted(latest.items())
         }
-        view = shown.model_dump() | {"parts": [*parts, {"text": shown.sentence[position:]}]}
+        view = shown.model_dump()
+        view["parts"] = _sentence_parts(shown, self._project.rules)
         view["answer"] = given.pop(person, None)
-        return view | ({"answers": list(given.values())} if person == ADJUDICATOR else {})
+        if person == ADJUDICATOR:
+            view["answers"] = list(given.values())
+        return view
+
+
+def _worker_queue(study: Study, name: str) -> dict[str, Any]:
+    """Return what a worker's page needs: the consent text, then the items, and at the end the completion code."""
+    worker = study.arrive(name)
+    has_finished = study.finish_if_done(worker)
+    items = []
+    if worker.consent and not has_finished:
+        items = [entry._asdict() for entry in study.queue(worker)]
+    return {
+        "name": worker.external_id,
+        "worker": {
+            "consent": None if worker.consent else study.consent,
+            "code": study.settings.completion_code if has_finished else None,
+        },
+        "instructions": study.instructions,
+        "items": items,
+    }
+
+
+def _require_working(study: Study, name: str) -> None:
+    worker = study.arrive(name)
+    if worker.finished:
+        raise HTTPException(403, "You have finished.")
+    if not worker.consent:
+        raise HTTPException(403, "Agree to take part first.")
+
+
+def _require_valid(submission: _Submission, shown: BlindItem) -> None:
+    if submission.sentence not in (None, shown.sentence):
+        raise HTTPException(404, "That sentence was corrected while you were reading it. It will come again.")
+    if submission.labels and not shown.offers(submission.labels):
+        raise HTTPException(400, "Choose one of the options for each person.")
+    if not submission.labels and not submission.note.strip():
+        raise HTTPException(400, "Say why.")
+
+
+def _sentence_parts(shown: BlindItem, rules: Rules) -> list[dict[str, Any]]:
+    """Cut a sentence into parts, so that the page can mark where each person is mentioned."""
+    mentions = []
+    for index, person in enumerate(shown.people):
+        if span := locate(person.role, shown.sentence, rules):
+            mentions.append((*span, index))
+    parts: list[dict[str, Any]] = []
+    position = 0
+    for start, end, index in sorted(mentions):
+        if start >= position:
+            parts.append({"text": shown.sentence[position:start]})
+            parts.append({"text": shown.sentence[start:end], "person": index})
+            position = end
+    parts.append({"text": shown.sentence[position:]})
+    return parts
 
 
 async def _body(request: Request, shape: type[R]) -> R:

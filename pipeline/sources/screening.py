@@ -60,7 +60,7 @@ class Screen:
         self.flags: dict[str, int] = {}
 
     def not_a_post(self, entry: Entry) -> str | None:
-        """Return why a row is none of the posts sought, if it is not. Such rows have no say in the choice of columns."""
+        """Return the reason if a row is a comment, or from another subreddit. It then has no say in the columns."""
         fields = entry.fields
         if self._subreddits and "subreddit" in fields and _subreddit(fields["subreddit"]) not in self._subreddits:
             return "other_subreddit"
