@@ -11,7 +11,6 @@ from chiaroscuro.pipeline.store.database import Store
 
 # The study link lets workers in, and is stored like a person's.
 STUDY = "study:"
-ADDRESS = "review_address"
 
 
 def issue_token(store: Store, person: str) -> str:
