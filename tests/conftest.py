@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from encoders import word_vectors
 from endpoint import Endpoint
 from hub import Hub
 from support import Workspace, read_csv
@@ -41,6 +42,12 @@ def hub():
     with Hub() as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def words_as_encoder(monkeypatch):
+    monkeypatch.setattr("chiaroscuro.evaluation.probes.embedding.is_available", lambda: True)
+    monkeypatch.setattr("chiaroscuro.evaluation.probes.embedding.load_encoder", lambda *_: word_vectors)
 
 
 @pytest.fixture

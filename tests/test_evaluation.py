@@ -14,6 +14,7 @@ from chiaroscuro.data import EXAMPLE_SCENES
 from chiaroscuro.evaluation.benchmark.answers import read_choices
 
 from balance import NEGATIVE, POSITIVE
+from interface import save_tiny_encoder
 from simulated_replies import knowing
 from support import read_jsonl, run, write_csv, write_jsonl
 
@@ -196,16 +197,7 @@ def test_without_the_extra_train_says_how_to_install_it(tmp_path):
 
 @pytest.fixture
 def tiny_encoder(tmp_path):
-    """A real BERT with random weights, small enough to learn a planted word in seconds."""
-    import transformers
-
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ana", "bo", *POSITIVE, *NEGATIVE]
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
-    sizes |= {"initializer_range": 0.1, "hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
-    transformers.set_seed(0)
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes)).save_pretrained(tmp_path / "bert")
-    transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)}).save_pretrained(tmp_path / "bert")
-    return tmp_path / "bert"
+    return save_tiny_encoder(tmp_path / "bert", ["ana", "bo", *POSITIVE, *NEGATIVE])
 
 
 @has_torch

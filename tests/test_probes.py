@@ -4,19 +4,18 @@ import importlib.util
 import json
 import random
 import re
-import zlib
 
 import datasets
-import numpy as np
 import pytest
 
 from chiaroscuro.data import EXAMPLE_SCENES
 from chiaroscuro.evaluation.people import Person
-from chiaroscuro.evaluation.probes import embedding, overlap, retrieval
+from chiaroscuro.evaluation.probes import overlap, retrieval
 from chiaroscuro.evaluation.probes.dimensions import load_dimensions
 from chiaroscuro.pipeline.project import Project
 
 from balance import NEGATIVE, POSITIVE
+from encoders import word_vectors
 from simulated_replies import field, knowing
 from support import read_csv, read_jsonl, run, write_csv, write_jsonl
 
@@ -25,24 +24,6 @@ CAREBENCH = load_dimensions("carebench")
 EMOTIONS = [*POSITIVE, *NEGATIVE]
 planted_or_not = pytest.mark.parametrize("planted", [True, False])
 has_extra = pytest.mark.skipif(not importlib.util.find_spec("sentence_transformers"), reason="needs the probe extra")
-
-
-def word_vectors(texts):
-    """An encoder for tests: texts are alike as far as they share words."""
-    vectors = np.array(
-        [
-            sum(np.random.default_rng(zlib.crc32(word.encode())).normal(size=64) for word in re.findall(r"\w+", text))
-            for text in texts
-        ],
-        dtype=np.float32,
-    )
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-
-@pytest.fixture
-def words_as_encoder(monkeypatch):
-    monkeypatch.setattr(embedding, "is_available", lambda: True)
-    monkeypatch.setattr(embedding, "load_encoder", lambda *_: word_vectors)
 
 
 def title_of(request):

@@ -6,11 +6,13 @@ import sqlite3
 import subprocess
 import sys
 import urllib.request
+import zipfile
 
 import pytest
 
 from hub import publish
-from interface import observe
+from interface import can_observe, observe
+from release_files import assert_holds, assert_same_release, next_release
 from support import FIXTURES, read_csv, rows_in, run, start
 
 
@@ -21,20 +23,12 @@ def old(space):
     return json.loads((space.folder / "expected.json").read_text())
 
 
-def holds(new, old):
-    """Whether all of the old value is in the new one, which may have more keys."""
-    if isinstance(old, dict):
-        return isinstance(new, dict) and all(key in new and holds(new[key], value) for key, value in old.items())
-    if isinstance(old, list):
-        return isinstance(new, list) and len(new) == len(old) and all(map(holds, new, old))
-    return new == old
-
-
 def test_every_released_command_flag_key_route_and_name_is_still_there(space):
-    now, released = observe(space), json.loads((FIXTURES / "interface_1.json").read_text())
-    needs_an_extra = {"keys of probe variants --limit", "keys of probe overlap --limit --samples"} - now.keys()
-    lost = {name: sorted(set(own) - set(now.get(name, ()))) for name, own in released.items()}
-    assert {name: own for name, own in lost.items() if own and name not in needs_an_extra} == {}
+    now = observe(space)
+    for file in ("interface_1.json", "interface_2.json"):
+        released = json.loads((FIXTURES / file).read_text())
+        lost = {part: sorted(set(names) - set(now.get(part, ()))) for part, names in released.items()}
+        assert {part: names for part, names in lost.items() if names and can_observe(part)} == {}, file
 
 
 def test_a_format_1_project_opens_whole(space, old):
@@ -43,13 +37,13 @@ def test_a_format_1_project_opens_whole(space, old):
         shifted = {f"annotator_{n}_{side}": row[f"annotator_{n + 2}_{side}"] for n in (1, 2) for side in "AB"}
         return row | shifted if row["source_id"] else row
 
-    assert holds(space.status(), old["status"])
-    assert holds([*map(as_released, space.rows())], old["rows"])
+    assert_holds(space.status(), old["status"])
+    assert_holds([*map(as_released, space.rows())], old["rows"])
     for id, story in old["stories"].items():
         story["rows"] = [row | {"annotations": {}} for row in story["rows"]]
         story["calls"] = [call for call in story["calls"] if call["reply"]["text"]] or None
         now = space.run("show", id, "--json").json
-        assert holds(now, {key: value for key, value in story.items() if value})
+        assert_holds(now, {key: value for key, value in story.items() if value})
     backup = sqlite3.connect(space.project / "store.sqlite.v1.bak")
     assert backup.execute("PRAGMA user_version").fetchone() == (1,)
     assert backup.execute("SELECT count(*) FROM scenes").fetchone() == (len(old["stories"]),)
@@ -113,6 +107,11 @@ def test_its_release_still_loads_scores_and_publishes(space, old, hub):
     assert all(splits.get(row["id"], row["split"]) == row["split"] for row in rows_in(folder))
 
 
+def test_its_next_release_is_the_one_that_format_2_made(space, old):
+    with zipfile.ZipFile(FIXTURES / "format_1_next.zip") as archive:
+        assert_same_release(next_release(space), json.loads(archive.read("next_release.json")))
+
+
 @pytest.mark.parametrize("moment", ["backup", "INSERT INTO revisions", "INSERT OR REPLACE INTO standing"])
 def test_a_migration_survives_a_kill(space, old, moment):
     code = f"""
@@ -130,7 +129,7 @@ from chiaroscuro.cli.main import main
 main()
 """
     assert subprocess.run([sys.executable, "-c", code, "status", "-p", space.project]).returncode == 9
-    assert holds(space.status(), old["status"])
+    assert_holds(space.status(), old["status"])
     assert [path.name for path in space.project.glob("*bak*")] == ["store.sqlite.v1.bak"]
     backup = sqlite3.connect(space.project / "store.sqlite.v1.bak")
     assert backup.execute("SELECT count(*) FROM scenes").fetchone() == (len(old["stories"]),)
