@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +17,9 @@ from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.taxonomy.yaml_file import suggestion
 
 # The CHIARO authors' files have the second name, and no id.
-_LABELS = (("emotion_a", "llm_emotion_a"), ("emotion_b", "llm_emotion_b"))
-_COLUMNS = ("id", *_LABELS[0], *_LABELS[1])
+_COLUMNS_FOR_A = ("emotion_a", "llm_emotion_a")
+_COLUMNS_FOR_B = ("emotion_b", "llm_emotion_b")
+_LABEL_COLUMNS = (*_COLUMNS_FOR_A, *_COLUMNS_FOR_B)
 
 
 class Problems(Record):
@@ -43,75 +43,144 @@ class Predictions(NamedTuple):
     problems: Problems
 
 
+class _Line(NamedTuple):
+    """One prediction, as its file gives it."""
+
+    id: str
+    # In the order of the gold row's people. A label that the file lacks is empty.
+    labels: list[str]
+    failed: bool
+    model: str | None
+    options: str | None
+
+
+class _Match(NamedTuple):
+    id: str
+    # The prediction has the two people the other way round.
+    is_swapped: bool = False
+
+
 def files_in(paths: Sequence[Path]) -> list[Path]:
-    return [file for path in paths for file in sorted(path.glob("*.jsonl")) or sorted(path.glob("*.json")) or [path]]
+    """Replace each folder with its JSONL files, or with its JSON files if it has none."""
+    files = []
+    for path in paths:
+        files += sorted(path.glob("*.jsonl")) or sorted(path.glob("*.json")) or [path]
+    return files
 
 
 def read_predictions(path: Path, rows: Sequence[Row], taxonomy: Taxonomy, others: Sequence[Row] = ()) -> Predictions:
-    """`others` holds gold rows that are not being scored, such as those of other splits."""
-    known_ids, by_sentence = {row.id for row in (*rows, *others)}, defaultdict(list)
-    for row in (*rows, *others):
-        by_sentence[_plain(row.version.sentence)].append(row)
+    """Read one system's predictions for `rows`.
+
+    `others` holds gold rows that are not being scored, such as those of other splits.
+    """
+    all_rows = [*rows, *others]
+    lines = list(_read_lines(path, all_rows))
     labels: dict[str, tuple[str | None, ...]] = {}
-    unanswered = set()
-    doubled, unknown_labels, models, settings = [], list[str](), set(), set()
-    for item in reading.read_whole(path, _COLUMNS):
-        id, sentence = first_of(item, ["id"]), first_of(item, ["sentence"])
-        if not (id or sentence) or item.fields.keys().isdisjoint(_COLUMNS[1:]):
-            raise InputError(f"{item.place}: a prediction needs id (or sentence), emotion_a and emotion_b. Add them.")
-        given = [column_name(first_of(item, columns) or "") for columns in _LABELS]
-        if not id:
-            id, is_swapped = _row_with(item, by_sentence.get(_plain(sentence), []))
-            given = given[::-1] if is_swapped else given
-        if first_of(item, ["error"]):
-            unanswered.add(id)
-        if id in labels:
-            doubled.append(id)
-        unknown_labels += (label for label in given if label and label not in taxonomy.emotions)
-        labels.setdefault(id, tuple(label if label in taxonomy.emotions else None for label in given))
-        models.add(first_of(item, ["model"]))
-        settings.add(first_of(item, ["options"]))
-    if not any(row.id in labels for row in rows):
-        raise InputError(
-            f"{path}: none of its {len(labels):,} ids or sentences is among the gold rows. Check both files "
-            "and --split."
-        )
-    if not any(row.id in labels and row.id not in unanswered for row in rows):
-        raise InputError(f"{path}: no gold row has an answer. Mend the cause in its `error` column, and ask again.")
-    if unknown_labels and not any(label for pair in labels.values() for label in pair):
-        hint = suggestion(unknown_labels[0], list(taxonomy.emotions))
-        raise InputError(
-            f"{path}: none of its labels is an emotion's name; the first is '{unknown_labels[0][:30]}'. {hint}"
-        )
-    all_emotions, model = settings == {"all"}, models.pop() if len(models) == 1 else None
+    doubled = []
+    for line in lines:
+        if line.id in labels:
+            doubled.append(line.id)
+        else:
+            labels[line.id] = tuple(label if label in taxonomy.emotions else None for label in line.labels)
+    unanswered = {line.id for line in lines if line.failed}
+    _require_an_answered_row(path, rows, set(labels), unanswered)
+    if not any(label for pair in labels.values() for label in pair):
+        _refuse_unknown_labels(path, lines, taxonomy)
+
+    all_emotions = {line.options for line in lines} == {"all"}
+    wrong_valence = []
+    if not all_emotions:
+        wrong_valence = [row.id for row in rows if _has_wrong_valence(row, labels.get(row.id, ()), taxonomy)]
+    known_ids = {row.id for row in all_rows}
     problems = Problems(
         missing=[row.id for row in rows if row.id not in labels],
         doubled=list(dict.fromkeys(doubled)),
         unknown=[id for id in labels if id not in known_ids],
         unparsed=[row.id for row in rows if None in labels.get(row.id, ()) and row.id not in unanswered],
         unanswered=[row.id for row in rows if row.id in unanswered],
-        wrong_valence=[]
-        if all_emotions
-        else [row.id for row in rows if _crosses(row, labels.get(row.id, ()), taxonomy)],
+        wrong_valence=wrong_valence,
     )
-    name = f"{model} (all emotions)" if model and all_emotions else model or path.stem
+    name = _system_name(path, lines, all_emotions)
     return Predictions(name, labels | dict.fromkeys(unanswered, ()), all_emotions, problems)
+
+
+def _read_lines(path: Path, rows: Sequence[Row]) -> Iterator[_Line]:
+    by_sentence = defaultdict(list)
+    for row in rows:
+        by_sentence[_plain(row.version.sentence)].append(row)
+    for item in reading.read_whole(path, ("id", *_LABEL_COLUMNS)):
+        id = first_of(item, ["id"])
+        sentence = first_of(item, ["sentence"])
+        if not (id or sentence) or item.fields.keys().isdisjoint(_LABEL_COLUMNS):
+            raise InputError(f"{item.place}: a prediction needs id (or sentence), emotion_a and emotion_b. Add them.")
+        match = _Match(id) if id else _match_by_roles(item, by_sentence.get(_plain(sentence), []))
+        labels = [column_name(first_of(item, columns) or "") for columns in (_COLUMNS_FOR_A, _COLUMNS_FOR_B)]
+        if match.is_swapped:
+            labels.reverse()
+        yield _Line(
+            id=match.id,
+            labels=labels,
+            failed=bool(first_of(item, ["error"])),
+            model=first_of(item, ["model"]),
+            options=first_of(item, ["options"]),
+        )
+
+
+def _require_an_answered_row(path: Path, rows: Sequence[Row], predicted: set[str], unanswered: set[str]) -> None:
+    matched = predicted & {row.id for row in rows}
+    if not matched:
+        raise InputError(
+            f"{path}: none of its {len(predicted):,} ids or sentences is among the gold rows. Check both files "
+            "and --split."
+        )
+    if matched <= unanswered:
+        raise InputError(f"{path}: no gold row has an answer. Mend the cause in its `error` column, and ask again.")
+
+
+def _refuse_unknown_labels(path: Path, lines: Sequence[_Line], taxonomy: Taxonomy) -> None:
+    for line in lines:
+        for label in line.labels:
+            if label and label not in taxonomy.emotions:
+                hint = suggestion(label, list(taxonomy.emotions))
+                raise InputError(
+                    f"{path}: none of its labels is an emotion's name; the first is '{label[:30]}'. {hint}"
+                )
+
+
+def _system_name(path: Path, lines: Sequence[_Line], all_emotions: bool) -> str:
+    """Name a system for the model that all its lines give, or else for its file."""
+    models = {line.model for line in lines}
+    model = models.pop() if len(models) == 1 else None
+    if not model:
+        return path.stem
+    if all_emotions:
+        return f"{model} (all emotions)"
+    return model
 
 
 def _plain(text: str | None) -> str:
     return " ".join(re.findall(r"\w+", unicodedata.normalize("NFKC", text or "").casefold()))
 
 
-def _row_with(item: Entry, alike: Sequence[Row]) -> tuple[str, bool]:
-    """The id of the gold row with this sentence, and whether it has the two people the other way round."""
+def _match_by_roles(item: Entry, candidates: Sequence[Row]) -> _Match:
+    """Choose among the gold rows that have a prediction's sentence. With none, its place in the file is its id."""
+    if not candidates:
+        return _Match(item.place)
     roles = [_plain(first_of(item, [f"agent_{side}_role"])) for side in "ab"]
-    for order, row in product((1, -1), alike):
-        if [*map(_plain, row.version.roles)] == roles[::order]:
-            return row.id, order < 0
-    return alike[0].id if alike else item.place, False
+    for row in candidates:
+        if _plain_roles(row) == roles:
+            return _Match(row.id)
+    for row in candidates:
+        if _plain_roles(row) == roles[::-1]:
+            return _Match(row.id, is_swapped=True)
+    return _Match(candidates[0].id)
 
 
-def _crosses(row: Row, given: Sequence[str | None], taxonomy: Taxonomy) -> bool:
+def _plain_roles(row: Row) -> list[str]:
+    return [_plain(role) for role in row.version.roles]
+
+
+def _has_wrong_valence(row: Row, given: Sequence[str | None], taxonomy: Taxonomy) -> bool:
     return any(
         label and label not in taxonomy.options(gold) for gold, label in zip(labels_of(row), given, strict=False)
     )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -39,7 +38,7 @@ class Response(NamedTuple):
 
 
 def emotions_of(rows: Sequence[Row], taxonomy: Taxonomy) -> list[str]:
-    """The taxonomy's emotions, unless the rows have labels of their own."""
+    """Return the taxonomy's emotions, or the rows' labels if any of them is not in the taxonomy."""
     labels = {label for row in rows for label in labels_of(row)}
     return list(taxonomy.emotions) if labels <= taxonomy.emotions.keys() else sorted(labels)
 
@@ -47,25 +46,36 @@ def emotions_of(rows: Sequence[Row], taxonomy: Taxonomy) -> list[str]:
 def questions(
     rows: Sequence[Row], project: Project, emotions: Sequence[str], all_emotions: bool = False
 ) -> list[Question]:
-    """A release's own lettering is kept wherever it offers the same emotions, so that results compare."""
+    """Word a question for each row.
+
+    A release's own lettering is kept wherever it offers the same emotions, so that results compare.
+    """
     # Labels that the taxonomy lacks have no known valence, so all of them are offered.
     by_valence = not all_emotions and list(emotions) == list(project.taxonomy.emotions)
     choices = project.taxonomy.options if by_valence else lambda _: list(emotions)
-    prompt, found = _prompt(project.path(project.config.files.prompts)), []
+    prompt = _prompt(project)
+    asked = []
     for row, options in zip(rows, lettered(rows, choices, project.config.seed or 0), strict=True):
-        if [sorted(own.values()) for own in row.options] == [sorted(own.values()) for own in options]:
+        if _offered(row.options) == _offered(options):
             options = row.options
-        found.append(Question(row, options, _render(prompt, "choice", row, options)))
-    return found
+        asked.append(Question(row, options, _render(prompt, "choice", row, options)))
+    return asked
+
+
+def _offered(options: Sequence[Options]) -> list[list[str]]:
+    """Return the emotions that each person is offered, whatever their letters."""
+    return [sorted(by_letter.values()) for by_letter in options]
 
 
 def open_ended(asked: Sequence[Question], project: Project) -> list[Question]:
-    """The same questions with the options left unsaid."""
-    prompt = _prompt(project.path(project.config.files.prompts))
-    return [one._replace(text=_render(prompt, "open", one.row, one.options)) for one in asked]
+    """Return the same questions with the options left unsaid."""
+    prompt = _prompt(project)
+    return [question._replace(text=_render(prompt, "open", question.row, question.options)) for question in asked]
 
 
 def answer_all(respondent: Respondent, asked: Sequence[Question], with_unanswered: bool = False) -> list[Response]:
+    """Put the questions to a model. Those on which the endpoint failed are left out, unless `with_unanswered`."""
+
     async def answer(question: Question) -> Response:
         reply = await respondent.reply([user(question.text)], question.row.id, "eval", local_tokens=_ANSWER_TOKENS)
         choices = read_choices("" if reply.finish == "refused" else reply.text, question.options)
@@ -74,22 +84,24 @@ def answer_all(respondent: Respondent, asked: Sequence[Question], with_unanswere
             return Response(question.row, [None] * len(choices), error=failure)
         return Response(question.row, choices, reply.text)
 
-    found = [one for one in respondent.each("Answering", asked, answer) if one]
-    if errors := Counter(one.error for one in found if one.error):
-        notify(
-            f"{respondent.name} never answered {plural(errors.total(), 'row')}, most often with: "
-            f"{errors.most_common(1)[0][0]}"
-        )
-    return [one for one in found if with_unanswered or not one.error]
+    responses = [response for response in respondent.each("Answering", asked, answer) if response]
+    errors = Counter(response.error for response in responses if response.error)
+    if errors:
+        commonest, _ = errors.most_common(1)[0]
+        notify(f"{respondent.name} never answered {plural(errors.total(), 'row')}, most often with: {commonest}")
+    if with_unanswered:
+        return responses
+    return [response for response in responses if not response.error]
 
 
-def _prompt(folder: Path | None) -> Prompt:
+def _prompt(project: Project) -> Prompt:
+    folder = project.path(project.config.files.prompts)
     return Prompt("question", folder, choice=variables("sentence people"), open=variables("sentence people"))
 
 
 def _render(prompt: Prompt, part: str, row: Row, options: Sequence[Options]) -> str:
     people = [
-        {"side": side, "role": " ".join(role.split()), "options": own}
-        for side, role, own in zip("AB", roles_of(row), options, strict=False)
+        {"side": side, "role": " ".join(role.split()), "options": by_letter}
+        for side, role, by_letter in zip("AB", roles_of(row), options, strict=False)
     ]
     return prompt.render(part, sentence=quoted(row.version.sentence), people=people)

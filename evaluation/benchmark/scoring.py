@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +20,10 @@ from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.validators.rules import Rules
 
 NO_ANSWER = "no answer"
-# Per scene: how often each emotion was the gold, was predicted, and was both.
+# By scene, kind of count and emotion. The three kinds say how often the emotion was the gold, was predicted, and was
+# both.
 Counts = NDArray[np.float64]
+_GOLD, _PREDICTED, _RIGHT = range(3)
 Predicted = Mapping[str, Sequence[str | None]]
 _SPLITS_BY: dict[str, Callable[[Row], str | None]] = {
     "mode": lambda row: row.version.mode,
@@ -82,38 +85,67 @@ class Leaderboard(Record):
     annotator_labels: dict[str, int]
 
 
+class _Scored(NamedTuple):
+    score: Score
+    counts: Counts
+
+
 def leaderboard(
     rows: Sequence[Row], all_rows: Sequence[Row], files: Sequence[Path], rules: Rules, skip_unparsed: bool
 ) -> Leaderboard:
+    """Score each file of predictions on `rows`, which may be only a part of `all_rows`."""
     taxonomy = rules.taxonomy
-    systems = [read_predictions(file, rows, taxonomy, all_rows) for file in files]
-    names = Counter(system.name for system in systems)
-    systems = [s._replace(name=str(file)) if names[s.name] > 1 else s for s, file in zip(systems, files, strict=True)]
     ranked = []
-    for system in systems:
+    for system in _read_systems(files, rows, all_rows, taxonomy):
         counts = _counts(rows, system.labels, taxonomy, skip_unparsed)
-        ranked.append((_score(rows, system, counts, taxonomy, skip_unparsed), counts))
-    ranked.sort(key=lambda scored: -scored[0].macro_f1)
-    scenes, pairs = len(ranked[0][1]), list(combinations(ranked, 2))
-    leads = corrected([f1_lead(a, b) for (_, a), (_, b) in pairs])
-    training = [] if any(row.split == "train" for row in rows) else [row for row in all_rows if row.split == "train"]
-    shortcuts = baselines(*([case_of(row, rules) for row in own] for own in (rows, training)))
-    annotated = Counter(number for row in rows if row.version.gold for number in row.annotations)
+        ranked.append(_Scored(_score(rows, system, counts, taxonomy, skip_unparsed), counts))
+    ranked.sort(key=lambda scored: -scored.score.macro_f1)
+
+    training = []
+    if not any(row.split == "train" for row in rows):
+        training = [row for row in all_rows if row.split == "train"]
+    shortcuts = baselines([case_of(row, rules) for row in rows], [case_of(row, rules) for row in training])
     return Leaderboard(
         rows=len(rows),
-        scenes=scenes,
-        rows_without_gold=sum(not row.version.gold for row in rows),
+        scenes=len({row.scene_id for row in rows}),
+        rows_without_gold=sum(1 for row in rows if not row.version.gold),
         skip_unparsed=skip_unparsed,
-        scores=[score for score, _ in ranked],
-        comparisons=[
-            Comparison(better=a.name, worse=b.name, difference=a.macro_f1 - b.macro_f1, p=lead.p, too_few=lead.too_few)
-            for ((a, _), (b, _)), lead in zip(pairs, leads, strict=True)
-        ],
-        baselines={found.name: found.macro_f1 for found in shortcuts},
+        scores=[scored.score for scored in ranked],
+        comparisons=_comparisons(ranked),
+        baselines={baseline.name: baseline.macro_f1 for baseline in shortcuts},
         baseline_training_rows=len(training),
         annotators=annotator_scores(rows, taxonomy),
-        annotator_labels={f"annotator {number}": 2 * count for number, count in sorted(annotated.items())},
+        annotator_labels={
+            f"annotator {number}": 2 * len(labelled) for number, labelled in _gold_rows_by_annotator(rows).items()
+        },
     )
+
+
+def _read_systems(
+    files: Sequence[Path], rows: Sequence[Row], all_rows: Sequence[Row], taxonomy: Taxonomy
+) -> list[Predictions]:
+    """Read each file. Systems that would share a name go by their paths."""
+    systems = [read_predictions(file, rows, taxonomy, all_rows) for file in files]
+    names = Counter(system.name for system in systems)
+    return [
+        system._replace(name=str(file)) if names[system.name] > 1 else system
+        for system, file in zip(systems, files, strict=True)
+    ]
+
+
+def _comparisons(ranked: Sequence[_Scored]) -> list[Comparison]:
+    pairs = list(combinations(ranked, 2))
+    leads = corrected([f1_lead(better.counts, worse.counts) for better, worse in pairs])
+    return [
+        Comparison(
+            better=better.score.name,
+            worse=worse.score.name,
+            difference=better.score.macro_f1 - worse.score.macro_f1,
+            p=lead.p,
+            too_few=lead.too_few,
+        )
+        for (better, worse), lead in zip(pairs, leads, strict=True)
+    ]
 
 
 def macro_f1(counts: Counts) -> float:
@@ -121,99 +153,129 @@ def macro_f1(counts: Counts) -> float:
 
 
 def _f1_of_totals(totals: Array) -> Array:
-    """On 0–1, for each row of totals, over the emotions that occur as gold or as a prediction."""
-    named = totals[:, 0] + totals[:, 1]
-    return np.asarray((2 * totals[:, 2] / named.clip(1)).sum(axis=1) / (named > 0).sum(axis=1).clip(1))
+    """Return macro-F1 on 0–1 for each row of totals, over the emotions that occur as gold or as a prediction."""
+    named = totals[:, _GOLD] + totals[:, _PREDICTED]
+    f1_by_emotion = 2 * totals[:, _RIGHT] / named.clip(1)
+    emotions = (named > 0).sum(axis=1)
+    return np.asarray(f1_by_emotion.sum(axis=1) / emotions.clip(1))
 
 
 def _judged(row: Row, labels: Predicted, skip_unparsed: bool) -> list[tuple[str, str | None]]:
-    """(gold, prediction) for each person who counts. A row with no prediction always counts, as wrong."""
-    pairs = zip(labels_of(row), labels.get(row.id, (None, None)), strict=False)
-    return [pair for pair in pairs if pair[1] or not (skip_unparsed and row.id in labels)]
+    """Return (gold, prediction) for each person who counts. A row with no prediction always counts, as wrong."""
+    if row.id not in labels:
+        return [(gold, None) for gold in labels_of(row)]
+    pairs = zip(labels_of(row), labels[row.id], strict=False)
+    if skip_unparsed:
+        return [(gold, predicted) for gold, predicted in pairs if predicted]
+    return list(pairs)
 
 
 def _counts(rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy, skip_unparsed: bool = False) -> Counts:
-    scenes = {id: index for index, id in enumerate(dict.fromkeys(row.scene_id for row in rows))}
+    scene_ids = dict.fromkeys(row.scene_id for row in rows)
+    scene_index = {id: index for index, id in enumerate(scene_ids)}
     column = {name: index for index, name in enumerate(taxonomy.emotions)}
-    counts = np.zeros((len(scenes), 3, len(column)))
+    counts = np.zeros((len(scene_ids), 3, len(column)))
     for row in rows:
+        scene = scene_index[row.scene_id]
         for gold, predicted in _judged(row, labels, skip_unparsed):
-            own = counts[scenes[row.scene_id]]
-            own[0, column[gold]] += 1
+            counts[scene, _GOLD, column[gold]] += 1
             if predicted in column:
-                own[1:, column[predicted]] += (1, predicted == gold)
+                counts[scene, _PREDICTED, column[predicted]] += 1
+            if predicted == gold:
+                counts[scene, _RIGHT, column[gold]] += 1
     return counts
 
 
-def _group_score(rows: int, counts: Counts) -> GroupScore:
-    return GroupScore(rows=rows, macro_f1=macro_f1(counts) if counts.any() else None)
-
-
 def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: Taxonomy, skip_unparsed: bool) -> Score:
-    judged = [_judged(row, system.labels, skip_unparsed) for row in rows]
-    confusion = Counter((gold, predicted or NO_ANSWER) for pairs in judged for gold, predicted in pairs)
-    whole = [all(gold == predicted for gold, predicted in pairs) for pairs in judged if len(pairs) == 2]
-    totals = dict(zip(taxonomy.emotions, counts.sum(axis=0).T, strict=True))
-    by: dict[str, dict[str, GroupScore]] = {}
-    for name, value_of in _SPLITS_BY.items():
-        groups = defaultdict(list)
-        for row in rows:
-            groups[value_of(row) or "not recorded"].append(row)
-        if set(groups) != {"not recorded"}:
-            by[name] = {
-                value: _group_score(len(own), _counts(own, system.labels, taxonomy, skip_unparsed))
-                for value, own in sorted(groups.items())
-            }
+    confusion = Counter[tuple[str, str]]()
+    both_right = []
+    for row in rows:
+        pairs = _judged(row, system.labels, skip_unparsed)
+        confusion.update((gold, predicted or NO_ANSWER) for gold, predicted in pairs)
+        if len(pairs) == 2:
+            both_right.append(all(gold == predicted for gold, predicted in pairs))
+    totals_by_emotion = zip(taxonomy.emotions, counts.sum(axis=0).T, strict=True)
     return Score(
         name=system.name,
         macro_f1=macro_f1(counts),
         interval=f1_interval(counts),
-        accuracy=100 * counts[:, 2].sum() / max(confusion.total(), 1),
-        both_right=100 * sum(whole) / max(len(whole), 1),
+        accuracy=100 * counts[:, _RIGHT].sum() / max(confusion.total(), 1),
+        both_right=100 * sum(both_right) / max(len(both_right), 1),
         labels=confusion.total(),
         all_emotions=system.all_emotions,
         chance=_chance(rows, taxonomy, system.all_emotions),
-        emotions={
-            name: EmotionScore(
-                labels=gold,
-                precision=100 * right / predicted if predicted else None,
-                recall=100 * right / gold if gold else None,
-                f1=200 * right / (gold + predicted) if gold + predicted else None,
-            )
-            for name, (gold, predicted, right) in totals.items()
-        },
-        confusion={gold: {other: confusion[gold, other] for other in (*totals, NO_ANSWER)} for gold in totals},
-        by=by,
+        emotions={name: _emotion_score(*totals) for name, totals in totals_by_emotion},
+        confusion=_confusion_table(confusion, list(taxonomy.emotions)),
+        by=_group_scores(rows, system.labels, taxonomy, skip_unparsed),
         problems=system.problems,
     )
 
 
+def _emotion_score(gold: float, predicted: float, right: float) -> EmotionScore:
+    return EmotionScore(
+        labels=int(gold),
+        precision=100 * right / predicted if predicted else None,
+        recall=100 * right / gold if gold else None,
+        f1=200 * right / (gold + predicted) if gold + predicted else None,
+    )
+
+
+def _confusion_table(confusion: Counter[tuple[str, str]], emotions: Sequence[str]) -> dict[str, dict[str, int]]:
+    table = {}
+    for gold in emotions:
+        table[gold] = {predicted: confusion[gold, predicted] for predicted in (*emotions, NO_ANSWER)}
+    return table
+
+
+def _group_scores(
+    rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy, skip_unparsed: bool
+) -> dict[str, dict[str, GroupScore]]:
+    """Score the rows by mode, by scenario type and by generator, wherever any row records one."""
+    scores = defaultdict[str, dict[str, GroupScore]](dict)
+    for field, value_of in _SPLITS_BY.items():
+        groups = defaultdict(list)
+        for row in rows:
+            groups[value_of(row) or "not recorded"].append(row)
+        if set(groups) == {"not recorded"}:
+            continue
+        for value, group in sorted(groups.items()):
+            counts = _counts(group, labels, taxonomy, skip_unparsed)
+            scores[field][value] = GroupScore(rows=len(group), macro_f1=macro_f1(counts) if counts.any() else None)
+    return dict(scores)
+
+
 def f1_interval(counts: Counts) -> Interval | None:
-    counts = counts[counts.any(axis=(1, 2))]
-    if len(counts) < MIN_PAIRS:
+    answered = counts[counts.any(axis=(1, 2))]
+    if len(answered) < MIN_PAIRS:
         return None
-    low, high = score_interval(counts, _f1_of_totals, counts[:, 0].sum())
+    low, high = score_interval(answered, _f1_of_totals, answered[:, _GOLD].sum())
     return 100 * low, 100 * high
 
 
-def f1_lead(a: Counts, b: Counts) -> Effect:
-    gaps, both = (a - b)[(a != b).any(axis=(1, 2))], (a + b).sum(axis=0)
+def f1_lead(first: Counts, second: Counts) -> Effect:
+    """Test the first system's lead in macro-F1, by swapping the two systems' answers scene by scene."""
+    differs = (first != second).any(axis=(1, 2))
+    gaps = (first - second)[differs]
+    both = (first + second).sum(axis=0)
 
     def lead(signs: Array) -> Array:
         gap = np.tensordot(signs, gaps, 1)
         return np.asarray(100 * (_f1_of_totals((both + gap) / 2) - _f1_of_totals((both - gap) / 2)))
 
-    return swap_test(len(a), len(gaps), lead)
+    return swap_test(len(first), len(gaps), lead)
 
 
 def _chance(rows: Sequence[Row], taxonomy: Taxonomy, all_emotions: bool) -> float:
-    """The macro-F1 of the counts that even guessing among the options gives on average."""
-    names, counts = list(taxonomy.emotions), np.zeros((1, 3, len(taxonomy.emotions)))
+    """Return the macro-F1 of the counts that even guessing among the options gives on average."""
+    names = list(taxonomy.emotions)
+    expected = np.zeros((3, len(names)))
     for gold, times in Counter(label for row in rows for label in labels_of(row)).items():
         offered = names if all_emotions else taxonomy.options(gold)
-        counts[0, ::2, names.index(gold)] += (times, times / len(offered))
-        counts[0, 1, [names.index(name) for name in offered]] += times / len(offered)
-    return macro_f1(counts)
+        expected[_GOLD, names.index(gold)] += times
+        expected[_RIGHT, names.index(gold)] += times / len(offered)
+        for name in offered:
+            expected[_PREDICTED, names.index(name)] += times / len(offered)
+    return macro_f1(expected[None])
 
 
 def f1_of(rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy) -> float:
@@ -221,8 +283,18 @@ def f1_of(rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy) -> float:
 
 
 def annotator_scores(rows: Sequence[Row], taxonomy: Taxonomy) -> dict[str, float]:
+    """Return each annotator's macro-F1 against gold, on the rows that they labelled."""
     scores = {}
-    for number in sorted({number for row in rows if row.version.gold for number in row.annotations}):
-        own = [row for row in rows if row.version.gold and number in row.annotations]
-        scores[f"annotator {number}"] = f1_of(own, {row.id: row.annotations[number] for row in own}, taxonomy)
+    for number, labelled in _gold_rows_by_annotator(rows).items():
+        labels = {row.id: row.annotations[number] for row in labelled}
+        scores[f"annotator {number}"] = f1_of(labelled, labels, taxonomy)
     return scores
+
+
+def _gold_rows_by_annotator(rows: Sequence[Row]) -> dict[int, list[Row]]:
+    by_annotator = defaultdict(list)
+    for row in rows:
+        if row.version.gold:
+            for number in row.annotations:
+                by_annotator[number].append(row)
+    return dict(sorted(by_annotator.items()))

@@ -1,6 +1,6 @@
 """A leaderboard as the sections of a report."""
 
-from chiaroscuro.evaluation.benchmark.scoring import Leaderboard, Score
+from chiaroscuro.evaluation.benchmark.scoring import NO_ANSWER, Leaderboard, Score
 from chiaroscuro.evaluation.report.sections import Bars, Cell, Heatmap, Section, Table, p_value
 from chiaroscuro.evaluation.significance import ALPHA, MIN_PAIRS
 from chiaroscuro.pipeline.support.console import plural
@@ -14,25 +14,28 @@ def verdict(board: Leaderboard) -> str:
         f"{best.name} has macro-F1 {best.macro_f1:.2f} on {plural(best.labels, 'label')}, where chance is "
         f"{best.chance:.1f}."
     )
-    if board.comparisons and (lead := board.comparisons[0]).p is not None:
-        kind = "significant" if lead.p < ALPHA else "not significant"
-        if lead.too_few:
-            return f"{text} It differs from {lead.worse} on too few scenes to test its lead."
-        if not lead.difference:
-            return f"{text} {lead.worse} has the same."
-        text += f" Its lead over {lead.worse} is {kind} ({p_value(lead.p)})."
-    return text
+    if not board.comparisons:
+        return text
+    lead = board.comparisons[0]
+    if lead.p is None:
+        return text
+    if lead.too_few:
+        return f"{text} It differs from {lead.worse} on too few scenes to test its lead."
+    if not lead.difference:
+        return f"{text} {lead.worse} has the same."
+    significance = "significant" if lead.p < ALPHA else "not significant"
+    return f"{text} Its lead over {lead.worse} is {significance} ({p_value(lead.p)})."
 
 
 def cautions(board: Leaderboard) -> list[str]:
-    """All that a reader must know before trusting the figures."""
-    found = []
+    """Return all that a reader must know before trusting the figures."""
+    notes = []
     if board.rows_without_gold:
-        found.append(
+        notes.append(
             f"{board.rows_without_gold:,} of {plural(board.rows, 'row')} have no gold, and use the emotions asked for."
         )
     if board.scenes < MIN_PAIRS:
-        found.append(f"Too few scenes for an interval or a test, which need {MIN_PAIRS}.")
+        notes.append(f"Too few scenes for an interval or a test, which need {MIN_PAIRS}.")
     meanings = {
         "missing": "with no prediction, counted as wrong (--split scores one split)",
         "doubled": "predicted more than once, where the first counts",
@@ -43,117 +46,139 @@ def cautions(board: Leaderboard) -> list[str]:
     }
     for score in board.scores:
         for kind, ids in score.problems:
-            if ids:
-                listed = ", ".join(ids[:3]) + ", …" * (len(ids) > 3)
-                found.append(
-                    f"{score.name}: {plural(len(ids), kind.replace('_', ' ') + ' id')}, {meanings[kind]}: {listed}"
-                )
-    return found
+            if not ids:
+                continue
+            listed = ", ".join(ids[:3])
+            if len(ids) > 3:
+                listed += ", …"
+            count = plural(len(ids), f"{kind.replace('_', ' ')} id")
+            notes.append(f"{score.name}: {count}, {meanings[kind]}: {listed}")
+    return notes
 
 
 def ranking(board: Leaderboard) -> list[Section]:
-    scores = board.scores
-    rows: list[list[Cell]] = [
-        [s.name, s.macro_f1, s.interval and "{:.1f}–{:.1f}".format(*s.interval), s.accuracy, s.both_right, s.labels]
-        for s in scores
-    ]
-    beside = board.annotators | {f"shortcut: {name}": f1 for name, f1 in board.baselines.items()}
-    beside |= {"chance" + " (all emotions)" * score.all_emotions: score.chance for score in scores}
-    bars = {score.name: score.macro_f1 for score in scores} | beside
-    intervals = {score.name: score.interval for score in scores}
-    learnt = "learnt from the train split" if board.baseline_training_rows else "were cross-validated on these rows"
-    found = [
-        Section(
-            title="Scores",
-            text="Both people pooled, on 0–100."
-            + f" The shortcuts {learnt}." * bool(board.baselines)
-            + " Gold came from the annotators' own labels, which flatters them." * bool(board.annotators)
-            + " Annotators and shortcuts were told the valence, so theirs is an easier task."
-            * any(s.all_emotions for s in scores),
-            table=Table(
-                header=["System", "Macro-F1", "95% interval", "Accuracy", "Both right", "Labels"],
-                rows=[
-                    *rows,
-                    *([name, f1, None, None, None, board.annotator_labels.get(name)] for name, f1 in beside.items()),
-                ],
-            ),
-            plot=Bars(
-                labels=list(bars),
-                series={"F1": list(bars.values())},
-                axis="macro-F1",
-                intervals=[intervals.get(name) or (f1, f1) for name, f1 in bars.items()],
-            ),
-        )
-    ]
     if board.comparisons:
-        tests = [
-            [c.better, c.worse, c.difference, "too few" if c.p is None or c.too_few else p_value(c.p)]
-            for c in board.comparisons
-        ]
-        text = "Paired permutation tests by scene, with Holm's correction."
-        table = Table(header=["System", "Against", "Lead", "Test"], rows=tests)
-        found.append(Section(title="Differences", text=text, table=table))
-    return found
+        return [_scores_section(board), _differences_section(board)]
+    return [_scores_section(board)]
+
+
+def _scores_section(board: Leaderboard) -> Section:
+    references = _references(board)
+    rows: list[list[Cell]] = []
+    for score in board.scores:
+        interval = "{:.1f}–{:.1f}".format(*score.interval) if score.interval else None
+        rows.append([score.name, score.macro_f1, interval, score.accuracy, score.both_right, score.labels])
+    for name, f1 in references.items():
+        rows.append([name, f1, None, None, None, board.annotator_labels.get(name)])
+    bars = {score.name: score.macro_f1 for score in board.scores} | references
+    intervals = {score.name: score.interval for score in board.scores}
+    return Section(
+        title="Scores",
+        text=_scores_text(board),
+        table=Table(header=["System", "Macro-F1", "95% interval", "Accuracy", "Both right", "Labels"], rows=rows),
+        plot=Bars(
+            labels=list(bars),
+            series={"F1": list(bars.values())},
+            axis="macro-F1",
+            intervals=[intervals.get(name) or (f1, f1) for name, f1 in bars.items()],
+        ),
+    )
+
+
+def _references(board: Leaderboard) -> dict[str, float]:
+    """Return the macro-F1 of what the systems are set beside: annotators, shortcuts and chance."""
+    references = board.annotators | {f"shortcut: {name}": f1 for name, f1 in board.baselines.items()}
+    for score in board.scores:
+        name = "chance (all emotions)" if score.all_emotions else "chance"
+        references[name] = score.chance
+    return references
+
+
+def _scores_text(board: Leaderboard) -> str:
+    text = "Both people pooled, on 0–100."
+    if board.baselines:
+        learnt = "learnt from the train split" if board.baseline_training_rows else "were cross-validated on these rows"
+        text += f" The shortcuts {learnt}."
+    if board.annotators:
+        text += " Gold came from the annotators' own labels, which flatters them."
+    if any(score.all_emotions for score in board.scores):
+        text += " Annotators and shortcuts were told the valence, so theirs is an easier task."
+    return text
+
+
+def _differences_section(board: Leaderboard) -> Section:
+    rows: list[list[Cell]] = []
+    for lead in board.comparisons:
+        test = "too few" if lead.p is None or lead.too_few else p_value(lead.p)
+        rows.append([lead.better, lead.worse, lead.difference, test])
+    return Section(
+        title="Differences",
+        text="Paired permutation tests by scene, with Holm's correction.",
+        table=Table(header=["System", "Against", "Lead", "Test"], rows=rows),
+    )
 
 
 def by_emotion(board: Leaderboard) -> list[Section]:
-    """A few emotions to a table, so that it fits a page."""
-    names = list(board.scores[0].emotions)
-    return [
-        Section(
-            title="F1 by emotion" + ", continued" * bool(start),
-            table=Table(
-                header=["System", *own], rows=[[s.name, *(s.emotions[name].f1 for name in own)] for s in board.scores]
-            ),
-        )
-        for start in range(0, len(names), EMOTIONS_A_TABLE)
-        for own in [names[start : start + EMOTIONS_A_TABLE]]
-    ]
+    """Tabulate each system's F1 by emotion, with a few emotions to a table so that it fits a page."""
+    emotions = list(board.scores[0].emotions)
+    sections = []
+    for start in range(0, len(emotions), EMOTIONS_A_TABLE):
+        columns = emotions[start : start + EMOTIONS_A_TABLE]
+        rows: list[list[Cell]] = []
+        for score in board.scores:
+            rows.append([score.name, *(score.emotions[emotion].f1 for emotion in columns)])
+        title = "F1 by emotion, continued" if start else "F1 by emotion"
+        sections.append(Section(title=title, table=Table(header=["System", *columns], rows=rows)))
+    return sections
 
 
 def breakdown(board: Leaderboard) -> list[Section]:
-    return [
-        Section(
-            title=f"Macro-F1 by {name.replace('_', ' ')}",
-            table=Table(
-                header=["", "Rows", *(score.name for score in board.scores)],
-                rows=[
-                    [value, part.rows, *(score.by[name][value].macro_f1 for score in board.scores)]
-                    for value, part in parts.items()
-                ],
-            ),
-        )
-        for name, parts in board.scores[0].by.items()
-    ]
+    """Tabulate each system's macro-F1 by mode, by scenario type and by generator."""
+    header = ["", "Rows", *(score.name for score in board.scores)]
+    sections = []
+    for field, groups in board.scores[0].by.items():
+        rows: list[list[Cell]] = []
+        for value, group in groups.items():
+            rows.append([value, group.rows, *(score.by[field][value].macro_f1 for score in board.scores)])
+        sections.append(Section(title=f"Macro-F1 by {field.replace('_', ' ')}", table=Table(header=header, rows=rows)))
+    return sections
 
 
 def details(score: Score) -> list[Section]:
-    emotions = [[name, own.labels, own.precision, own.recall, own.f1] for name, own in score.emotions.items()]
-    names, counts = list(score.confusion), [list(row.values()) for row in score.confusion.values()]
-    columns = list(score.confusion[names[0]])
+    rows = [
+        [name, emotion.labels, emotion.precision, emotion.recall, emotion.f1]
+        for name, emotion in score.emotions.items()
+    ]
+    emotions = list(score.confusion)
+    counts = [list(by_prediction.values()) for by_prediction in score.confusion.values()]
     return [
         Section(
             title=f"{score.name}: by emotion",
-            table=Table(header=["Emotion", "Labels", "Precision", "Recall", "F1"], rows=emotions),
+            table=Table(header=["Emotion", "Labels", "Precision", "Recall", "F1"], rows=rows),
         ),
         Section(
             title=f"{score.name}: confusions",
             table=Table(
-                header=["Gold", *(name[:4].strip() for name in columns[:-1]), "none"],
-                rows=[[name, *row] for name, row in zip(names, counts, strict=True)],
+                header=["Gold", *(name[:4].strip() for name in emotions), "none"],
+                rows=[[name, *row] for name, row in zip(emotions, counts, strict=True)],
             ),
-            plot=Heatmap(rows=names, columns=columns, values=counts, row_axis="gold", column_axis="predicted"),
+            plot=Heatmap(
+                rows=emotions, columns=[*emotions, NO_ANSWER], values=counts, row_axis="gold", column_axis="predicted"
+            ),
         ),
     ]
 
 
 def for_print(board: Leaderboard) -> list[Section]:
-    """What goes on a card or into a paper."""
+    """Return the sections that go on a card or into a paper."""
     return [*ranking(board), *by_emotion(board), *(Section(title="", text=caution) for caution in cautions(board))]
 
 
 def as_markdown(board: Leaderboard, version: str | None, split: str | None) -> str:
-    """`publish` reads the first line, to keep one version's scores off another's card."""
-    scored = f"Scored on {plural(board.rows, 'row')}" + f" in the {split} split" * bool(split)
-    opening = scored + f" of version {version}" * bool(version) + "."
-    return "\n\n".join([opening, *(section.as_markdown() for section in for_print(board))]) + "\n"
+    # `publish` reads this first line, to keep one version's scores off another's card.
+    opening = f"Scored on {plural(board.rows, 'row')}"
+    if split:
+        opening += f" in the {split} split"
+    if version:
+        opening += f" of version {version}"
+    return "\n\n".join([f"{opening}.", *(section.as_markdown() for section in for_print(board))]) + "\n"

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from chiaroscuro.evaluation.report.sections import Section, Table
 
 _ROWS_A_TABLE = 30
+# LaTeX holds back only so many floats, so a page is cleared after this many tables.
+_TABLES_HELD = 10
 # A longer text gets a column that wraps.
 _LONGEST_CELL = 24
 _SPELT = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "–": "--", "…": r"\dots{}"}
@@ -26,34 +28,48 @@ def _parts(section: Section) -> Iterator[str]:
     if not section.table:
         yield f"\\noindent {_escaped(section.text)}"
         return
-    rows = [[*map(_escaped, row)] for row in section.table.texts()]
-    for start in range(0, len(rows), _ROWS_A_TABLE):
+    rows = section.table.texts()
+    for number, start in enumerate(range(0, len(rows), _ROWS_A_TABLE)):
         caption = f"{section.title}, continued." if start else f"{section.title}. {section.text}"
         lines = [
             r"\begin{table}[!htbp]\centering\footnotesize\setlength{\tabcolsep}{3pt}",
             f"\\caption{{{_escaped(caption)}}}",
             f"\\begin{{tabular}}{{{_columns(section.table)}}}\\hline",
             " & ".join(map(_escaped, section.table.header)) + r" \\ \hline",
-            *(" & ".join(row) + r" \\" for row in rows[start : start + _ROWS_A_TABLE]),
+            *(" & ".join(map(_escaped, row)) + r" \\" for row in rows[start : start + _ROWS_A_TABLE]),
             r"\hline\end{tabular}\end{table}",
         ]
-        # LaTeX holds back only so many floats.
-        yield "\n".join(lines) + "\n\\clearpage" * (start > 0 and start % (10 * _ROWS_A_TABLE) == 0)
+        if number > 0 and number % _TABLES_HELD == 0:
+            lines.append(r"\clearpage")
+        yield "\n".join(lines)
 
 
 def _columns(table: Table) -> str:
-    widths = [max(map(len, column)) for column in zip(*table.texts(), strict=True)]
-    return "".join(
-        r"p{.27\linewidth}" if width > _LONGEST_CELL else "l" if table.is_text(index) else "r"
-        for index, width in enumerate(widths)
-    )
+    """Return the column specification of a `tabular`."""
+    specification = ""
+    for index, cells in enumerate(zip(*table.texts(), strict=True)):
+        if max(map(len, cells)) > _LONGEST_CELL:
+            specification += r"p{.27\linewidth}"
+        elif table.is_text(index):
+            specification += "l"
+        else:
+            specification += "r"
+    return specification
 
 
 def _escaped(text: str) -> str:
-    def one(char: str) -> str:
-        parts = unicodedata.normalize("NFD", char)
-        if char in _SPELT or not _SETTABLE.fullmatch(parts):
-            return _SPELT.get(char, f"(U+{ord(char):04X})")
-        return char if len(parts) == 1 else f"{_ACCENTS[parts[1]]}{{{parts[0]}}}"
+    single_spaced = " ".join(text.split())
+    escaped = "".join(map(_escaped_character, single_spaced))
+    # Paths and model names have no spaces to break at.
+    return re.sub(r"/|\\_", r"\g<0>\\allowbreak{}", escaped)
 
-    return re.sub(r"/|\\_", r"\g<0>\\allowbreak{}", "".join(map(one, " ".join(text.split()))))
+
+def _escaped_character(char: str) -> str:
+    if char in _SPELT:
+        return _SPELT[char]
+    decomposed = unicodedata.normalize("NFD", char)
+    if not _SETTABLE.fullmatch(decomposed):
+        return f"(U+{ord(char):04X})"
+    if len(decomposed) == 1:
+        return char
+    return f"{_ACCENTS[decomposed[1]]}{{{decomposed[0]}}}"

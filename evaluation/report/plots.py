@@ -20,31 +20,37 @@ LABEL_WIDTH = 40
 def as_svg(plot: Bars | Heatmap) -> str:
     settings: Any = {"svg.hashsalt": "chiaroscuro", "svg.fonttype": "none", "text.parse_math": False, "font.size": 9}
     with matplotlib.rc_context(settings), warnings.catch_warnings(action="ignore"):
+        figure = Figure(figsize=(7, 0.9 + 0.26 * _height_in_rows(plot)), layout="constrained")
         if isinstance(plot, Bars):
-            lines = max((len(wrap(label, LABEL_WIDTH)) for label in plot.labels), default=1)
-            rows = len(plot.labels) * max(0.6 * len(plot.series), 0.6 * lines, 1)
+            _bars(figure.subplots(), plot)
         else:
-            rows = len(plot.rows) * 1.2 + 2
-        figure = Figure(figsize=(7, 0.9 + 0.26 * rows), layout="constrained")
-        _bars(figure.subplots(), plot) if isinstance(plot, Bars) else _heatmap(figure.subplots(), plot)
+            _heatmap(figure.subplots(), plot)
         svg = io.StringIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()
 
 
+def _height_in_rows(plot: Bars | Heatmap) -> float:
+    if isinstance(plot, Heatmap):
+        return len(plot.rows) * 1.2 + 2
+    label_lines = max((len(wrap(label, LABEL_WIDTH)) for label in plot.labels), default=1)
+    return len(plot.labels) * max(0.6 * len(plot.series), 0.6 * label_lines, 1)
+
+
 def _bars(axes: Axes, plot: Bars) -> None:
-    places, height = np.arange(len(plot.labels)), 0.8 / len(plot.series)
+    places = np.arange(len(plot.labels))
+    height = 0.8 / len(plot.series)
     for index, (name, values) in enumerate(plot.series.items()):
-        axes.barh(
-            places - 0.4 + height * (index + 0.5), values, height, label=name, color=_COLOURS[index % len(_COLOURS)]
-        )
+        centres = places - 0.4 + height * (index + 0.5)
+        axes.barh(centres, values, height, label=name, color=_COLOURS[index % len(_COLOURS)])
     if plot.intervals:
         axes.hlines(places, *zip(*plot.intervals, strict=True), color="black", linewidth=1)
     if plot.reference is not None:
         axes.axvline(plot.reference, color="black", linestyle="--", linewidth=0.8)
     axes.set_yticks(places, [fill(label, LABEL_WIDTH) for label in plot.labels])
     axes.set_xlabel(plot.axis)
-    axes.locator_params("x", integer=all(float(v).is_integer() for values in plot.series.values() for v in values))
+    is_whole = all(float(value).is_integer() for values in plot.series.values() for value in values)
+    axes.locator_params("x", integer=is_whole)
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
     if len(plot.series) > 1:
@@ -53,12 +59,15 @@ def _bars(axes: Axes, plot: Bars) -> None:
 
 def _heatmap(axes: Axes, plot: Heatmap) -> None:
     values = np.array(plot.values, dtype=float)
-    most, signed = np.nanmax(np.abs(values)) or 1, bool(np.nanmin(values) < 0)
-    axes.pcolormesh(values, cmap="RdBu_r" if signed else "Blues", vmin=-most if signed else 0, vmax=most)
-    whole = np.array_equal(values, values.round())
+    most = np.nanmax(np.abs(values)) or 1
+    if np.nanmin(values) < 0:
+        axes.pcolormesh(values, cmap="RdBu_r", vmin=-most, vmax=most)
+    else:
+        axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=most)
+    is_whole = np.array_equal(values, values.round())
     for (row, column), value in np.ndenumerate(values):
         colour = "white" if abs(value) > 0.6 * most else "black"
-        text = f"{value:.0f}" if whole else f"{value:.2f}"
+        text = f"{value:.0f}" if is_whole else f"{value:.2f}"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, fontsize=7.5)
     axes.set_xticks(np.arange(len(plot.columns)) + 0.5, plot.columns, rotation=35, ha="right")
     axes.set_yticks(np.arange(len(plot.rows)) + 0.5, plot.rows)

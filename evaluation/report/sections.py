@@ -1,5 +1,6 @@
 """The parts of a report, apart from how they are shown."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -16,11 +17,16 @@ class Table(Record):
         return [[_text(cell) for cell in row] for row in self.rows]
 
     def is_text(self, column: int) -> bool:
-        return not column or any(isinstance(cell := row[column], str) and cell[:1].isalpha() for row in self.rows)
+        """Say whether a column holds words, and so is set flush left. The first always does."""
+        if column == 0:
+            return True
+        cells = (row[column] for row in self.rows)
+        return any(isinstance(cell, str) and cell[:1].isalpha() for cell in cells)
 
     def as_markdown(self) -> str:
-        lines = [[*map(plain_markdown, row)] for row in (self.header, *self.texts())]
-        lines.insert(1, ["---" if self.is_text(column) else "---:" for column in range(len(self.header))])
+        header, *rows = (list(map(plain_markdown, row)) for row in (self.header, *self.texts()))
+        alignments = ["---" if self.is_text(column) else "---:" for column in range(len(header))]
+        lines = [header, alignments, *rows]
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -50,13 +56,13 @@ class Section(Record):
     plot: Bars | Heatmap | None = None
 
     def as_markdown(self) -> str:
-        heading = self.title and f"### {plain_markdown(self.title)}"
+        heading = f"### {plain_markdown(self.title)}" if self.title else ""
         table = self.table.as_markdown() if self.table else ""
         return "\n\n".join(filter(None, (heading, plain_markdown(self.text), table)))
 
 
 def plain_markdown(text: str) -> str:
-    """Text that Markdown shows as it is."""
+    """Escape a text so that Markdown shows it as it is, on one line."""
     return re.sub(r"([\\`*\[\]<>|]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))
 
 
@@ -65,6 +71,10 @@ def p_value(p: float) -> str:
 
 
 def _text(cell: Cell) -> str:
+    if cell is None:
+        return "–"
     if isinstance(cell, float):
-        return "–" if cell != cell else f"{cell:.2f}"
-    return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+        return "–" if math.isnan(cell) else f"{cell:.2f}"
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return cell

@@ -58,19 +58,23 @@ class Encoder:
         return encoder
 
     def scores(self, people: Sequence[Person]) -> list[dict[str, float]]:
+        """Return, for each person, the logit of each of the model's labels."""
         self._model.eval()
         # Texts of like length share a batch, which saves padding.
-        order, found = sorted(range(len(people)), key=lambda index: len(people[index].text)), {}
+        order = sorted(range(len(people)), key=lambda index: len(people[index].text))
+        scores = {}
         with torch.inference_mode():
             for start in range(0, len(order), SCORING_BATCH):
                 batch = order[start : start + SCORING_BATCH]
-                for index, logits in zip(batch, self._logits([people[i] for i in batch]).tolist(), strict=True):
-                    found[index] = {label: logits[column] for label, column in self._labels.items()}
-        return [found[index] for index in range(len(people))]
+                batch_logits = self._logits([people[index] for index in batch]).tolist()
+                for index, logits in zip(batch, batch_logits, strict=True):
+                    scores[index] = {label: logits[column] for label, column in self._labels.items()}
+        return [scores[index] for index in range(len(people))]
 
     def fit(self, title: str, people: Sequence[Person], settings: Train, validate: Callable[[], float]) -> list[float]:
         """Keep the epoch that `validate` scores highest, and return each epoch's score."""
-        size, shuffler = settings.batch_size, random.Random(settings.seed)
+        size = settings.batch_size
+        shuffler = random.Random(settings.seed)
         steps = settings.epochs * math.ceil(len(people) / size)
         optimizer = torch.optim.AdamW(
             self._model.parameters(), settings.learning_rate, weight_decay=settings.weight_decay
@@ -85,9 +89,10 @@ class Encoder:
                     loss = self._step(order[start : start + size], optimizer)
                     schedule.step()
                     update(schedule.last_epoch, f"epoch {epoch + 1} of {settings.epochs}, loss {loss:.2f}")
-                history.append(validate())
-                if history.index(max(history)) == epoch:
+                score = validate()
+                if not history or score > max(history):
                     best = copy.deepcopy(self._model.state_dict())
+                history.append(score)
         self._model.load_state_dict(best)
         return history
 

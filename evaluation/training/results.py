@@ -1,13 +1,13 @@
 """The figures of a transfer experiment, and their tables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 from scipy import stats
 
 from chiaroscuro.evaluation.intervals import pooled, ratio_interval, variance_of_mean
-from chiaroscuro.evaluation.report.sections import Bars, Section, Table
+from chiaroscuro.evaluation.report.sections import Bars, Cell, Section, Table
 from chiaroscuro.evaluation.significance import Array, Effect, corrected, swap_test, tested
 from chiaroscuro.pipeline.config.sections import Train
 from chiaroscuro.taxonomy.records import Record
@@ -49,82 +49,98 @@ class Transfer(Record):
 
 
 def accuracy(scenes: Sequence[str], within: Array, among_all: Array) -> Accuracy:
-    """The two arrays have a row for each seed, which says for each item whether it was right."""
+    """Sum up one arm on one test set. Each array has a row for each seed, which says whether each item was right."""
     by_seed = within.mean(axis=1).tolist()
     low, high = ratio_interval(_by_scene(scenes, within), by_seed)
     return Accuracy(
         within_valence=100 * within.mean(),
         interval=(100 * low, 100 * high),
         all_emotions=100 * among_all.mean(),
-        by_seed=[100 * own for own in by_seed],
+        by_seed=[100 * share for share in by_seed],
     )
 
 
 def compare(test: str, scenes: Sequence[str], right: Mapping[str, Array]) -> list[ArmLead]:
-    """Each pair of arms on the same items, with Holm's correction."""
-    pairs = list(combinations(sorted(right, key=lambda arm: -right[arm].mean()), 2))
-    leads = corrected([_lead(scenes, 100.0 * right[a] - 100.0 * right[b]) for a, b in pairs])
-    return [ArmLead(test=test, better=a, worse=b, lead=lead) for (a, b), lead in zip(pairs, leads, strict=True)]
+    """Test each pair of arms on the same items, with Holm's correction."""
+    best_first = sorted(right, key=lambda arm: -right[arm].mean())
+    pairs = list(combinations(best_first, 2))
+    leads = corrected([_lead(scenes, 100.0 * right[better] - 100.0 * right[worse]) for better, worse in pairs])
+    return [
+        ArmLead(test=test, better=better, worse=worse, lead=lead)
+        for (better, worse), lead in zip(pairs, leads, strict=True)
+    ]
 
 
 def _lead(scenes: Sequence[str], gaps: Array) -> Effect:
-    """With several seeds, a lead must also stand out from the seeds' spread: a t-test on both variances."""
+    """Test one arm's lead over another, given the gap between them for each seed and item."""
     totals, items = _by_scene(scenes, gaps).T
-    lead = swap_test(
-        len(totals), int(np.count_nonzero(totals)), lambda signs: signs @ totals[totals != 0] / len(scenes)
-    )
+    differing = totals[totals != 0]
+    lead = swap_test(len(totals), len(differing), lambda signs: signs @ differing / len(scenes))
     if len(gaps) == 1 or lead.p is None:
         return lead
-    of_scenes = ((totals - gaps.mean() * items) / items.mean()).tolist()
-    variance, freedom = pooled([variance_of_mean(of_scenes), variance_of_mean(gaps.mean(axis=1).tolist())])
+    # With several seeds, a lead must also stand out from the seeds' spread: a t-test on both variances.
+    by_scene = ((totals - gaps.mean() * items) / items.mean()).tolist()
+    by_seed = gaps.mean(axis=1).tolist()
+    variance, freedom = pooled([variance_of_mean(by_scene), variance_of_mean(by_seed)])
     p = 2 * stats.t.sf(abs(gaps.mean()) / np.sqrt(variance), freedom) if variance else 0
     return lead.model_copy(update={"p": max(float(p), lead.p)})
 
 
 def _by_scene(scenes: Sequence[str], values: Array) -> Array:
-    """For each scene, the total of its items' means over the seeds, and the number of its items."""
-    _, places = np.unique(scenes, return_inverse=True)
-    return np.array([np.bincount(places, values.mean(axis=0)).round(9), np.bincount(places)]).T
+    """Return a row for each scene: the total of its items' means over the seeds, and the number of its items."""
+    _, scene_of_item = np.unique(scenes, return_inverse=True)
+    totals = np.bincount(scene_of_item, values.mean(axis=0)).round(9)
+    return np.array([totals, np.bincount(scene_of_item)]).T
 
 
 def sections(result: Transfer) -> list[Section]:
-    arms = result.arms
+    report = [_within_valence_section(result), _all_emotions_section(result)]
+    if result.comparisons:
+        report.append(_differences_section(result))
+    return report
 
-    def table(cell: Callable[[Accuracy], str]) -> list[list[str | int]]:
-        return [
-            [name, own.items, *(cell(arm.tests[name]) for arm in arms.values())] for name, own in result.sets.items()
-        ]
 
-    within = table(lambda found: "{:.1f} ({:.0f}–{:.0f})".format(found.within_valence, *found.interval))
-    sizes = ", ".join(f"{name} {arm.examples:,}" for name, arm in arms.items())
-    seeds = "With one seed, the figures are about these checkpoints and not about the arms; --seeds trains more."
-    if result.settings.seeds > 1:
-        seeds = f"Each figure is the mean of {result.settings.seeds} seeds, and allows for their spread."
-    differences = Section(
-        title="Differences between the arms",
-        text=f"Paired tests by scene, with Holm's correction on each set. {seeds}",
-        table=Table(
-            header=["Tested on", "Arm", "Against", "Lead", "Test"],
-            rows=[[c.test, c.better, c.worse, c.lead.mean, tested(c.lead)] for c in result.comparisons],
-        ),
+def _within_valence_section(result: Transfer) -> Section:
+    rows: list[list[Cell]] = []
+    for name, test_set in result.sets.items():
+        cells = [_with_interval(arm.tests[name]) for arm in result.arms.values()]
+        rows.append([name, test_set.items, *cells, f"{test_set.majority:.1f}"])
+    series: dict[str, Sequence[float]] = {}
+    for name, arm in result.arms.items():
+        series[name] = [figures.within_valence for figures in arm.tests.values()]
+    sizes = ", ".join(f"{name} {arm.examples:,}" for name, arm in result.arms.items())
+    return Section(
+        title="Accuracy within the gold valence",
+        text=f"With 95% intervals by scene. {_about_seeds(result.settings)} Training examples: {sizes}.",
+        table=Table(header=["Tested on", "Items", *result.arms, "Majority"], rows=rows),
+        plot=Bars(labels=list(result.sets), series=series, axis="accuracy"),
     )
-    return [
-        Section(
-            title="Accuracy within the gold valence",
-            text=f"With 95% intervals by scene. {seeds} Training examples: {sizes}.",
-            table=Table(
-                header=["Tested on", "Items", *arms, "Majority"],
-                rows=[[*row, f"{own.majority:.1f}"] for row, own in zip(within, result.sets.values(), strict=True)],
-            ),
-            plot=Bars(
-                labels=list(result.sets),
-                series={name: [found.within_valence for found in arm.tests.values()] for name, arm in arms.items()},
-                axis="accuracy",
-            ),
-        ),
-        Section(
-            title="Accuracy among all emotions",
-            table=Table(header=["Tested on", "Items", *arms], rows=table(lambda found: f"{found.all_emotions:.1f}")),
-        ),
-        *[differences] * bool(result.comparisons),
-    ]
+
+
+def _all_emotions_section(result: Transfer) -> Section:
+    rows: list[list[Cell]] = []
+    for name, test_set in result.sets.items():
+        cells = [f"{arm.tests[name].all_emotions:.1f}" for arm in result.arms.values()]
+        rows.append([name, test_set.items, *cells])
+    table = Table(header=["Tested on", "Items", *result.arms], rows=rows)
+    return Section(title="Accuracy among all emotions", table=table)
+
+
+def _differences_section(result: Transfer) -> Section:
+    rows = [[pair.test, pair.better, pair.worse, pair.lead.mean, tested(pair.lead)] for pair in result.comparisons]
+    return Section(
+        title="Differences between the arms",
+        text=f"Paired tests by scene, with Holm's correction on each set. {_about_seeds(result.settings)}",
+        table=Table(header=["Tested on", "Arm", "Against", "Lead", "Test"], rows=rows),
+    )
+
+
+def _with_interval(figures: Accuracy) -> str:
+    low, high = figures.interval
+    return f"{figures.within_valence:.1f} ({low:.0f}–{high:.0f})"
+
+
+def _about_seeds(settings: Train) -> str:
+    if settings.seeds > 1:
+        return f"Each figure is the mean of {settings.seeds} seeds, and allows for their spread."
+    return "With one seed, the figures are about these checkpoints and not about the arms; --seeds trains more."
