@@ -96,9 +96,9 @@ def distinct(located: Iterable[tuple[str, Row]]) -> list[Row]:
     """Return the rows, and refuse them if two share an id."""
     rows: dict[str, Row] = {}
     for place, row in located:
-        if row.id in rows:
+        first = rows.setdefault(row.id, row)
+        if first is not row:
             raise InputError(f"{place}: the id '{row.id}' is used twice. Give each row its own.")
-        rows[row.id] = row
     return list(rows.values())
 
 

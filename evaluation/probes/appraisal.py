@@ -22,34 +22,41 @@ class _Stated(BaseModel):
 def rate(
     respondent: Respondent, people: Sequence[Person], dimensions: DimensionSet, persona: str, one_by_one: bool = False
 ) -> Ratings:
+    """Have a model rate each person's situation. With `one_by_one`, each dimension gets a call to itself."""
     prompt = respondent.prompt(
         "appraisal", system=variables("dimensions persona"), rate=variables("text role"), stated=variables("text role")
     )
-    alone = [dimensions.model_copy(update={"dimensions": {name: own}}) for name, own in dimensions.dimensions.items()]
+    sets_to_ask = [dimensions]
+    if one_by_one:
+        sets_to_ask = [
+            dimensions.model_copy(update={"dimensions": {name: dimension}})
+            for name, dimension in dimensions.dimensions.items()
+        ]
     stated_schema = object_schema("stated", dimension={"type": "string", "enum": dimensions.names})
 
     def messages(part: str, person: Person, asked: DimensionSet) -> list[Message]:
         opening = system(prompt.render("system", dimensions=asked, persona=persona))
         return [opening, user(prompt.render(part, text=quoted(person.text), role=person.role))]
 
-    async def one(person: Person) -> Rated:
+    async def rate_person(person: Person) -> Rated:
         values: tuple[float, ...] = ()
-        for asked in alone if one_by_one else [dimensions]:
-            rating, schema = messages("rate", person, asked), asked.schema_of_ratings()
-            values += values_of(
-                await respondent.record(RatingsReply, schema, rating, person.row_id, "appraisal"), asked
-            )
+        for asked in sets_to_ask:
+            rating = messages("rate", person, asked)
+            reply = await respondent.record(RatingsReply, asked.schema_of_ratings(), rating, person.row_id, "appraisal")
+            values += values_of(reply, asked)
         stating = messages("stated", person, dimensions)
-        stated = (await respondent.record(_Stated, stated_schema, stating, person.row_id, "appraisal")).dimension
-        known = stated if stated in dimensions.names else None
+        stated = await respondent.record(_Stated, stated_schema, stating, person.row_id, "appraisal")
+        known = stated.dimension if stated.dimension in dimensions.names else None
         return Rated(person.id, person.row_id, person.scene_id, person.role, person.emotion, known, values)
 
-    return Ratings(dimensions, [rated for rated in respondent.each("Rating", people, one) if rated])
+    return Ratings(dimensions, [rated for rated in respondent.each("Rating", people, rate_person) if rated])
 
 
-def analyse(ratings: Ratings, taxonomy: Taxonomy, other: Ratings | None = None) -> Probed:
+def analyse(ratings: Ratings, taxonomy: Taxonomy, other_run: Ratings | None = None) -> Probed:
+    """Run every analysis on the ratings, and look for drift from `other_run` if there is one."""
     places = decoding.quadrants(ratings.emotions_with(1), taxonomy)
-    prediction, levels = decoding.predict(ratings, {name: name for name in places}), decoding.levels(ratings, places)
+    prediction = decoding.predict(ratings, {name: name for name in places})
+    levels = decoding.levels(ratings, places)
     parts = {
         "means": structure.means(ratings),
         **structure.components(ratings),
@@ -62,7 +69,8 @@ def analyse(ratings: Ratings, taxonomy: Taxonomy, other: Ratings | None = None) 
         "contradictions": contrasts.contradictions(ratings, taxonomy),
     }
     finding = decoding.finding(len(ratings.rows), prediction, levels)
-    if other:
-        parts |= (drift := contrasts.drift(ratings, other))
+    if other_run:
+        drift = contrasts.drift(ratings, other_run)
+        parts |= drift
         finding += f" {contrasts.drift_finding(drift)}"
     return Probed(finding, parts)

@@ -22,6 +22,8 @@ from chiaroscuro.prompts.loader import Message, quoted, system, user, variables
 View = Literal["person", "observer"]
 VIEWS: tuple[View, View] = ("person", "observer")
 Values = tuple[float, ...]
+# How many people are drawn in search of a donor with another emotion.
+_STRANGERS = 30
 # A small model does not stop by itself. Not every hosted one takes a length in a schema.
 _LOCAL_ANSWER = {"pattern": r"^[A-Za-z][A-Za-z ,']{8,110}\.$"}
 
@@ -45,19 +47,29 @@ class Swap(NamedTuple):
     swapped: Chain
 
 
+class _PlannedSwap(NamedTuple):
+    step: str
+    original: Chain
+    donor: Chain
+
+
 class _Emotion(BaseModel):
     emotion: str
     also: list[str] = []
 
 
 class Chains:
+    """Runs chains on one model. With `several`, a chain may end in more than one emotion."""
+
     def __init__(
         self, respondent: Respondent, dimensions: DimensionSet, emotions: Sequence[str], several: bool = False
     ) -> None:
-        self._several = several
         if not dimensions.steps:
             raise InputError("These dimensions have no reasoning steps. Use carebench or envent, or add `steps`.")
-        self._respondent, self._dimensions, self._emotions = respondent, dimensions, list(emotions)
+        self._respondent = respondent
+        self._dimensions = dimensions
+        self._emotions = list(emotions)
+        self._several = several
         self._prompt = respondent.prompt(
             "reasoning",
             reason=variables("dimensions"),
@@ -67,61 +79,60 @@ class Chains:
         )
 
     def run(self, people: Sequence[Person]) -> list[Chain]:
-        answer = {"type": "string"} | (_LOCAL_ANSWER if self._respondent.model.is_embedded else {})
-        schema = object_schema("reasoning", **dict.fromkeys(self._dimensions.steps, answer))
+        """Run a chain for everyone in each view, and return those that finished."""
+        steps = self._dimensions.steps
+        answer = {"type": "string"}
+        if self._respondent.model.is_embedded:
+            answer |= _LOCAL_ANSWER
+        schema = object_schema("reasoning", **dict.fromkeys(steps, answer))
 
-        async def one(case: tuple[Person, View]) -> Chain:
-            messages = self._messages("reason", *case)
+        async def run_chain(case: tuple[Person, View]) -> Chain:
+            person, view = case
+            messages = self._messages("reason", person, view)
             reply = await self._respondent.record(
-                RootModel[dict[str, str]], schema, messages, case[0].row_id, "reasoning"
+                RootModel[dict[str, str]], schema, messages, person.row_id, "reasoning"
             )
-            if not reply.root.keys() >= self._dimensions.steps.keys():
+            if any(step not in reply.root for step in steps):
                 raise BadReply("bad_json", "A step of the reasoning is missing.")
-            return await self._finish(*case, {step: reply.root[step] for step in self._dimensions.steps})
+            return await self._finish(person, view, {step: reply.root[step] for step in steps})
 
         cases = [(person, view) for view in VIEWS for person in people]
-        return [chain for chain in self._respondent.each("Reasoning", cases, one) if chain]
+        return [chain for chain in self._respondent.each("Reasoning", cases, run_chain) if chain]
 
     def swap(self, chains: Sequence[Chain], seed: int) -> list[Swap]:
-        """The steps take turns. The donor is the scene's other person, or else someone with another emotion."""
-        own = [chain for chain in chains if chain.view == "person"]
-        by_row = defaultdict(list)
-        steps = [*self._dimensions.steps]
-        for chain in own:
-            by_row[chain.person.row_id].append(chain)
-        plans = []
-        for index, chain in enumerate(own):
-            strangers = rng(seed, "donor", chain.person.id).sample(own, min(len(own), 30))
-            others = (c for c in [*by_row[chain.person.row_id], *strangers] if c.person.emotion != chain.person.emotion)
-            if donor := next(others, None):
-                plans.append((steps[index % len(steps)], chain, donor))
+        """Run each chain in the person's own view again, with one step of its reasoning taken from a donor."""
 
-        async def one(plan: tuple[str, Chain, Chain]) -> Swap:
-            step, chain, donor = plan
-            return Swap(
-                *plan, await self._finish(chain.person, "person", chain.reasoning | {step: donor.reasoning[step]})
-            )
+        async def run_swapped(plan: _PlannedSwap) -> Swap:
+            reasoning = plan.original.reasoning | {plan.step: plan.donor.reasoning[plan.step]}
+            swapped = await self._finish(plan.original.person, "person", reasoning)
+            return Swap(plan.step, plan.original, plan.donor, swapped)
 
-        return [swap for swap in self._respondent.each("Swapping a step", plans, one) if swap]
+        first_person = [chain for chain in chains if chain.view == "person"]
+        plans = _plan_swaps(first_person, list(self._dimensions.steps), seed)
+        return [swap for swap in self._respondent.each("Swapping a step", plans, run_swapped) if swap]
 
     def sample(self, people: Sequence[Person], samples: int) -> dict[str, list[Values]]:
-        """Observers' ratings drawn at temperature 1, by id. No reasoning comes first, as none did for people."""
-        cases, found = [(person, number) for person in people for number in range(samples)], defaultdict(list)
+        """Draw observers' ratings at temperature 1, by id. No reasoning comes first, as none did for people."""
 
-        async def one(case: tuple[Person, int]) -> Values:
-            return await self._rate(case[0], "observer", {}, f"sample {case[1]}", temperature=1)
+        async def draw(case: tuple[Person, int]) -> Values:
+            person, number = case
+            return await self._rate(person, "observer", {}, f"sample {number}", temperature=1)
 
-        for (person, _), values in zip(cases, self._respondent.each("Sampling", cases, one), strict=True):
+        cases = [(person, number) for person in people for number in range(samples)]
+        drawn = defaultdict(list)
+        for (person, _), values in zip(cases, self._respondent.each("Sampling", cases, draw), strict=True):
             if values:
-                found[person.id].append(values)
-        return dict(found)
+                drawn[person.id].append(values)
+        return dict(drawn)
 
     async def _finish(self, person: Person, view: View, reasoning: dict[str, str]) -> Chain:
+        """Go on from the reasoning to the ratings, and from both to the emotion."""
         ratings = await self._rate(person, view, reasoning)
-        one = {"type": "string", "enum": self._emotions}
-        schema = object_schema(
-            "emotion", emotion=one, **{"also": {"type": "array", "items": one}} if self._several else {}
-        )
+        emotion = {"type": "string", "enum": self._emotions}
+        if self._several:
+            schema = object_schema("emotion", emotion=emotion, also={"type": "array", "items": emotion})
+        else:
+            schema = object_schema("emotion", emotion=emotion)
         messages = self._messages("label", person, view, reasoning, ratings)
         reply = await self._respondent.record(_Emotion, schema, messages, person.row_id, "reasoning")
         return Chain(person, view, reasoning, ratings, column_name(reply.emotion), tuple(map(column_name, reply.also)))
@@ -129,7 +140,8 @@ class Chains:
     async def _rate(
         self, person: Person, view: View, reasoning: dict[str, str], place: str = "", temperature: float = 0
     ) -> Values:
-        schema, messages = self._dimensions.schema_of_ratings(), self._messages("rate", person, view, reasoning)
+        schema = self._dimensions.schema_of_ratings()
+        messages = self._messages("rate", person, view, reasoning)
         reply = await self._respondent.record(
             RatingsReply, schema, messages, person.row_id, "reasoning", place, temperature
         )
@@ -138,30 +150,48 @@ class Chains:
     def _messages(
         self, part: str, person: Person, view: View, reasoning: dict[str, str] | None = None, ratings: Values = ()
     ) -> list[Message]:
+        ratings_given = []
+        for name, value in zip(self._dimensions.names, ratings, strict=False):
+            _, highest = self._dimensions.scale_of(name)
+            ratings_given.append(f"{name} {value:g}/{highest}")
         case = self._prompt.render(
             "case",
             text=quoted(person.text),
             role=person.role,
             view=view,
-            reasoning=reasoning and json.dumps(reasoning, ensure_ascii=False),
-            ratings=", ".join(
-                f"{name} {value:g}/{self._dimensions.scale_of(name)[1]}"
-                for name, value in zip(self._dimensions.names, ratings, strict=False)
-            ),
+            reasoning=json.dumps(reasoning, ensure_ascii=False) if reasoning else reasoning,
+            ratings=", ".join(ratings_given),
         )
-        return [
-            system(
-                self._prompt.render(part, dimensions=self._dimensions, emotions=self._emotions, several=self._several)
-            ),
-            user(case),
-        ]
+        task = self._prompt.render(part, dimensions=self._dimensions, emotions=self._emotions, several=self._several)
+        return [system(task), user(case)]
+
+
+def _plan_swaps(chains: Sequence[Chain], steps: Sequence[str], seed: int) -> list[_PlannedSwap]:
+    """Give each chain a step, in turn, and a donor: the scene's other person, or else someone with another emotion."""
+    by_row = defaultdict(list)
+    for chain in chains:
+        by_row[chain.person.row_id].append(chain)
+    plans = []
+    for index, chain in enumerate(chains):
+        strangers = rng(seed, "donor", chain.person.id).sample(chains, min(len(chains), _STRANGERS))
+        for donor in [*by_row[chain.person.row_id], *strangers]:
+            if donor.person.emotion != chain.person.emotion:
+                plans.append(_PlannedSwap(steps[index % len(steps)], chain, donor))
+                break
+    return plans
 
 
 def write_chains(path: Path, chains: Sequence[Chain], dimensions: DimensionSet) -> None:
     records = (
-        chain._asdict()
-        | {"id": chain.person.id, "label": chain.person.emotion}
-        | {"ratings": dict(zip(dimensions.names, chain.ratings, strict=True))}
+        {
+            "id": chain.person.id,
+            "view": chain.view,
+            "label": chain.person.emotion,
+            "reasoning": chain.reasoning,
+            "ratings": dict(zip(dimensions.names, chain.ratings, strict=True)),
+            "emotion": chain.emotion,
+            "also": chain.also,
+        }
         for chain in chains
     )
     write_table(path, ("id", "view", "label", "reasoning", "ratings", "emotion", "also"), records)

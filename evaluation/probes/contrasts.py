@@ -1,7 +1,7 @@
 """Ratings set against something: the other person's, the emotion's trigger, a near emotion's, or another run's."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import comb
 from typing import NamedTuple, cast
@@ -10,7 +10,8 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from chiaroscuro.evaluation.probes.decoding import Quadrant
-from chiaroscuro.evaluation.probes.ratings import MIN_SCENES, Matrix, Ratings
+from chiaroscuro.evaluation.probes.dimensions import Dimension
+from chiaroscuro.evaluation.probes.ratings import MIN_SCENES, Matrix, Rated, Ratings
 from chiaroscuro.evaluation.probes.result import Part, too_few
 from chiaroscuro.evaluation.report.sections import Bars, Section, Table
 from chiaroscuro.evaluation.significance import ALPHA, Effect, corrected, effect, swap_test, tally, tested
@@ -26,164 +27,234 @@ _RESAMPLES = 4095
 class Groups(NamedTuple):
     """Two sets of ratings, a row for each scene. If paired, their rows are about the same people."""
 
-    a: Matrix
-    b: Matrix
+    first: Matrix
+    second: Matrix
     is_paired: bool
 
 
+class _RatedTwice(NamedTuple):
+    """One person's ratings in two runs, on 0–1."""
+
+    row: Rated
+    this_run: Matrix
+    other_run: Matrix
+
+
 def two_people(ratings: Ratings, taxonomy: Taxonomy) -> Part:
-    title, names = "Where the two people part", ratings.dimensions.names
+    """Test on which dimensions a row's positive and negative person are rated differently."""
     by_row: dict[tuple[str, str], dict[str | None, Matrix]] = defaultdict(dict)
     for row, values in zip(ratings.rows, ratings.unit, strict=True):
         by_row[row.scene_id, row.row_id][taxonomy.valence(row.emotion)] = values
-    gaps = [
-        (scene, own["positive"] - own["negative"])
-        for (scene, _), own in by_row.items()
-        if {"positive", "negative"} <= own.keys()
-    ]
-    opening = "The positive person's rating less the negative one's, on 0–1. They part on"
-    return _by_dimension(title, opening, names, gaps, "more scenes in which both people were rated")
+    gaps = []
+    for (scene, _), by_valence in by_row.items():
+        if "positive" in by_valence and "negative" in by_valence:
+            gaps.append((scene, by_valence["positive"] - by_valence["negative"]))
+    return _by_dimension(
+        gaps,
+        ratings.dimensions.names,
+        title="Where the two people part",
+        opening="The positive person's rating less the negative one's, on 0–1. They part on",
+        needed="more scenes in which both people were rated",
+    )
 
 
 def _by_dimension(
-    title: str, opening: str, names: Sequence[str], gaps: Sequence[tuple[str, Matrix]], needed: str
+    gaps: Sequence[tuple[str, Matrix]], names: Sequence[str], *, title: str, opening: str, needed: str
 ) -> Part:
-    effects = corrected([effect((scene, gap[column]) for scene, gap in gaps) for column in range(len(names))])
-    if all(one.too_few for one in effects):
+    """Test each dimension of (scene, gap) pairs, and list the widest gap first."""
+    effects = []
+    for column in range(len(names)):
+        effects.append(effect((scene, gap[column]) for scene, gap in gaps))
+    effects = corrected(effects)
+    if all(test.too_few for test in effects):
         return too_few(title, needed)
-    ranked = dict(sorted(zip(names, effects, strict=True), key=lambda test: -abs(test[1].mean or 0)))
+    tests = dict(zip(names, effects, strict=True))
+    ranked = {name: tests[name] for name in sorted(tests, key=lambda name: -abs(tests[name].mean or 0))}
     return Part(
-        {name: {"gap": one.mean, "p": one.p, "too_few": one.too_few} for name, one in ranked.items()},
+        {name: {"gap": test.mean, "p": test.p, "too_few": test.too_few} for name, test in ranked.items()},
         Section(
             title=title,
             text=f"{opening} {tally(effects, 'dimensions')} (paired permutation tests, with Holm's correction).",
             table=Table(
                 header=["Dimension", "Gap", "Test"],
-                rows=[[name, one.mean, tested(one)] for name, one in ranked.items()],
+                rows=[[name, test.mean, tested(test)] for name, test in ranked.items()],
             ),
-            plot=Bars(labels=list(ranked), series={"gap": [one.mean or 0 for one in ranked.values()]}, axis="gap"),
+            plot=Bars(labels=list(ranked), series={"gap": [test.mean or 0 for test in ranked.values()]}, axis="gap"),
         ),
     )
 
 
 def contradictions(ratings: Ratings, taxonomy: Taxonomy) -> Part:
-    def against(emotion: str, raw: Matrix, unit: Matrix) -> Iterator[str]:
-        own = {emotion, taxonomy.valence(emotion)}
-        for (name, dimension), value, place in zip(ratings.dimensions.dimensions.items(), raw, unit, strict=True):
-            if (own.intersection(dimension.high) and place < FAR) or (
-                own.intersection(dimension.low) and place > 1 - FAR
-            ):
-                yield f"{name} {value:g}"
+    """List the people with a rating at the far end from what their emotion implies, those with most first."""
+    dimensions = ratings.dimensions.dimensions
+    cases = []
+    for row, raw, unit in zip(ratings.rows, ratings.raw, ratings.unit, strict=True):
+        feeling = {row.emotion, taxonomy.valence(row.emotion)}
+        faults = [
+            f"{name} {value:g}"
+            for name, value, place in zip(dimensions, raw, unit, strict=True)
+            if _contradicts(place, dimensions[name], feeling)
+        ]
+        if faults:
+            cases.append({"id": row.id, "emotion": row.emotion, "ratings": ", ".join(faults)})
+    cases.sort(key=lambda case: -case["ratings"].count(","))
+    text = f"{len(cases):,} of {len(ratings.rows):,} have a rating at the far end from what their emotion implies."
+    if len(cases) > LISTED:
+        text += " --json lists them all."
+    rows = [list(case.values()) for case in cases[:LISTED]]
+    table = Table(header=["Id", "Emotion", "Ratings"], rows=rows) if rows else None
+    return Part(cases, Section(title="Ratings that contradict the trigger", text=text, table=table))
 
-    found = [
-        {"id": row.id, "emotion": row.emotion, "ratings": ", ".join(faults)}
-        for row, raw, unit in zip(ratings.rows, ratings.raw, ratings.unit, strict=True)
-        if (faults := [*against(row.emotion, raw, unit)])
-    ]
-    found.sort(key=lambda one: -one["ratings"].count(","))
-    text = f"{len(found):,} of {len(ratings.rows):,} have a rating at the far end from what their emotion implies."
-    rows = [list(one.values()) for one in found[:LISTED]]
-    return Part(
-        found,
-        Section(
-            title="Ratings that contradict the trigger",
-            text=text + " --json lists them all." * (len(found) > LISTED),
-            table=Table(header=["Id", "Emotion", "Ratings"], rows=rows) if rows else None,
-        ),
-    )
+
+def _contradicts(place: float, dimension: Dimension, feeling: set[str | None]) -> bool:
+    """Say whether a rating on 0–1 is far from where `feeling`, an emotion and its valence, should put it."""
+    if feeling.intersection(dimension.high) and place < FAR:
+        return True
+    return bool(feeling.intersection(dimension.low) and place > 1 - FAR)
 
 
 def near_emotions(ratings: Ratings, places: Mapping[str, Quadrant]) -> Part:
-    """Emotions of one quadrant, which neither valence nor arousal tells apart."""
-    groups = {
-        f"{a}/{b}": Groups(ratings.per_scene(a), ratings.per_scene(b), is_paired=False)
-        for a, b in combinations(ratings.emotions_with(MIN_SCENES), 2)
-        if places[a].arousal and places[a] == places[b]
-    }
-    needed = "more scenes of two emotions that share their valence and arousal"
-    return _compared("Near emotions", "The ratings tell apart", "pairs", groups, ratings.dimensions.names, needed)
+    """Test whether the ratings tell apart emotions of one quadrant, which neither valence nor arousal does."""
+    groups = {}
+    for first, second in combinations(ratings.emotions_with(MIN_SCENES), 2):
+        if places[first].arousal and places[first] == places[second]:
+            groups[f"{first}/{second}"] = Groups(ratings.per_scene(first), ratings.per_scene(second), is_paired=False)
+    return _compared(
+        groups,
+        ratings.dimensions.names,
+        title="Near emotions",
+        opening="The ratings tell apart",
+        what="pairs",
+        needed="more scenes of two emotions that share their valence and arousal",
+    )
 
 
-def drift(ratings: Ratings, other: Ratings) -> dict[str, Part]:
-    """Runs that rated the same people are compared person by person, which sees far smaller shifts."""
-    names, theirs = ratings.dimensions.names, dict[tuple[str, str], Matrix]()
-    for row, values in zip(other.rows, other.unit, strict=True):
-        theirs.setdefault((row.id, row.emotion), values)
-    pairs = [
-        (row, own, theirs[key])
-        for row, own in zip(ratings.rows, ratings.unit, strict=True)
-        if (key := (row.id, row.emotion)) in theirs
-    ]
-    is_paired, groups = 2 * len(pairs) > min(len(ratings.rows), len(other.rows)), {}
-    for emotion in sorted(set(ratings.emotions_with(MIN_SCENES)) & set(other.emotions_with(MIN_SCENES))):
-        by_scene = {row.scene_id: both for row, *both in reversed(pairs) if row.emotion == emotion}
+def drift(ratings: Ratings, other_run: Ratings) -> dict[str, Part]:
+    """Test whether two runs rate differently.
+
+    Runs that mostly rated the same people are compared person by person, which sees far smaller shifts.
+    """
+    names = ratings.dimensions.names
+    shared = _rated_in_both(ratings, other_run)
+    is_paired = len(shared) > min(len(ratings.rows), len(other_run.rows)) / 2
+    groups = {}
+    for emotion in sorted(set(ratings.emotions_with(MIN_SCENES)) & set(other_run.emotions_with(MIN_SCENES))):
+        # Going backwards leaves each scene with its first person.
+        by_scene = {person.row.scene_id: person for person in reversed(shared) if person.row.emotion == emotion}
         if is_paired and by_scene:
-            a, b = np.swapaxes(list(by_scene.values()), 0, 1)
-            groups[emotion] = Groups(a, b, is_paired=True)
+            here = np.array([person.this_run for person in by_scene.values()])
+            there = np.array([person.other_run for person in by_scene.values()])
+            groups[emotion] = Groups(here, there, is_paired=True)
         else:
-            groups[emotion] = Groups(ratings.per_scene(emotion), other.per_scene(emotion), is_paired=False)
-    needed = "more scenes of each emotion in both runs"
-    parts = {"drift": _compared("Drift from the other run", "The runs differ on", "emotions", groups, names, needed)}
+            groups[emotion] = Groups(ratings.per_scene(emotion), other_run.per_scene(emotion), is_paired=False)
+    parts = {}
+    parts["drift"] = _compared(
+        groups,
+        names,
+        title="Drift from the other run",
+        opening="The runs differ on",
+        what="emotions",
+        needed="more scenes of each emotion in both runs",
+    )
     if is_paired:
-        opening = "This run's rating less the other's for the same person, on 0–1. They differ on"
-        gaps = [(row.scene_id, own - others) for row, own, others in pairs]
-        parts["shifts"] = _by_dimension("Drift by dimension", opening, names, gaps, "more scenes that both runs rated")
+        parts["shifts"] = _by_dimension(
+            [(person.row.scene_id, person.this_run - person.other_run) for person in shared],
+            names,
+            title="Drift by dimension",
+            opening="This run's rating less the other's for the same person, on 0–1. They differ on",
+            needed="more scenes that both runs rated",
+        )
     return parts
 
 
+def _rated_in_both(ratings: Ratings, other_run: Ratings) -> list[_RatedTwice]:
+    theirs: dict[tuple[str, str], Matrix] = {}
+    for row, values in zip(other_run.rows, other_run.unit, strict=True):
+        theirs.setdefault((row.id, row.emotion), values)
+    return [
+        _RatedTwice(row, values, theirs[row.id, row.emotion])
+        for row, values in zip(ratings.rows, ratings.unit, strict=True)
+        if (row.id, row.emotion) in theirs
+    ]
+
+
 def drift_finding(parts: Mapping[str, Part]) -> str:
-    tests = {name: cast(dict[str, dict[str, float]], part.figures or {}) for name, part in parts.items()}
-    if not any(tests.values()):
+    """Sum up the parts that `drift` returned, naming the dimensions that moved, or else the emotions."""
+    if not any(part.figures for part in parts.values()):
         return "There are too few scenes to test for drift."
-    # Two families of tests share the one verdict, so each gets half the room for a false alarm.
-    moved = [[name for name, one in own.items() if one["p"] < ALPHA / len(tests)] for own in tests.values()]
-    if not any(moved):
-        return "No clear drift from the other run was seen."
-    return f"They drift from the other run in {', '.join(moved[-1] or moved[0])}."
+    # Where two families of tests share the one verdict, each gets half the room for a false alarm.
+    threshold = ALPHA / len(parts)
+    for part in reversed(list(parts.values())):
+        tests = cast(dict[str, dict[str, float]], part.figures or {})
+        moved = [name for name, test in tests.items() if test["p"] < threshold]
+        if moved:
+            return f"They drift from the other run in {', '.join(moved)}."
+    return "No clear drift from the other run was seen."
 
 
 def _compared(
-    title: str, opening: str, what: str, groups: Mapping[str, Groups], names: Sequence[str], needed: str
+    groups: Mapping[str, Groups], names: Sequence[str], *, title: str, opening: str, what: str, needed: str
 ) -> Part:
-    tests = dict(zip(groups, corrected([_mmd(*own) for own in groups.values()]), strict=True))
-    if all(one.too_few for one in tests.values()):
+    """Test, for each entry of `groups`, whether its two sets of ratings differ over all dimensions at once."""
+    effects = corrected([_mmd(pair) for pair in groups.values()])
+    if all(test.too_few for test in effects):
         return too_few(title, needed)
-    shifts = {name: own.a.mean(axis=0) - own.b.mean(axis=0) for name, own in groups.items()}
-    moved = {name: f"{names[i]} {shift[i]:+.2f}" for name, shift in shifts.items() for i in [np.abs(shift).argmax()]}
-    sizes = {name: (one.mean or 0) ** 2 for name, one in tests.items()}
+    tests = dict(zip(groups, effects, strict=True))
+    shifts = {name: _largest_shift(pair, names) for name, pair in groups.items()}
+    sizes = {name: (test.mean or 0) ** 2 for name, test in tests.items()}
     return Part(
         {
-            name: {"mmd": sizes[name], "p": one.p, "largest_shift": moved[name]}
-            for name, one in tests.items()
-            if not one.too_few
+            name: {"mmd": sizes[name], "p": test.p, "largest_shift": shifts[name]}
+            for name, test in tests.items()
+            if not test.too_few
         },
         Section(
             title=title,
-            text=f"{opening} {tally([*tests.values()], what)} (maximum mean discrepancy, permutation tests with "
+            text=f"{opening} {tally(effects, what)} (maximum mean discrepancy, permutation tests with "
             "Holm's correction). Shifts are on 0–1.",
             table=Table(
                 header=[what.capitalize(), "MMD²", "Test", "Largest shift"],
-                rows=[[name, sizes[name], tested(one), moved[name]] for name, one in tests.items()],
+                rows=[[name, sizes[name], tested(test), shifts[name]] for name, test in tests.items()],
             ),
             plot=Bars(labels=list(tests), series={"MMD²": [*sizes.values()]}, axis="MMD²"),
         ),
     )
 
 
-def _mmd(a: Matrix, b: Matrix, is_paired: bool) -> Effect:
-    """With a Gaussian kernel as wide as the median distance. Its cost is quadratic, so large groups are sampled."""
-    a, b = (np.random.default_rng(0).permutation(group)[:_MOST_COMPARED] for group in (a, b))
-    squared, size = pdist(np.concatenate([a, b]), "sqeuclidean"), len(a)
-    kernel = np.exp(-squareform(squared) / (np.median(squared[squared > 0]) if squared.any() else 1))
+def _largest_shift(groups: Groups, names: Sequence[str]) -> str:
+    shifts = groups.first.mean(axis=0) - groups.second.mean(axis=0)
+    largest = np.abs(shifts).argmax()
+    return f"{names[largest]} {shifts[largest]:+.2f}"
+
+
+def _mmd(groups: Groups) -> Effect:
+    """Test the maximum mean discrepancy between two groups by permutation."""
+    # The cost is quadratic, so large groups are sampled. The same seed keeps paired rows together.
+    first = np.random.default_rng(0).permutation(groups.first)[:_MOST_COMPARED]
+    second = np.random.default_rng(0).permutation(groups.second)[:_MOST_COMPARED]
+    kernel = _gaussian_kernel(np.concatenate([first, second]))
+    size = len(first)
 
     def discrepancy(weights: Matrix) -> Matrix:
-        return np.asarray(np.sqrt(((weights @ kernel) * weights).sum(axis=1).round(12).clip(0)))
+        squared = ((weights @ kernel) * weights).sum(axis=1)
+        return np.asarray(np.sqrt(squared.round(12).clip(0)))
 
-    if is_paired:
-        differing = np.eye(size)[(a != b).any(axis=1)]
+    if groups.is_paired:
+        differing = np.eye(size)[(first != second).any(axis=1)]
         return swap_test(size, len(differing), lambda signs: discrepancy(signs @ np.c_[differing, -differing] / size))
-    weights = np.repeat([1 / size, -1 / len(b)], [size, len(b)])
+
+    weights = np.repeat([1 / size, -1 / len(second)], [size, len(second)])
     shuffled = np.random.default_rng(0).permuted(np.tile(weights, (_RESAMPLES, 1)), axis=1)
-    found = discrepancy(np.vstack([weights, shuffled]))
-    least = max((1 + (size == len(b))) / comb(len(weights), size), 1 / len(found))
-    return Effect(scenes=len(weights), mean=found[0], p=float(np.mean(found >= found[0])), least_p=least)
+    discrepancies = discrepancy(np.vstack([weights, shuffled]))
+    observed = discrepancies[0]
+    # Groups of one size are just as far apart when they change places.
+    widest_splits = 2 if size == len(second) else 1
+    least_p = max(widest_splits / comb(len(weights), size), 1 / len(discrepancies))
+    return Effect(scenes=len(weights), mean=observed, p=float(np.mean(discrepancies >= observed)), least_p=least_p)
+
+
+def _gaussian_kernel(points: Matrix) -> Matrix:
+    """Return the kernel between every two points. It is as wide as their median distance."""
+    squared = pdist(points, "sqeuclidean")
+    width = np.median(squared[squared > 0]) if squared.any() else 1
+    return np.asarray(np.exp(-squareform(squared) / width))

@@ -40,8 +40,10 @@ class DimensionSet(Record):
         return self.dimensions[name].scale or self.scale
 
     def schema_of_ratings(self) -> Schema:
-        scales = {name: self.scale_of(name) for name in self.dimensions}
-        ratings = {name: {"type": "integer", "enum": [*range(low, high + 1)]} for name, (low, high) in scales.items()}
+        ratings = {}
+        for name in self.dimensions:
+            low, high = self.scale_of(name)
+            ratings[name] = {"type": "integer", "enum": list(range(low, high + 1))}
         return object_schema("ratings", **ratings)
 
     @model_validator(mode="after")
@@ -58,7 +60,7 @@ class DimensionSet(Record):
 
 
 def load_dimensions(name: str) -> DimensionSet:
-    """A packaged set by name, or the user's YAML file."""
+    """Load a packaged set by name, or the user's YAML file."""
     if name not in _SETS and not Path(name).is_file():
         raise InputError(f"{name}: no such file, and no packaged set of dimensions. {suggestion(name, list(_SETS))}")
     return load_yaml(_SETS.get(name) or Path(name), DimensionSet)

@@ -1,6 +1,8 @@
 """A table of appraisal ratings, by a model or by people."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -47,10 +49,12 @@ class Ratings:
 
     @cached_property
     def raw(self) -> Matrix:
+        """The ratings on their own scales, with a column for each dimension."""
         return np.array([row.values for row in self.rows], dtype=float).reshape(-1, len(self.dimensions.names))
 
     @cached_property
     def unit(self) -> Matrix:
+        """The ratings brought to 0–1."""
         return to_unit(self.raw, self.dimensions)
 
     @cached_property
@@ -58,24 +62,29 @@ class Ratings:
         return np.array([row.emotion for row in self.rows], dtype=str)
 
     def emotions_with(self, least: int) -> list[str]:
-        """The emotions that have ratings from at least this many scenes."""
-        scenes = [emotion for emotion, _ in {(row.emotion, row.scene_id) for row in self.rows}]
-        return [str(name) for name, count in zip(*np.unique(scenes, return_counts=True), strict=True) if count >= least]
+        """Return, in alphabetical order, the emotions that have ratings from at least this many scenes."""
+        rated = {(row.emotion, row.scene_id) for row in self.rows}
+        scenes = Counter(emotion for emotion, _ in rated)
+        return sorted(emotion for emotion, count in scenes.items() if count >= least)
 
     def per_scene(self, emotion: str) -> Matrix:
-        """On 0–1, the first rating of each scene: the others are not independent, and a mean would spread less."""
+        """Return each scene's first rating of an emotion, on 0–1.
+
+        The others are not independent, and a mean would spread less.
+        """
         _, first = np.unique([row.scene_id for row in self.rows if row.emotion == emotion], return_index=True)
-        own: Matrix = self.unit[self.emotions == emotion][first]
-        return own
+        values: Matrix = self.unit[self.emotions == emotion][first]
+        return values
 
 
 def to_unit(values: Matrix | Sequence[float], dimensions: DimensionSet) -> Matrix:
-    """Every scale brought to 0–1."""
+    """Bring ratings from each dimension's scale to 0–1."""
     low, high = np.array([dimensions.scale_of(name) for name in dimensions.names], dtype=float).T
     return np.asarray((np.asarray(values) - low) / (high - low), dtype=float)
 
 
 def values_of(reply: RatingsReply, dimensions: DimensionSet) -> tuple[float, ...]:
+    """Return a reply's ratings in the order of the dimensions, or raise BadReply if one is unusable."""
     for name in dimensions.names:
         low, high = dimensions.scale_of(name)
         if not low <= reply.root.get(name, np.nan) <= high:
@@ -85,31 +94,59 @@ def values_of(reply: RatingsReply, dimensions: DimensionSet) -> tuple[float, ...
 
 def write_ratings(path: Path, ratings: Ratings) -> None:
     columns = [*RESERVED, *ratings.dimensions.names]
-    write_table(
-        path, columns, (dict(zip(columns, (*row[: len(RESERVED)], *row.values), strict=True)) for row in ratings.rows)
-    )
+    records = (dict(zip(columns, _cells(row), strict=True)) for row in ratings.rows)
+    write_table(path, columns, records)
+
+
+def _cells(row: Rated) -> list[str | float | None]:
+    return [*(getattr(row, column) for column in RESERVED), *row.values]
 
 
 def read_ratings(path: Path, dimensions: DimensionSet | None) -> Ratings:
-    """Without `dimensions`, the file's columns must be those of a packaged set."""
-    rows, incomplete = [], 0
+    """Read a file of ratings. Without `dimensions`, its columns must be those of a packaged set."""
+    rows = []
+    incomplete = 0
     for number, item in enumerate(reading.read_whole(path, {*LABEL_COLUMNS, *ID_COLUMNS}), 1):
         dimensions = dimensions or _matching_set(item)
-        if number == 1 and (lacking := [name for name in dimensions.names if name not in item.fields]):
-            raise InputError(f"{item.place}: no column '{lacking[0]}'. Name this file's dimensions with --dimensions.")
-        emotion, values = first_of(item, LABEL_COLUMNS), [_rating(item, name, dimensions) for name in dimensions.names]
-        if not emotion or np.isnan(values).any():
+        if number == 1:
+            _require_columns(item, dimensions)
+        if rated := _rated(item, number, dimensions):
+            rows.append(rated)
+        else:
             incomplete += 1
-            continue
-        id = unguarded(first_of(item, ID_COLUMNS) or f"row-{number}")
-        row_id, scene_id = (first_of(item, [column]) or id for column in ("row_id", "scene_id"))
-        role, stated = first_of(item, ["role"]), first_of(item, ["stated"])
-        labels = labels_in(first_of(item, ["annotator_emotion"]) or emotion)
-        reasoning = {step: text for step in dimensions.steps if (text := first_of(item, [f"reasoning_{step}"]))}
-        rows.append(Rated(id, row_id, scene_id, role, labels_in(emotion)[0], stated, tuple(values), labels, reasoning))
     if not rows or not dimensions:
         raise InputError(f"{path}: no row has a column 'emotion' and every rating. Name a file of ratings.")
     return Ratings(dimensions, rows, incomplete)
+
+
+def _require_columns(entry: Entry, dimensions: DimensionSet) -> None:
+    for name in dimensions.names:
+        if name not in entry.fields:
+            raise InputError(f"{entry.place}: no column '{name}'. Name this file's dimensions with --dimensions.")
+
+
+def _rated(entry: Entry, number: int, dimensions: DimensionSet) -> Rated | None:
+    """Read one row of a file, or return None if it lacks its emotion or a rating."""
+    emotion = first_of(entry, LABEL_COLUMNS)
+    values = tuple(_rating(entry, name, dimensions) for name in dimensions.names)
+    if not emotion or np.isnan(values).any():
+        return None
+    id = unguarded(first_of(entry, ID_COLUMNS) or f"row-{number}")
+    reasoning = {}
+    for step in dimensions.steps:
+        if text := first_of(entry, [f"reasoning_{step}"]):
+            reasoning[step] = text
+    return Rated(
+        id=id,
+        row_id=first_of(entry, ["row_id"]) or id,
+        scene_id=first_of(entry, ["scene_id"]) or id,
+        role=first_of(entry, ["role"]),
+        emotion=labels_in(emotion)[0],
+        stated=first_of(entry, ["stated"]),
+        values=values,
+        labels=labels_in(first_of(entry, ["annotator_emotion"]) or emotion),
+        reasoning=reasoning,
+    )
 
 
 def _matching_set(entry: Entry) -> DimensionSet:
@@ -123,10 +160,13 @@ def _matching_set(entry: Entry) -> DimensionSet:
 
 
 def _rating(entry: Entry, name: str, dimensions: DimensionSet) -> float:
-    text, (low, high) = unguarded(as_text(entry.fields.get(name))), dimensions.scale_of(name)
-    try:
-        if not text or low <= float(text.replace(",", ".")) <= high:
-            return float(text.replace(",", ".") or "nan")
-    except ValueError:
-        pass
+    """Read one rating, which may have a decimal comma. An empty cell gives NaN."""
+    text = unguarded(as_text(entry.fields.get(name)))
+    if not text:
+        return np.nan
+    low, high = dimensions.scale_of(name)
+    with suppress(ValueError):
+        value = float(text.replace(",", "."))
+        if low <= value <= high:
+            return value
     raise InputError(f"{entry.place}: '{name}' is '{text[:20]}', not a number from {low} to {high}. Correct it.")

@@ -14,21 +14,26 @@ from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.calls.request import BadReply, object_schema, parse_json
 from chiaroscuro.pipeline.files import flat
 from chiaroscuro.pipeline.files.writing import write_table
+from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.support.seeds import rng
-from chiaroscuro.prompts.loader import assistant, quoted, system, user, variables
+from chiaroscuro.prompts.loader import Message, assistant, quoted, system, user, variables
 from chiaroscuro.taxonomy.records import Row, Version
 from chiaroscuro.validators.mend import mend
 from chiaroscuro.validators.rules import Rules
 from chiaroscuro.validators.suite import violations
 from chiaroscuro.validators.text import words
 
-KINDS = ("explicit", "conflicted")
+EXPLICIT = "explicit"
+CONFLICTED = "conflicted"
+KINDS = (EXPLICIT, CONFLICTED)
 # A conflicted variant with speech and behaviour exchanged. It is a control for the probe, and is never released.
 MIRRORED = "mirrored"
 _SCHEMA = object_schema("variant", sentence={"type": "string"})
 _SPEECH = re.compile(
     r"(?i)\"|\b(say|said|tell|told|insist|claim|declar|announc|assur|repl[iy]|remark|complain|call|swear|exclaim)"
 )
+# For A and for B, the emotion that their words suggest, if they say anything.
+Spoken = tuple[str | None, ...]
 
 
 class Retold(NamedTuple):
@@ -36,109 +41,177 @@ class Retold(NamedTuple):
     discarded: dict[str, int]
 
 
+class Fault(NamedTuple):
+    code: str
+    message: str
+
+
+class _Job(NamedTuple):
+    row: Row
+    kind: str
+
+
+class _Brief(NamedTuple):
+    """What the writer is asked for. To the writer, a mirrored variant is just another conflicted one."""
+
+    kind: str
+    # For each person, the emotion that their behaviour is to show.
+    shown: tuple[str, ...]
+    spoken: Spoken
+
+
 class _Variant(BaseModel):
     sentence: str
 
 
 def retell(writer: Respondent, rows: Sequence[Row], emotions: Sequence[str]) -> Retold:
-    project, discarded = writer.project, Counter[str]()
-    prompt = writer.prompt(
-        "variants",
-        explicit=variables(),
-        conflicted=variables(),
-        brief=variables("sentence people kind"),
-        repair=variables("faults"),
-    )
+    """Write every kind of variant of every row, and count those that could not be repaired, by kind and fault."""
+    reteller = _Reteller(writer, emotions)
+    jobs = [_Job(row, kind) for kind in (*KINDS, MIRRORED) for row in rows]
+    variants = writer.each("Writing variants", jobs, reteller.write)
+    return Retold([variant for variant in variants if variant], dict(sorted(reteller.discarded.items())))
 
-    async def one(job: tuple[Row, str]) -> Row | None:
-        row, wanted = job
-        kind = "conflicted" if wanted == MIRRORED else wanted
-        spoken: tuple[str | None, ...] = (
-            _spoken(row, emotions, project.rules, project.config.seed or 0) if kind == "conflicted" else (None, None)
+
+class _Reteller:
+    def __init__(self, writer: Respondent, emotions: Sequence[str]) -> None:
+        self.discarded = Counter[str]()
+        self._writer = writer
+        self._emotions = emotions
+        self._project = writer.project
+        self._prompt = writer.prompt(
+            "variants",
+            explicit=variables(),
+            conflicted=variables(),
+            brief=variables("sentence people kind"),
+            repair=variables("faults"),
         )
-        shown = labels_of(row)
-        if wanted == MIRRORED:
-            said = zip(spoken, (*shown, None), strict=False)
-            shown, spoken = tuple(a or b for a, b in zip(spoken, shown, strict=False)), tuple(a and b for a, b in said)
-        people = [*zip(roles_of(row), shown, spoken, strict=False)]
-        brief = prompt.render("brief", sentence=quoted(row.version.sentence), people=people, kind=kind)
-        opening = messages = [system(prompt.render(kind)), user(brief)]
-        for number in range(project.config.max_repairs + 1):
-            place = f"{kind}/{number}"
-            reply = await writer.reply(
-                messages, row.id, "variant", place, schema=_SCHEMA, temperature=0.7, local_tokens=160
+
+    async def write(self, job: _Job) -> Row | None:
+        """Ask for one variant, and for repairs until it has no fault. Return None if it never gets there."""
+        row = job.row
+        brief = self._brief(job)
+        opening = self._opening(row, brief)
+        messages = opening
+        for number in range(self._project.config.max_repairs + 1):
+            reply = await self._writer.reply(
+                messages, row.id, "variant", f"{brief.kind}/{number}", schema=_SCHEMA, temperature=0.7, local_tokens=160
             )
             try:
                 version = with_sentence(row.version, parse_json(reply, _Variant).sentence)
-                faults = list(variant_faults(version, row, kind, project.rules))
+                faults = list(variant_faults(version, row, brief.kind, self._project.rules))
             except BadReply as error:
-                faults = [(error.code, str(error))]
+                faults = [Fault(error.code, str(error))]
             if not faults:
-                version = _showing(version, shown) if wanted == MIRRORED else version
-                return as_variant(row, version, wanted, spoken, writer.name, prompt.hash)
+                if job.kind == MIRRORED:
+                    version = _showing(version, brief.shown)
+                return as_variant(row, version, job.kind, brief.spoken, self._writer.name, self._prompt.hash)
             if reply.finish not in ("stop", "truncated"):
                 break
-            messages = [
-                *opening,
-                assistant(reply.text),
-                user(prompt.render("repair", faults=[text for _, text in faults])),
-            ]
-        discarded[f"{wanted}/{faults[0][0]}"] += 1
+            messages = [*opening, *self._repair_request(reply, faults)]
+        self.discarded[f"{job.kind}/{faults[0].code}"] += 1
         return None
 
-    variants = writer.each("Writing variants", [(row, kind) for kind in (*KINDS, MIRRORED) for row in rows], one)
-    return Retold([variant for variant in variants if variant], dict(sorted(discarded.items())))
+    def _brief(self, job: _Job) -> _Brief:
+        labels = labels_of(job.row)
+        if job.kind == EXPLICIT:
+            return _Brief(EXPLICIT, shown=labels, spoken=(None, None))
+        speaker, misleading = self._misleading_speech(job.row)
+        shown = list(labels)
+        spoken: list[str | None] = [None, None]
+        if job.kind == MIRRORED:
+            shown[speaker] = misleading
+            spoken[speaker] = labels[speaker]
+        else:
+            spoken[speaker] = misleading
+        return _Brief(CONFLICTED, tuple(shown), tuple(spoken))
+
+    def _misleading_speech(self, row: Row) -> tuple[int, str]:
+        """Draw who speaks (0 for A, 1 for B) and an emotion that is not theirs, of the opposite valence if any is."""
+        taxonomy = self._project.rules.taxonomy
+        random = rng(self._project.config.seed or 0, "spoken", row.id)
+        labels = labels_of(row)
+        speaker = random.randrange(len(labels))
+        felt = labels[speaker]
+        different = [emotion for emotion in self._emotions if emotion != felt]
+        opposite = [emotion for emotion in different if taxonomy.valence(emotion) not in (None, taxonomy.valence(felt))]
+        return speaker, random.choice(opposite or different or list(taxonomy.emotions))
+
+    def _opening(self, row: Row, brief: _Brief) -> list[Message]:
+        people = list(zip(roles_of(row), brief.shown, brief.spoken, strict=False))
+        request = self._prompt.render("brief", sentence=quoted(row.version.sentence), people=people, kind=brief.kind)
+        return [system(self._prompt.render(brief.kind)), user(request)]
+
+    def _repair_request(self, reply: Reply, faults: Sequence[Fault]) -> list[Message]:
+        request = self._prompt.render("repair", faults=[fault.message for fault in faults])
+        return [assistant(reply.text), user(request)]
 
 
 def _showing(version: Version, labels: Sequence[str]) -> Version:
-    """With the emotions that the behaviour was asked to show. Nobody has labelled these, so there is no gold."""
-    field = "emotion" if len(labels) > 1 else "gold"
-    own = zip(version.agents, (*labels, None), strict=False)
-    agents = tuple(agent.model_copy(update={"gold": None} | {field: label}) for agent, label in own)
-    return version.model_copy(update={"agents": agents})
+    """Label a version with the emotions that its behaviour was asked to show."""
+    person_a, person_b = version.agents
+    if len(labels) == 1:
+        # A text about one person has its label as gold, and nowhere else.
+        person_a = person_a.model_copy(update={"gold": labels[0]})
+        person_b = person_b.model_copy(update={"gold": None})
+    else:
+        # Nobody has labelled this telling, so there is no gold.
+        person_a = person_a.model_copy(update={"gold": None, "emotion": labels[0]})
+        person_b = person_b.model_copy(update={"gold": None, "emotion": labels[1]})
+    return version.model_copy(update={"agents": (person_a, person_b)})
 
 
 def with_sentence(version: Version, sentence: str) -> Version:
-    """The same people and labels. The spans belonged to the other sentence."""
-    a, b = (agent.model_copy(update={"evidence": None}) for agent in version.agents)
-    return mend(Version(sentence=sentence, agents=(a, b), mode=version.mode))[0]
+    """Return a version with the same people and labels, but without the spans, which belonged to the old sentence."""
+    person_a, person_b = (agent.model_copy(update={"evidence": None}) for agent in version.agents)
+    mended, _ = mend(Version(sentence=sentence, agents=(person_a, person_b), mode=version.mode))
+    return mended
+
+
+def variant_id(row_id: str, kind: str) -> str:
+    return f"{row_id}-{kind}"
 
 
 def as_variant(
-    row: Row, version: Version, kind: str, spoken: tuple[str | None, ...], writer: str | None, prompt_hash: str | None
+    row: Row, version: Version, kind: str, spoken: Spoken, writer: str | None, prompt_hash: str | None
 ) -> Row:
-    provenance = row.provenance.model_copy(update={"generator": writer, "prompt_hash": prompt_hash})
-    same = {"scene_id": row.scene_id, "split": row.split}
-    return Row(id=f"{row.id}-{kind}", version=version, provenance=provenance, variant=kind, spoken=spoken, **same)
+    """Return the row of a variant, in the scene and the split of its original."""
+    return Row(
+        id=variant_id(row.id, kind),
+        scene_id=row.scene_id,
+        split=row.split,
+        version=version,
+        provenance=row.provenance.model_copy(update={"generator": writer, "prompt_hash": prompt_hash}),
+        variant=kind,
+        spoken=spoken,
+    )
 
 
-def variant_faults(version: Version, original: Row, kind: str, rules: Rules) -> Iterator[tuple[str, str]]:
-    """Codes and messages. A variant may show feelings, and need not mend a fault that its original has."""
-    sentence, own = version.sentence, set(words(version.sentence))
+def variant_faults(version: Version, original: Row, kind: str, rules: Rules) -> Iterator[Fault]:
+    """Yield what is wrong with a variant. It may show feelings, and need not mend a fault that its original has."""
     inherited = {violation.code for violation in violations(original.version, rules, "strict")}
     for violation in violations(version, rules, "strict"):
         if violation.validator != "leakage" and violation.code not in inherited:
-            yield violation.code, violation.message
-    labels = {*labels_of(original), *(f for name, e in rules.taxonomy.emotions.items() for f in (name, *e.forms))}
-    for label in sorted(own & labels - {word for role in version.roles for word in words(role)}):
-        yield "names_label", f"'{label}' is one of the labels. Say it in other words."
-    if words(sentence) == words(original.version.sentence):
-        yield "unchanged", "This is the original sentence. Rewrite it."
-    elif kind == "explicit" and not rules.affect.find(sentence, version.roles):
-        yield "not_explicit", "Nothing tells how anyone feels. Add a word for the feeling, or show it in face or body."
-    if kind == "conflicted" and not _SPEECH.search(sentence):
-        yield "no_speech", "Nobody says anything. Tell what the person says."
+            yield Fault(violation.code, violation.message)
+    for label in _labels_named(version, original, rules):
+        yield Fault("names_label", f"'{label}' is one of the labels. Say it in other words.")
+    if words(version.sentence) == words(original.version.sentence):
+        yield Fault("unchanged", "This is the original sentence. Rewrite it.")
+    elif kind == EXPLICIT and not rules.affect.find(version.sentence, version.roles):
+        message = "Nothing tells how anyone feels. Add a word for the feeling, or show it in face or body."
+        yield Fault("not_explicit", message)
+    if kind == CONFLICTED and not _SPEECH.search(version.sentence):
+        yield Fault("no_speech", "Nobody says anything. Tell what the person says.")
+
+
+def _labels_named(version: Version, original: Row, rules: Rules) -> list[str]:
+    """Return the words of a sentence that are a form of some emotion's name, unless they are part of a role."""
+    forbidden = set(labels_of(original))
+    for name, emotion in rules.taxonomy.emotions.items():
+        forbidden.update([name, *emotion.forms])
+    for role in version.roles:
+        forbidden.difference_update(words(role))
+    return sorted(forbidden.intersection(words(version.sentence)))
 
 
 def write_variants(path: Path, variants: Sequence[Row]) -> None:
     write_table(path, [*flat.COLUMNS, "split", *flat.GOLD_COLUMNS, *flat.VARIANT_COLUMNS], map(flat.flatten, variants))
-
-
-def _spoken(row: Row, emotions: Sequence[str], rules: Rules, seed: int) -> tuple[str | None, str | None]:
-    """One person's words suggest another emotion, of the opposite valence where that is known."""
-    random, labels, valence = rng(seed, "spoken", row.id), labels_of(row), rules.taxonomy.valence
-    side = random.randrange(len(labels))
-    others = [emotion for emotion in emotions if emotion != labels[side]]
-    opposite = [emotion for emotion in others if valence(emotion) not in (None, valence(labels[side]))]
-    emotion = random.choice(opposite or others or list(rules.taxonomy.emotions))
-    return (None, emotion) if side else (emotion, None)

@@ -42,7 +42,8 @@ class ArmResult(NamedTuple):
 def train(file: Path, project: Project, out: Path) -> Transfer:
     """Run the experiment on the scenes in `file`. Each arm's checkpoint and the figures are written under `out`."""
     settings = project.config.train
-    for name in settings.arms:
+    arm_names: list[str] = list(dict.fromkeys(settings.arms))
+    for name in arm_names:
         checkpoint = out / name
         if checkpoint.exists():
             raise InputError(
@@ -59,7 +60,7 @@ def train(file: Path, project: Project, out: Path) -> Transfer:
     outside = {name: read_outside(name, layout, project) for name, layout in settings.outside.items()}
     tests = {OWN_TEST: test} | {name: outside_set.people for name, outside_set in outside.items()}
     arms = _arms(Arm(training, validation), project)
-    results = {name: _train_arm(name, arms[name], tests, project, out) for name in dict.fromkeys(settings.arms)}
+    results = {name: _train_arm(name, arms[name], tests, project, out) for name in arm_names}
 
     sets = {}
     comparisons = []
