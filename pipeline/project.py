@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.config.settings import Config
-from chiaroscuro.pipeline.store import runs
+from chiaroscuro.pipeline.store import remembered, runs
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import open_store
 from chiaroscuro.taxonomy.emotions import Taxonomy, load_taxonomy
@@ -56,16 +56,20 @@ class Project:
 
     def with_config(self, config: Config) -> Self:
         """The same project on the same connection, so that one transaction can cover both."""
-        other = replace(self, config=config)
-        vars(other)["store"] = self.store
-        return other
+        changed = replace(self, config=config)
+        vars(changed)["store"] = self.store
+        return changed
 
     def path(self, relative: Path | None) -> Path | None:
-        return relative and self.folder / relative.expanduser()
+        """Where a path in the settings leads. It is relative to the project's folder."""
+        if relative is None:
+            return None
+        return self.folder / relative.expanduser()
 
     @cached_property
     def store(self) -> Store:
-        runs.attach(store := open_store(self.folder / STORE_NAME), self.folder)
+        store = open_store(self.folder / STORE_NAME)
+        runs.attach(store, self.folder)
         return store
 
     def enter_log(self) -> None:
@@ -75,20 +79,29 @@ class Project:
     @cached_property
     def taxonomy(self) -> Taxonomy:
         taxonomy = load_taxonomy(self.path(self.config.files.taxonomy))
-        for section, names in (("emotions", taxonomy.emotions), ("scenario_types", taxonomy.scenario_types)):
-            for name in getattr(self.config.weights, section).keys() - names.keys():
-                raise InputError(
-                    f"{self.folder / CONFIG_NAME}: weights.{section} has '{name}', which the taxonomy lacks. "
-                    + suggestion(name, list(names))
-                )
+        self._check_weights("emotions", list(taxonomy.emotions))
+        self._check_weights("scenario_types", list(taxonomy.scenario_types))
+        if self.config.files.taxonomy:
+            return taxonomy
         # The packaged exclusions give way where the project's weights would leave a pair no type at all.
         weights = self.config.weights.scenario_types
-        stranded = any(not any(weights.get(name, 1) for name in taxonomy.types_for(pair)) for pair in taxonomy.pairs())
-        return taxonomy.model_copy(update={"exclude": ()}) if stranded and not self.config.files.taxonomy else taxonomy
+        for pair in taxonomy.pairs():
+            if all(weights.get(name) == 0 for name in taxonomy.types_for(pair)):
+                return taxonomy.model_copy(update={"exclude": ()})
+        return taxonomy
+
+    def _check_weights(self, section: str, known: list[str]) -> None:
+        for name in getattr(self.config.weights, section):
+            if name not in known:
+                raise InputError(
+                    f"{self.folder / CONFIG_NAME}: weights.{section} has '{name}', which the taxonomy lacks. "
+                    + suggestion(name, known)
+                )
 
     @cached_property
     def rules(self) -> Rules:
-        files, leakage = self.config.files, self.config.leakage
+        files = self.config.files
+        leakage = self.config.leakage
         return Rules(
             taxonomy=self.taxonomy,
             lexicon=load_yaml(self.path(files.lexicon) or LEXICON_FILE, Lexicon),
@@ -108,7 +121,9 @@ class Project:
     @property
     def seed(self) -> int:
         """The seed that was asked for, or else the one that the project was planned with."""
-        return self.config.seed if self.config.seed is not None else int(self.store.get("seed", 0))
+        if self.config.seed is not None:
+            return self.config.seed
+        return remembered.SEED.get(self.store)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -145,8 +160,11 @@ def keep_out_of_git(folder: Path) -> None:
     """Add to the folder's .gitignore the lines that it lacks."""
     path = folder / ".gitignore"
     there = path.read_bytes() if path.exists() else b""
-    if lacking := [line for line in _IGNORED.read_bytes().splitlines() if line not in there.splitlines()]:
-        path.write_bytes(b"\n".join([*[there.rstrip()] * bool(there), *lacking, b""]))
+    lacking = [line for line in _IGNORED.read_bytes().splitlines() if line not in there.splitlines()]
+    if not lacking:
+        return
+    start = there.rstrip() + b"\n" if there else b""
+    path.write_bytes(start + b"\n".join(lacking) + b"\n")
 
 
 @cache

@@ -144,7 +144,7 @@ class Draft(Record):
     events: dict[Mode, str] = {}
 
     def told_in(self, mode: Mode) -> "Draft":
-        """With the event in the story, where every render prompt looks for it."""
+        """The draft with this mode's event added to its story, where every render prompt looks for it."""
         event = self.events.get(mode)
         return self.model_copy(update={"story": f"{self.story} The event: {event}"}) if event else self
 
@@ -172,8 +172,13 @@ class Outcome(Record):
     def steps_of(self, mode: Mode) -> list[Render]:
         return [step for step in self.steps if step.mode == mode]
 
+    def first_steps(self) -> list[Render]:
+        """Each version as it was first rendered."""
+        return [self.steps_of(mode)[0] for mode in MODES if self.steps_of(mode)]
+
     def final_steps(self) -> list[Render]:
-        return [steps[-1] for mode in MODES if (steps := self.steps_of(mode))]
+        """Each version after its last repair."""
+        return [self.steps_of(mode)[-1] for mode in MODES if self.steps_of(mode)]
 
     @property
     def repairs(self) -> int:
@@ -203,8 +208,10 @@ class Reply(Record):
 
     @property
     def is_answer(self) -> bool:
-        """A failure is counted, but never replayed."""
-        return self.finish not in ("failed", "rejected") and (bool(self.text) or self.finish != "stop")
+        """Whether the ledger may replay it. A failure or an empty reply is counted, but asked for again."""
+        if self.finish in ("failed", "rejected"):
+            return False
+        return bool(self.text) or self.finish != "stop"
 
 
 class Call(Record):
@@ -215,6 +222,8 @@ class Call(Record):
     stage: str
     model: str
     reply: Reply
+    # The scene that the subject is a version or a retelling of. An attempt needs none: it has its scene's id.
+    scene_id: str | None = None
 
 
 class Revision(Record):

@@ -1,4 +1,4 @@
-"""What a version must satisfy beyond the validators: its slot, its post and its twin."""
+"""What a version must satisfy beyond the validators: its slot, its post and the scene's other version."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,8 @@ def against_slot(version: Version, attempt: Attempt, draft: Draft, rules: Rules)
     if not slot.names and named_people(version.sentence, [], rules):
         yield _of_slot("unwanted_name", "This scene uses role nouns. Name nobody.")
     first = first_mentioned(version, rules)
-    if first is not None and first != (0 if slot.a_is_positive == slot.positive_first else 1):
+    wanted_first = 0 if slot.a_is_positive == slot.positive_first else 1
+    if first is not None and first != wanted_first:
         earlier, later = draft.roles if slot.positive_first else reversed(draft.roles)
         yield _of_slot("wrong_order", f"Mention {earlier} before {later}.")
 
@@ -42,11 +43,12 @@ def against_post(version: Version, attempt: Attempt) -> Iterator[Violation]:
         yield Violation(validator="originality", code="lifted_from_post", message=message)
 
 
-def against_twin(version: Version, twin: Version) -> Iterator[Violation]:
-    same_cause = words(version.cause_span or "") == words(twin.cause_span or "")
-    if same_cause or fuzz.token_sort_ratio(version.sentence, twin.sentence) >= SAME_VERSIONS:
+def against_other_version(version: Version, other_version: Version) -> Iterator[Violation]:
+    same_cause = words(version.cause_span or "") == words(other_version.cause_span or "")
+    if same_cause or fuzz.token_sort_ratio(version.sentence, other_version.sentence) >= SAME_VERSIONS:
         message = (
-            f"This is practically the {twin.mode} version. Give it an event of its own, of the {version.mode} kind."
+            f"This is practically the {other_version.mode} version. "
+            f"Give it an event of its own, of the {version.mode} kind."
         )
         yield Violation(validator="originality", code="same_as_twin", message=message)
 

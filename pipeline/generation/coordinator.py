@@ -10,8 +10,8 @@ from chiaroscuro.pipeline.generation.waste import Waste, commonest_cause, is_no_
 from chiaroscuro.pipeline.plan.planner import type_weights
 from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import Attempt, Outcome, Slot
-from chiaroscuro.pipeline.store import attempts, bands, posts, scenes
+from chiaroscuro.pipeline.records import Attempt, Outcome, Post, Slot
+from chiaroscuro.pipeline.store import attempts, bands, posts, runs, scenes
 from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Provenance, Row
@@ -23,20 +23,22 @@ PROOF = 5
 
 class Coordinator:
     def __init__(self, project: Project) -> None:
-        self._project, self._store = project, project.store
+        self._project = project
+        self._store = project.store
         self._posts = PostPicker(self._store, project.taxonomy, project.seed)
         self._waiting = deque(attempts.open_slot_ids(self._store))
         self._vocabulary = Vocabulary(project, learns=bool(self._waiting))
-        # Counted here and not in the store, so that each build starts afresh.
+        # For each slot, its failed attempts. They are counted here and not in the store, so each build starts afresh.
         self._failures: defaultdict[int, dict[str, Outcome]] = defaultdict(dict)
         self._without_post = 0
         self._given_up: list[Slot] = []
-        self.waste = Waste(project.config.max_wasted_calls)
-        earlier = scenes.counts_by(self._store, "generator") if self._waiting else {}
-        self._scenes_before = min(earlier.get(one.label, (0,))[0] for one in project.config.all_generators())
-        self.planned = len(self._waiting)
-        self.accepted = self.repairs = self.discards = 0
         self._has_named_cause = False
+        self._scenes_before = _fewest_scenes_of_a_generator(project) if self._waiting else 0
+        self.waste = Waste(project.config.max_wasted_calls)
+        self.planned = len(self._waiting)
+        self.accepted = 0
+        self.repairs = 0
+        self.discards = 0
 
     @property
     def is_proven(self) -> bool:
@@ -50,53 +52,71 @@ class Coordinator:
         self._waiting.extendleft(attempt.slot.id for attempt in reversed(unfinished))
 
     def next_attempt(self) -> Attempt | None:
+        """The next slot's unfinished attempt, or else a new one. None when no slot waits that can have a post."""
         while self.waiting:
             slot = attempts.slot_by_id(self._store, self._waiting.popleft())
             if attempt := attempts.unfinished(self._store, slot):
                 return attempt
             if post := self._posts.take(slot.pair):
-                id = f"s{digest(self._project.seed, slot.id, post.id, length=11)}"
-                while attempts.has_ended(self._store, id):
-                    id = f"s{digest(id, length=11)}"  # The post is back in the pool, and its old replies failed.
-                attempt = Attempt(id=id, slot=slot, post=post, avoid=self._vocabulary.advice(id, slot.pair))
-                attempts.begin(self._store, attempt)
-                return attempt
+                return self._begin(slot, post)
             self._without_post += 1
         return None
 
+    def _begin(self, slot: Slot, post: Post) -> Attempt:
+        id = f"s{digest(self._project.seed, slot.id, post.id, length=11)}"
+        while attempts.has_ended(self._store, id):
+            id = f"s{digest(id, length=11)}"  # The post is back in the pool, and its old replies failed.
+        attempt = Attempt(id=id, slot=slot, post=post, avoid=self._vocabulary.advice(id, slot.pair))
+        attempts.begin(self._store, attempt)
+        return attempt
+
     def finish(self, attempt: Attempt, outcome: Outcome) -> None:
-        store, slot = self._store, attempt.slot
+        """Store the attempt's scene, or else its reason, and then give its slot another turn."""
+        store = self._store
+        slot = attempt.slot
         rows = rows_of(attempt, outcome)
         with store.transaction():
-            if twin := next(filter(None, (bands.scene_like(store, row.version) for row in rows)), None):
-                outcome = outcome.model_copy(update={"reason": "near_duplicate", "detail": f"It is much like {twin}."})
+            if repeated := self._near_duplicate(rows):
+                detail = f"It is much like {repeated}."
+                outcome = outcome.model_copy(update={"reason": "near_duplicate", "detail": detail})
             attempts.finish(store, attempt, outcome)
             if is_no_fault_of_the_post(outcome):
                 attempts.free_posts(store, [attempt.id])
             if not outcome.reason:
                 scenes.add(store, rows, self._project.taxonomy, slot.positive_first, slot.names is not None)
+
         self.repairs += outcome.repairs
         self.waste.add(attempt.id, outcome)
-        if not outcome.reason:
+        if outcome.reason:
+            self.discards += 1
+            self._try_again(attempt, outcome)
+        else:
             self.accepted += 1
             self._failures.pop(slot.id, None)
             self._vocabulary.add([row.version for row in rows])
-            return
-        self.discards += 1
-        self._failures[slot.id][attempt.id] = outcome
+
+    def _near_duplicate(self, rows: Sequence[Row]) -> str | None:
+        for row in rows:
+            if scene_id := bands.scene_like(self._store, row.version):
+                return scene_id
+        return None
+
+    def _try_again(self, failed: Attempt, outcome: Outcome) -> None:
+        slot = failed.slot
+        self._failures[slot.id][failed.id] = outcome
         if len(self._failures[slot.id]) >= self._project.config.max_attempts:
             self._given_up.append(slot)
             return
-        failed = attempts.failed_types(store, slot)
-        if (
-            not is_no_fault_of_the_post(outcome)
-            and failed[-FAILURES_BEFORE_NEW_TYPE:] == [slot.scenario_type] * FAILURES_BEFORE_NEW_TYPE
-        ):
-            self._change_type(slot, set(failed))
+        failed_types = attempts.failed_types(self._store, slot)
+        type_keeps_failing = (
+            failed_types[-FAILURES_BEFORE_NEW_TYPE:].count(slot.scenario_type) == FAILURES_BEFORE_NEW_TYPE
+        )
+        if type_keeps_failing and not is_no_fault_of_the_post(outcome):
+            self._change_type(slot, set(failed_types))
         self._waiting.appendleft(slot.id)
 
     def going_badly(self, failed: dict[str, Outcome], what: str) -> Stopped:
-        """So many failures are not the posts' fault."""
+        """The error that stops a run of many failures. So many are not the posts' fault, so those are freed."""
         attempts.free_posts(self._store, list(failed))
         cause = f" {self._cause(failed)} Their posts can be used again." if failed else ""
         return Stopped(f"The run is going badly: {what}.{cause} Once that is mended, run the same command.")
@@ -119,19 +139,23 @@ class Coordinator:
 
     def _cause(self, failed: dict[str, Outcome]) -> str:
         self._has_named_cause = True
-        return commonest_cause(failed, all(one.is_guided for one in self._project.config.all_generators()))
+        is_guided = all(generator.is_guided for generator in self._project.config.all_generators())
+        cause = commonest_cause(failed, is_guided)
+        runs.note_quote(cause.attempt_id, f" {cause.advice}")
+        return f"{cause.summary} {cause.advice}"
 
     def raise_if_short(self) -> None:
         self.raise_if_wasteful()
         problems = []
         if self._given_up:
             slot = self._given_up[0]
-            tries = {id: outcome for one in self._given_up for id, outcome in self._failures[one.id].items()}
+            tries: dict[str, Outcome] = {}
+            for given_up in self._given_up:
+                tries |= self._failures[given_up.id]
             attempts.free_posts(self._store, list(self.waste.failed))
             problems.append(
                 f"{plural(len(self._given_up), 'planned scene')} failed {self._project.config.max_attempts} "
-                "times, such as "
-                f"{slot.positive} and {slot.negative} as {slot.scenario_type}. {self._cause(tries)} "
+                f"times, such as {slot.positive} and {slot.negative} as {slot.scenario_type}. {self._cause(tries)} "
                 "Run the same command to try again."
             )
         if self._without_post:
@@ -144,29 +168,41 @@ class Coordinator:
             raise Stopped(" ".join(problems))
 
     def _change_type(self, slot: Slot, failed: set[str]) -> None:
-        """Trade types with a slot that has not begun, which keeps the totals.
-
-        Failing that, a slot's last try takes the rarest type: until then its failures may be mere bad luck.
-        """
-        store, taxonomy = self._store, self._project.taxonomy
-        weights = type_weights(taxonomy, self._project.config)
-        untried = [name for name in taxonomy.types_for(slot.pair) if name in weights and name not in failed]
+        """Give a slot that keeps failing a scenario type that it has not tried."""
+        weights = type_weights(self._project.taxonomy, self._project.config)
+        untried = [name for name in self._project.taxonomy.types_for(slot.pair) if name in weights.keys() - failed]
         if not untried:
             return
-        with store.transaction():
-            for other in (attempts.slot_by_id(store, id) for id in self._waiting):
-                suits = other.pair != slot.pair and slot.scenario_type in taxonomy.types_for(other.pair)
-                if suits and other.scenario_type in untried and not attempts.unfinished(store, other):
-                    attempts.save_slot(store, other.model_copy(update={"scenario_type": slot.scenario_type}))
-                    new_type = other.scenario_type
-                    break
-            else:
-                if len(self._failures[slot.id]) < self._project.config.max_attempts - 1:
-                    return
-                totals = Counter(one.scenario_type for one in scenes.factors(store, taxonomy))
-                totals.update(one.scenario_type for one in attempts.open_slots(store))
-                new_type = min(untried, key=lambda name: (totals[name] + 0.5) / weights[name])
-            attempts.save_slot(store, slot.model_copy(update={"scenario_type": new_type}))
+        is_last_try = len(self._failures[slot.id]) == self._project.config.max_attempts - 1
+        with self._store.transaction():
+            # A trade keeps the totals. Without one, wait for the last try: the failures may be mere bad luck.
+            if partner := self._slot_to_trade_with(slot, untried):
+                self._set_type(partner, slot.scenario_type)
+                self._set_type(slot, partner.scenario_type)
+            elif is_last_try:
+                totals = Counter(scene.scenario_type for scene in scenes.factors(self._store, self._project.taxonomy))
+                totals.update(open_slot.scenario_type for open_slot in attempts.open_slots(self._store))
+                rarest = min(untried, key=lambda name: (totals[name] + 0.5) / weights[name])
+                self._set_type(slot, rarest)
+
+    def _slot_to_trade_with(self, slot: Slot, wanted_types: Sequence[str]) -> Slot | None:
+        """A slot of another pair that has not begun, has one of these types, and may take this slot's."""
+        for slot_id in self._waiting:
+            candidate = attempts.slot_by_id(self._store, slot_id)
+            if candidate.pair == slot.pair or candidate.scenario_type not in wanted_types:
+                continue
+            may_take_ours = slot.scenario_type in self._project.taxonomy.types_for(candidate.pair)
+            if may_take_ours and not attempts.unfinished(self._store, candidate):
+                return candidate
+        return None
+
+    def _set_type(self, slot: Slot, scenario_type: str) -> None:
+        attempts.save_slot(self._store, slot.model_copy(update={"scenario_type": scenario_type}))
+
+
+def _fewest_scenes_of_a_generator(project: Project) -> int:
+    yields = scenes.counts_by(project.store, "generator")
+    return min(yields.get(generator.label, scenes.Yield()).scenes for generator in project.config.all_generators())
 
 
 def rows_of(attempt: Attempt, outcome: Outcome) -> list[Row]:

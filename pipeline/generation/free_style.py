@@ -10,7 +10,7 @@ from chiaroscuro.pipeline.generation.style import Wording, by_valence, in_slot_o
 from chiaroscuro.pipeline.records import Attempt, Draft, Render, Reply, Slot
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Prompt, assistant, quoted, system, user, variables
-from chiaroscuro.taxonomy.records import MODES, VALENCES, Agent, Mode, Pair, Version, Violation
+from chiaroscuro.taxonomy.records import VALENCES, Agent, Mode, Pair, Version, Violation
 from chiaroscuro.validators.rules import Rules
 
 DRAFT_TEMPERATURE = 1.0
@@ -60,10 +60,9 @@ class FreeStyle:
             user=variables("draft positive negative first mode", "scenario_type variety avoid named"),
             repair=variables("violations"),
         )
-        self._draft_system, self._render_system = (
-            system(prompt.render("system", taxonomy=rules.taxonomy, banned=rules.lexicon.paper.terms))
-            for prompt in (self._draft, self._render)
-        )
+        in_every_call = {"taxonomy": rules.taxonomy, "banned": rules.lexicon.paper.terms}
+        self._draft_system = system(self._draft.render("system", **in_every_call))
+        self._render_system = system(self._render.render("system", **in_every_call))
         people: dict[str, Schema] = {
             valence: object_schema(
                 valence, role=_TEXT, emotion=_TEXT | {"enum": rules.taxonomy.names(valence)}, evidence=_TEXT
@@ -87,11 +86,16 @@ class FreeStyle:
 
     def read_draft(self, attempt: Attempt, reply: Reply) -> Draft:
         draft = parse_json(reply, _DraftReply)
-        setting, story, positive, negative = (
-            " ".join(text.split()) for text in (draft.setting, draft.story, draft.positive_role, draft.negative_role)
+        events: dict[Mode, str] = {
+            "physical": _one_line(draft.physical_event),
+            "non_physical": _one_line(draft.non_physical_event),
+        }
+        return Draft(
+            setting=_one_line(draft.setting),
+            story=_one_line(draft.story),
+            roles=attempt.slot.names or (_one_line(draft.positive_role), _one_line(draft.negative_role)),
+            events={mode: event for mode, event in events.items() if event},
         )
-        events = {mode: text for mode in MODES if (text := " ".join(getattr(draft, f"{mode}_event").split()))}
-        return Draft(setting=setting, story=story, roles=attempt.slot.names or (positive, negative), events=events)
 
     def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render]) -> Wording:
         slot = attempt.slot
@@ -147,8 +151,12 @@ class FreeStyle:
         }
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def _as_reply(slot: Slot, version: Version) -> str:
-    people = {
-        v: agent.model_dump(exclude={"gold"}) for v, agent in zip(VALENCES, by_valence(slot, version), strict=True)
-    }
+    """A version in the form in which the model gave it, for a repair to refer to."""
+    agents = zip(VALENCES, by_valence(slot, version), strict=True)
+    people = {valence: agent.model_dump(exclude={"gold"}) for valence, agent in agents}
     return _RenderReply.model_validate(dict(version) | people).model_dump_json()

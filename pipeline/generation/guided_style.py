@@ -112,32 +112,52 @@ class GuidedStyle:
         return Draft(setting=setting, roles=attempt.slot.names or (f"the {positive}", f"the {negative}"))
 
     def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render]) -> Wording:
-        pair, keys, kept = attempt.slot.pair, self._keys(attempt, draft), _kept_clauses(attempt, earlier)
+        # Each of these three lists is about the event, the positive outcome and the negative outcome, in that order.
+        keys = self._keys(attempt, draft)
+        patterns = self._patterns(draft, mode)
+        kept = _kept_clauses(attempt, earlier)
         wanted = [index for index, clause in enumerate(kept) if clause is None]
-        # A repair of one outcome sees only outcomes of that emotion, and so has room for those of both modes.
-        examples = [
-            example for own in (MODES if len(wanted) == 1 else [mode]) for example in self._examples.of(own, *pair)
-        ]
-        shown = EXAMPLES_FOR_ONE_CLAUSE if len(wanted) == 1 else EXAMPLES_SHOWN
+        kept_event = kept[0]
+
         messages = [system(self._prompt.render("system"))]
-        for example in rng(attempt.id, mode).sample(examples, min(len(examples), shown)):
-            outcomes = [self._told_of(role, example.outcomes[e]) for role, e in zip(draft.roles, pair, strict=True)]
-            answer = {keys[index]: [example.event, *outcomes][index] for index in wanted}
-            brief = self._prompt.render("user", setting=example.setting, event=kept[0] and example.event, violations=[])
+        for example in self._examples_to_show(attempt, mode, is_one_clause=len(wanted) == 1):
+            clauses = [example.event]
+            for role, emotion in zip(draft.roles, attempt.slot.pair, strict=True):
+                clauses.append(self._told_of(role, example.outcomes[emotion]))
+            answer = {keys[index]: clauses[index] for index in wanted}
+            event = example.event if kept_event else None
+            brief = self._prompt.render("user", setting=example.setting, event=event, violations=[])
             messages += [user(brief), assistant(json.dumps(answer, ensure_ascii=False))]
+
         faults = list(dict.fromkeys(map(_note, earlier[-1].violations))) if earlier else []
-        messages.append(user(self._prompt.render("user", setting=draft.setting, event=kept[0], violations=faults)))
-        verbs = "|".join(self._examples.event_verbs.get(mode, ())) or "[a-z]+"
-        subjects = "|".join(self._examples.event_subjects) or "[a-z]{3,14}"
-        patterns = [f"the ({subjects})s? ({verbs})s? {_LETTER}{{8,90}}"]
-        patterns += [f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}" for role in draft.roles]
+        messages.append(user(self._prompt.render("user", setting=draft.setting, event=kept_event, violations=faults)))
         schema = object_schema("clauses", **{keys[index]: _matching(patterns[index]) for index in wanted})
         return Wording(messages, schema, 0.2 + 0.12 * len(earlier), CLAUSE_TOKENS)
+
+    def _examples_to_show(self, attempt: Attempt, mode: Mode, is_one_clause: bool) -> list[Example]:
+        pair = attempt.slot.pair
+        if is_one_clause:
+            # A repair of one outcome sees only outcomes of that emotion, and so has room for those of both modes.
+            examples = self._examples.of("physical", *pair) + self._examples.of("non_physical", *pair)
+            most = EXAMPLES_FOR_ONE_CLAUSE
+        else:
+            examples = self._examples.of(mode, *pair)
+            most = EXAMPLES_SHOWN
+        return rng(attempt.id, mode).sample(examples, min(len(examples), most))
+
+    def _patterns(self, draft: Draft, mode: Mode) -> list[str]:
+        """The regular expressions that the event and the two outcomes are held to."""
+        verbs = "|".join(self._examples.event_verbs.get(mode, ())) or "[a-z]+"
+        subjects = "|".join(self._examples.event_subjects) or "[a-z]{3,14}"
+        event = f"the ({subjects})s? ({verbs})s? {_LETTER}{{8,90}}"
+        outcomes = [f"{role.replace('.', '[.]')} {_LETTER}{{25,130}}" for role in draft.roles]
+        return [event, *outcomes]
 
     def read_version(
         self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render], reply: Reply
     ) -> Version:
-        slot, keys = attempt.slot, self._keys(attempt, draft)
+        slot = attempt.slot
+        keys = self._keys(attempt, draft)
         event, *outcomes = _read(reply, dict(zip(keys, _kept_clauses(attempt, earlier), strict=True)))
         # An endpoint that ignores patterns may drop the name, or change its case.
         positive, negative = (
@@ -160,14 +180,18 @@ class GuidedStyle:
         )
 
     def check(self, version: Version, repairs: int) -> list[Violation]:
-        return [*self._copies(version), *(self._missing_triggers(version) if repairs < TRIGGER_REPAIRS else ())]
+        violations = list(self._copies(version))
+        if repairs < TRIGGER_REPAIRS:
+            violations += self._missing_triggers(version)
+        return violations
 
     def _copies(self, version: Version) -> Iterator[Violation]:
         examples = [example for mode in MODES for example in self._examples.of(mode)]
         clauses = [(version.cause_span or "", [example.event for example in examples])]
         for agent in version.agents:
-            own = [text for example in examples if (text := example.outcomes.get(agent.emotion or ""))]
-            clauses.append((agent.evidence or "", [self._told_of(agent.role or "", text) for text in own]))
+            outcomes = [example.outcomes.get(agent.emotion or "") for example in examples]
+            as_shown = [self._told_of(agent.role or "", outcome) for outcome in outcomes if outcome]
+            clauses.append((agent.evidence or "", as_shown))
         for clause, originals in clauses:
             if process.extractOne(clause, originals, scorer=fuzz.ratio, score_cutoff=COPY_SIMILARITY):
                 message = "Do not copy an example. Write something new for this place."
@@ -177,7 +201,8 @@ class GuidedStyle:
 
     def _missing_triggers(self, version: Version) -> Iterator[Violation]:
         for agent in version.agents:
-            emotion, clause = agent.emotion or "", agent.evidence or ""
+            emotion = agent.emotion or ""
+            clause = agent.evidence or ""
             if emotion in self._signs and not any(self._signs[emotion].find(tokenize(clause))):
                 message = f"For {agent.role}, show that {self._rules.taxonomy.emotions[emotion].trigger}."
                 yield Violation(validator="guided", code="no_trigger", message=message, span=_place(clause, version))
@@ -195,7 +220,7 @@ class GuidedStyle:
 
 
 def _note(violation: Violation) -> str:
-    """Quoting a banned word to a small model makes it write that word again."""
+    """What a repair is told of a violation. Quoting a banned word to a small model makes it write that word again."""
     return "Name no feeling." if violation.validator == "leakage" else violation.message
 
 
@@ -204,11 +229,12 @@ def _matching(pattern: str) -> Schema:
 
 
 def _read(reply: Reply, kept: dict[str, str | None]) -> list[str]:
-    clauses = parse_json(reply, _Clauses).root
-    found = [old or " ".join(clauses.get(key, "").split()).strip(" .,;-") for key, old in kept.items()]
-    if not all(found):
+    """The clause under each key: the one that was kept, or else the reply's."""
+    written = parse_json(reply, _Clauses).root
+    clauses = [old or " ".join(written.get(key, "").split()).strip(" .,;-") for key, old in kept.items()]
+    if not all(clauses):
         raise BadReply("bad_json", "Fill in every field.")
-    return found
+    return clauses
 
 
 def _with_initial(text: str, upper: bool) -> str:
@@ -221,13 +247,24 @@ def _place(clause: str, version: Version) -> tuple[int, int]:
 
 
 def _kept_clauses(attempt: Attempt, earlier: Sequence[Render]) -> list[str | None]:
-    """The event and the two outcomes that a repair keeps, with None for those at fault. Nothing outlasts its event."""
-    nothing: list[str | None] = [None] * 3
-    if not earlier or not (version := earlier[-1].version):
+    """The event and the two outcomes that a repair keeps, with None for each that is to be written again."""
+    nothing: list[str | None] = [None, None, None]
+    version = earlier[-1].version if earlier else None
+    if not version:
         return nothing
-    spans = [violation.span for violation in earlier[-1].violations]
-    kept: list[str | None] = []
-    for clause in (version.cause_span or "", *(agent.evidence or "" for agent in by_valence(attempt.slot, version))):
-        start, end = _place(clause, version)
-        kept.append(None if any(not span or (span[0] < end and start < span[1]) for span in spans) else clause)
-    return [_with_initial(kept[0], upper=False), *kept[1:]] if kept[0] and None in kept else nothing
+    violations = earlier[-1].violations
+    event = version.cause_span or ""
+    if not event or _is_at_fault(event, version, violations):
+        return nothing  # No outcome outlasts its event.
+    outcomes = [agent.evidence or "" for agent in by_valence(attempt.slot, version)]
+    kept = [None if _is_at_fault(outcome, version, violations) else outcome for outcome in outcomes]
+    if None not in kept:
+        return nothing  # The fault lies between the clauses.
+    return [_with_initial(event, upper=False), *kept]
+
+
+def _is_at_fault(clause: str, version: Version, violations: Sequence[Violation]) -> bool:
+    """Whether a violation lies in this clause. One without a place lies in all."""
+    start, end = _place(clause, version)
+    spans = [violation.span for violation in violations]
+    return any(span is None or (span[0] < end and start < span[1]) for span in spans)

@@ -37,103 +37,148 @@ class _NotYet(Exception):
 def generate_in_waves(
     project: Project, writer: Writer, coordinator: Coordinator, budget: Budget, report: Callable[[], None]
 ) -> None:
-    settings = project.config.batch
     if any(model.is_embedded for model in writer.models):
         raise InputError("The embedded model takes no batches. Name the endpoint's or the runner's model with --model.")
-    files = BatchFiles(project.store, writer.models, budget)
-    api = BatchApi(project.store, project.config, writer.models, files)
-    for file in filter(None, map(project.path, (settings.requests, settings.results))):
-        remember_file(project.store, file)
     # A wave's failures end together, so they are judged by the wave and not by their number in a row.
-    coordinator.waste.limit, moved = sys.maxsize, 0
-    if results := project.path(settings.results):
-        with open_text(results) as lines:
-            moved = files.take(lines, str(results))
-    fruitless, failed, sent, has_warned = -1, 0, 0, False
+    coordinator.waste.limit = sys.maxsize
     try:
-        while True:
-            moved += api.collect()
-            fruitless, failed = (0, 0) if moved else (fruitless + 1, failed + sent)
-            wave, moved = run_coroutine(_next_wave(project, writer, coordinator, files, has_news=bool(moved))), 0
-            report()
-            if not wave:
-                return
-            # A few batches of one request can fail by chance.
-            if fruitless >= FRUITLESS_WAVES and failed >= 2 * FRUITLESS_WAVES:
-                raise Stopped(
-                    f"{fruitless} batches in a row gave nothing ({files.last_problem}). Run the same command later."
-                )
-            wanted, wave = len(wave), _within(budget, wave, files, {line.model for line in ledger.usage(project.store)})
-            sent = len(wave)
-            if sent < min(wanted, budget.calls_left) and not has_warned:
-                has_warned = True
-                notify(
-                    f"At their worst cost, only {sent:,} of {wanted:,} requests fit under the cap, so there will be "
-                    "more and smaller batches. A higher --max-cost or a lower max_tokens makes fewer."
-                )
-            if path := project.path(settings.requests):
-                write_text(path, "".join(map(files.line, wave)))
-                raise Stopped(
-                    f"Wrote {plural(len(wave), 'request')} to {path}. Run them, then repeat this with "
-                    "--batch-in RESULTS."
-                )
-            if not settings.api:
-                raise Stopped(f"{len(wave):,} more requests are needed. Write them with --batch-out FILE.")
-            pause(0)
-            api.submit(wave)
+        _Waves(project, writer, coordinator, budget).run(report)
     except KeyboardInterrupt:
         raise Stopped(f"{INTERRUPTED} A submitted batch goes on, and will be collected then.") from None
 
 
-async def _next_wave(
-    project: Project, writer: Writer, coordinator: Coordinator, files: BatchFiles, has_news: bool
-) -> list[Request]:
-    wave, unfinished, failed, before = list[Request](), list[Attempt](), dict[str, Outcome](), coordinator.accepted
+class _Waves:
+    def __init__(self, project: Project, writer: Writer, coordinator: Coordinator, budget: Budget) -> None:
+        self._store = project.store
+        self._writer = writer
+        self._coordinator = coordinator
+        self._budget = budget
+        self._uses_api = project.config.batch.api
+        self._requests_file = project.path(project.config.batch.requests)
+        self._results_file = project.path(project.config.batch.results)
+        self._files = BatchFiles(project.store, writer.models, budget)
+        self._api = BatchApi(project.store, project.config, writer.models, self._files)
+        self._has_warned_of_cap = False
 
-    async def ask(request: Request) -> Reply:
-        if reply := ledger.find(project.store, *request.keys) or files.rejected.get(request.key):
-            return reply
-        wave.append(request)
-        raise _NotYet
+    def run(self, report: Callable[[], None]) -> None:
+        for file in (self._requests_file, self._results_file):
+            if file:
+                remember_file(self._store, file)
+        replies_from_file = self._take_results_file()
+        has_news = bool(replies_from_file + self._api.collect())
+        # The sizes of the latest waves, for as long as they brought nothing.
+        fruitless: list[int] = []
+        while True:
+            wave = run_coroutine(self._next_wave(has_news))
+            report()
+            if not wave:
+                return
+            # A few batches of one request can fail by chance.
+            if len(fruitless) >= FRUITLESS_WAVES and sum(fruitless) >= 2 * FRUITLESS_WAVES:
+                raise Stopped(
+                    f"{len(fruitless)} batches in a row gave nothing ({self._files.last_problem}). "
+                    "Run the same command later."
+                )
+            wave = self._under_the_caps(wave)
+            self._send(wave)
+            has_news = bool(self._api.collect())
+            fruitless = [] if has_news else [*fruitless, len(wave)]
 
-    def has_room() -> bool:
-        return coordinator.is_proven or coordinator.planned <= LARGE or len(unfinished) < FIRST_ATTEMPTS
+    def _take_results_file(self) -> int:
+        if not self._results_file:
+            return 0
+        with open_text(self._results_file) as lines:
+            return self._files.take(lines, str(self._results_file))
 
-    while has_room() and (attempt := coordinator.next_attempt()):
-        try:
-            outcome = await writer.write(attempt, ask)
-        except _NotYet:
-            unfinished.append(attempt)
-            continue
-        coordinator.finish(attempt, outcome)
-        if attempt.id in coordinator.waste.failed:
-            failed[attempt.id] = coordinator.waste.failed[attempt.id]
-    if not has_room() and coordinator.waiting:
-        notify(f"Starting with {FIRST_ATTEMPTS} attempts. The others follow once these have given some scenes.")
-    coordinator.put_back(unfinished)
-    struggling = {request.subject for request in wave if request.stage == "repair" and not request.place.endswith("/1")}
-    bad, good = len(failed) + len(struggling), coordinator.accepted - before
-    if has_news and wave and bad >= BAD_WAVE and good < LEAST_YIELD * bad:
-        what = f"in the last wave {plural(good, 'attempt')} gave a scene, and {bad:,} failed or need a second repair"
-        if not failed:
-            fault = Counter(
-                line
-                for r in wave
-                if r.stage == "repair"
-                for line in r.messages[-1]["content"].splitlines()
-                if line.startswith("- ")
+    def _send(self, wave: list[Request]) -> None:
+        if self._requests_file:
+            write_text(self._requests_file, "".join(map(self._files.line, wave)))
+            raise Stopped(
+                f"Wrote {plural(len(wave), 'request')} to {self._requests_file}. Run them, then repeat this with "
+                "--batch-in RESULTS."
             )
-            what += "".join(f", most often for this: {line[2:].rstrip('.')}" for line, _ in fault.most_common(1))
-        raise coordinator.going_badly(failed, what)
-    return wave
+        if not self._uses_api:
+            raise Stopped(f"{len(wave):,} more requests are needed. Write them with --batch-out FILE.")
+        pause(0)  # This raises if the run was cancelled.
+        self._api.submit(wave)
+
+    async def _next_wave(self, has_news: bool) -> list[Request]:
+        """Finish the attempts that the ledger has all the replies for, and return what the others ask next."""
+        coordinator = self._coordinator
+        wave: list[Request] = []
+        unfinished: list[Attempt] = []
+        failed: dict[str, Outcome] = {}
+        accepted_before = coordinator.accepted
+
+        async def ask(request: Request) -> Reply:
+            if reply := ledger.find(self._store, *request.keys) or self._files.rejected.get(request.key):
+                return reply
+            wave.append(request)
+            raise _NotYet
+
+        while self._has_room(unfinished):
+            attempt = coordinator.next_attempt()
+            if not attempt:
+                break
+            try:
+                outcome = await self._writer.write(attempt, ask)
+            except _NotYet:
+                unfinished.append(attempt)
+                continue
+            coordinator.finish(attempt, outcome)
+            if attempt.id in coordinator.waste.failed:
+                failed[attempt.id] = coordinator.waste.failed[attempt.id]
+
+        if not self._has_room(unfinished) and coordinator.waiting:
+            notify(f"Starting with {FIRST_ATTEMPTS} attempts. The others follow once these have given some scenes.")
+        coordinator.put_back(unfinished)
+        if has_news and wave:
+            self._stop_if_going_badly(wave, failed, good=coordinator.accepted - accepted_before)
+        return wave
+
+    def _has_room(self, unfinished: list[Attempt]) -> bool:
+        return self._coordinator.is_proven or self._coordinator.planned <= LARGE or len(unfinished) < FIRST_ATTEMPTS
+
+    def _stop_if_going_badly(self, wave: list[Request], failed: dict[str, Outcome], good: int) -> None:
+        repairs = [request for request in wave if request.stage == "repair"]
+        repaired_before = {request.subject for request in repairs if not request.place.endswith("/1")}
+        bad = len(failed) + len(repaired_before)
+        if bad < BAD_WAVE or good >= LEAST_YIELD * bad:
+            return
+        what = f"in the last wave {plural(good, 'attempt')} gave a scene, and {bad:,} failed or need a second repair"
+        fault = _commonest_fault(repairs)
+        if fault and not failed:
+            what += f", most often for this: {fault}"
+        raise self._coordinator.going_badly(failed, what)
+
+    def _under_the_caps(self, wave: list[Request]) -> list[Request]:
+        """As many of the first requests as fit under the caps at their worst cost."""
+        answered_before = {usage.model for usage in ledger.usage(self._store)}
+        fitting: list[Request] = []
+        cost = 0.0
+        for request in wave:
+            needs_margin = fitting and request.model.public_name not in answered_before
+            cost += self._files.worst_cost(request) * (UNTRIED_MARGIN if needs_margin else 1)
+            obstacle = self._budget.obstacle(len(fitting) + 1, cost)
+            if obstacle and not fitting:
+                raise Stopped(obstacle)
+            if obstacle:
+                break
+            fitting.append(request)
+
+        if len(fitting) < min(len(wave), self._budget.calls_left) and not self._has_warned_of_cap:
+            self._has_warned_of_cap = True
+            notify(
+                f"At their worst cost, only {len(fitting):,} of {len(wave):,} requests fit under the cap, so there "
+                "will be more and smaller batches. A higher --max-cost or a lower max_tokens makes fewer."
+            )
+        return fitting
 
 
-def _within(budget: Budget, wave: list[Request], files: BatchFiles, tried: set[str]) -> list[Request]:
-    cost = 0.0
-    for count, request in enumerate(wave):
-        cost += files.worst_cost(request) * (1 if not count or request.model.public_name in tried else UNTRIED_MARGIN)
-        if reason := budget.obstacle(count + 1, cost):
-            if not count:
-                raise Stopped(reason)
-            return wave[:count]
-    return wave
+def _commonest_fault(repairs: list[Request]) -> str | None:
+    """The violation that these repairs list most often."""
+    faults = Counter[str]()
+    for request in repairs:
+        lines = request.messages[-1]["content"].splitlines()
+        faults.update(line.removeprefix("- ").rstrip(".") for line in lines if line.startswith("- "))
+    return max(faults, key=faults.__getitem__, default=None)

@@ -20,7 +20,8 @@ class _Verdict(BaseModel):
 
 class BlindJudge:
     def __init__(self, model: Judge, taxonomy: Taxonomy, prompts: Path | None) -> None:
-        self.model, self._taxonomy = model, taxonomy
+        self.model = model
+        self._taxonomy = taxonomy
         self._prompt = Prompt(
             "judge", prompts, system=variables(optional="taxonomy"), user=variables("sentence role_1 role_2")
         )
@@ -38,25 +39,24 @@ class BlindJudge:
         a, b = version.agents
         sentence = quoted(version.sentence)
         messages = [self._system, user(self._prompt.render("user", sentence=sentence, role_1=a.role, role_2=b.role))]
+        request = Request(self.model, messages, subject, "judge", place, 0, self._schema)
         try:
-            verdict = parse_json(
-                await ask(Request(self.model, messages, subject, "judge", place, 0, self._schema)), _Verdict
-            )
+            verdict = parse_json(await ask(request), _Verdict)
         except BadReply as error:
             return [_doubt("no_verdict", f"The judge gave no verdict. {error}")]
-        found = []
+        doubts = []
         for agent, seen in ((a, verdict.emotion_1), (b, verdict.emotion_2)):
             if seen.strip().lower() != agent.emotion:
                 trigger = self._taxonomy.emotions[agent.emotion or ""].trigger
                 message = f"A reader gave {agent.role} {seen[:30]}, not {agent.emotion}. Make plain that {trigger}."
-                found.append(_doubt("other_emotion", message))
+                doubts.append(_doubt("other_emotion", message))
         if not verdict.one_shared_cause:
-            found.append(
+            doubts.append(
                 _doubt("no_shared_cause", "A reader saw no single event behind both outcomes. Tie both to one.")
             )
         if verdict.mode != version.mode:
-            found.append(_doubt("wrong_mode", f"A reader did not take the event as {version.mode}. Change the event."))
-        return found
+            doubts.append(_doubt("wrong_mode", f"A reader did not take the event as {version.mode}. Change the event."))
+        return doubts
 
 
 def _doubt(code: str, message: str) -> Violation:

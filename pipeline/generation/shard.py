@@ -6,14 +6,14 @@ from pathlib import Path
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
-from chiaroscuro.pipeline.calls.dialect import LONGEST
 from chiaroscuro.pipeline.config.sections import Files
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.generation.waste import Waste
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Call, Outcome
-from chiaroscuro.pipeline.store import ledger
+from chiaroscuro.pipeline.store import ledger, remembered
+from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import open_store
 from chiaroscuro.taxonomy.records import Record
 
@@ -47,9 +47,10 @@ def portable(project: Project) -> tuple[Config, dict[str, bytes]]:
     validators = []
 
     def pack(name: str, relative: Path | None) -> Path | None:
-        if not (path := project.path(relative)):
+        path = project.path(relative)
+        if not path:
             return None
-        inside = {f"{name}/{p.name}": p for p in path.glob("*.yaml")} if path.is_dir() else {name: path}
+        inside = {f"{name}/{file.name}": file for file in path.glob("*.yaml")} if path.is_dir() else {name: path}
         files.update({inner: file.read_bytes() for inner, file in inside.items()})
         return Path(name) if inside else None
 
@@ -69,21 +70,13 @@ def portable(project: Project) -> tuple[Config, dict[str, bytes]]:
 
 
 def write_shard(shard: Shard) -> ShardResult:
-    config, store = shard.config, open_store(None)
-    if url := os.environ.get(OWN_ENDPOINT):
-        generators = tuple(g.model_copy(update={"base_url": url}) for g in config.all_generators())
-        config = config.model_copy(update={"generators": generators})
-    with tempfile.TemporaryDirectory() as folder:
-        for name, content in shard.files.items():
-            Path(folder, name).parent.mkdir(exist_ok=True)
-            Path(folder, name).write_bytes(content)
-        writer = Writer(Project(Path(folder), config))
-        writer.prompt_sets(any(attempt.format_1 for attempt in shard.attempts))  # While the files are there.
-    for call in shard.known_calls:
-        ledger.record(store, call)
-    for key, tokens in shard.longest.items():
-        store.set(key, tokens)
-    client, outcomes, stopped = Client(config, store, writer.models), {}, None
+    """Run a shard's attempts on this worker, against a ledger in memory."""
+    config = _with_own_endpoint(shard.config)
+    writer = _writer_for(shard, config)
+    store = _store_for(shard)
+    client = Client(config, store, writer.models)
+    outcomes = {}
+    stopped = None
     waste = Waste(config.max_wasted_calls)
 
     async def write(attempt: Attempt) -> None:
@@ -96,15 +89,42 @@ def write_shard(shard: Shard) -> ShardResult:
         client.map(write, shard.attempts)
     except Stopped as stop:
         stopped = None if waste.is_too_much else str(stop)
-    known = {call.key for call in shard.known_calls}
-    calls = [
-        call for attempt in shard.attempts for call in ledger.calls_for(store, attempt.id) if call.key not in known
-    ]
+    known_keys = {call.key for call in shard.known_calls}
+    calls = []
+    for attempt in shard.attempts:
+        calls += [call for call in ledger.calls_for(store, attempt.id) if call.key not in known_keys]
     return ShardResult(
         outcomes=outcomes,
         new_calls=calls,
         stopped=stopped,
         allowance_spent=client.budget.reached,
-        longest=store.starting_with(LONGEST),
+        longest=remembered.LONGEST_REPLY.all(store),
         lost=(client.budget.lost_calls, client.budget.lost_cost),
     )
+
+
+def _with_own_endpoint(config: Config) -> Config:
+    url = os.environ.get(OWN_ENDPOINT)
+    if not url:
+        return config
+    generators = tuple(generator.model_copy(update={"base_url": url}) for generator in config.all_generators())
+    return config.model_copy(update={"generators": generators})
+
+
+def _writer_for(shard: Shard, config: Config) -> Writer:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in shard.files.items():
+            Path(folder, name).parent.mkdir(exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        writer = Writer(Project(Path(folder), config))
+        writer.prompt_sets(any(attempt.format_1 for attempt in shard.attempts))  # While the files are there.
+    return writer
+
+
+def _store_for(shard: Shard) -> Store:
+    store = open_store(None)
+    for call in shard.known_calls:
+        ledger.record(store, call)
+    for model_and_limit, tokens in shard.longest.items():
+        remembered.LONGEST_REPLY.set(store, model_and_limit, tokens)
+    return store

@@ -40,9 +40,10 @@ class Style(Protocol):
 
 
 def in_slot_order(slot: Slot, positive: Agent, negative: Agent) -> tuple[Agent, Agent]:
-    """Code decides who is A. No model ever learns it, so nothing that a model writes can depend on it."""
+    """The two people as A and B. No model ever learns who is A, so nothing that it writes can depend on that."""
     return (positive, negative) if slot.a_is_positive else (negative, positive)
 
 
 def by_valence(slot: Slot, version: Version) -> tuple[Agent, Agent]:
+    """The positive person, then the negative one."""
     return in_slot_order(slot, *version.agents)

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes
@@ -26,52 +27,64 @@ _PLAIN = frozenset({"the", "a", "an", "and", "of", "he", "she", "they", "his", "
 
 
 def terms_of(version: Version) -> set[str]:
-    """The words and word pairs of a sentence, less its people."""
-    people = {word for role in version.roles for word in words(role)} - _PLAIN
-    own = ["" if word in people or word in _PLAIN else word for word in words(version.sentence)]
-    return {*own, *(f"{a} {b}" for a, b in pairwise(own) if a and b)} - {""}
+    """The words of a sentence and its pairs of neighbouring words, less its people and the plainest words."""
+    ignored = _PLAIN.union(*(words(role) for role in version.roles))
+    sentence = words(version.sentence)
+    single = {word for word in sentence if word not in ignored}
+    pairs = {f"{first} {second}" for first, second in pairwise(sentence) if first in single and second in single}
+    return single | pairs
 
 
 class Habits:
     """How often each term occurs in each of some rival groups, such as the emotions of one valence."""
 
     def __init__(self) -> None:
-        self._sizes, self._everywhere = Counter[str](), Counter[str]()
-        self._within: dict[str, Counter[str]] = defaultdict(Counter)
-        self._scores: dict[str, dict[str, float]] = defaultdict(dict)
+        self._scenes_in_group = Counter[str]()
+        self._uses_in_all = Counter[str]()
+        self._uses_in_group: dict[str, Counter[str]] = defaultdict(Counter)
+        self._surprises: dict[str, dict[str, float]] = defaultdict(dict)
 
     def add(self, group: str, terms: Sequence[str]) -> None:
-        own, everywhere, scores = self._within[group], self._everywhere, self._scores[group]
-        self._sizes[group] += 1
-        own.update(terms)
-        everywhere.update(terms)
+        uses = self._uses_in_group[group]
+        surprises = self._surprises[group]
+        self._scenes_in_group[group] += 1
+        uses.update(terms)
+        self._uses_in_all.update(terms)
+
+        group_share = self._scenes_in_group[group] / self._scenes_in_group.total()
+        # The part of a term's uses that falls to this group when it is MIN_RATIO times as frequent here.
+        least_part = MIN_RATIO * group_share / (MIN_RATIO * group_share + 1 - group_share)
         # Only a term that has just been used can have become a habit.
-        share = self._sizes[group] / self._sizes.total()
-        least = MIN_RATIO * share / (MIN_RATIO * share + 1 - share)
         for term in terms:
-            if own[term] >= max(MIN_SCENES, least * everywhere[term]):
-                scores[term] = _surprise(own[term], everywhere[term], share)
-            elif term in scores:
-                del scores[term]
+            if uses[term] >= max(MIN_SCENES, least_part * self._uses_in_all[term]):
+                surprises[term] = _surprise(uses[term], self._uses_in_all[term], group_share)
+            elif term in surprises:
+                del surprises[term]
 
     def remove(self, group: str, terms: Sequence[str]) -> None:
-        self._sizes[group] -= 1
+        self._scenes_in_group[group] -= 1
         for term in terms:
-            for counts in (self._within[group], self._everywhere):
-                counts[term] -= 1
-                if not counts[term]:
-                    del counts[term]
-            if self._within[group][term] < MIN_SCENES:
-                self._scores[group].pop(term, None)
+            _count_down(self._uses_in_group[group], term)
+            _count_down(self._uses_in_all, term)
+            if self._uses_in_group[group][term] < MIN_SCENES:
+                self._surprises[group].pop(term, None)
 
     def marks(self, group: str) -> list[str]:
-        """The strongest first. A pair is left out if one of its words is there."""
-        found = {term: score for term, score in self._scores[group].items() if score >= MIN_SURPRISE}
-        own = [term for term in found if " " not in term or found.keys().isdisjoint(term.split())]
-        return sorted(own, key=lambda term: (-found[term], term))[:MOST_NAMED]
+        """The terms that mark a group, the strongest first. A pair is left out if one of its words is there."""
+        strong = {term: surprise for term, surprise in self._surprises[group].items() if surprise >= MIN_SURPRISE}
+        distinct = [term for term in strong if " " not in term or strong.keys().isdisjoint(term.split())]
+        return sorted(distinct, key=lambda term: (-strong[term], term))[:MOST_NAMED]
 
     def share(self, group: str, term: str) -> float:
-        return self._within[group][term] / self._sizes[group]
+        """The share of a group's scenes that have the term."""
+        return self._uses_in_group[group][term] / self._scenes_in_group[group]
+
+
+def _count_down(counts: Counter[str], term: str) -> None:
+    """A term that is no longer used is forgotten, so that memory stays bounded."""
+    counts[term] -= 1
+    if not counts[term]:
+        del counts[term]
 
 
 def _surprise(hits: int, total: int, share: float) -> float:
@@ -80,45 +93,78 @@ def _surprise(hits: int, total: int, share: float) -> float:
     return sum(count * math.log(count / (total * rate)) for count, rate in parts if count and rate)
 
 
+class Habit(NamedTuple):
+    # An emotion or a mode.
+    group: str
+    term: str
+    # Of the group's scenes, those that have the term.
+    share: float
+
+
 class Vocabulary:
+    """The habits of a project's latest scenes. Without `learns`, the scenes in the store are not read."""
+
     def __init__(self, project: Project, learns: bool = True) -> None:
-        self._taxonomy, self._is_on = project.taxonomy, project.config.steer_vocabulary
+        self._taxonomy = project.taxonomy
+        self._is_on = project.config.steer_vocabulary
         self._packaged = load_habits()
+        # By valence, and under None for the two modes.
         self._habits: dict[str | None, Habits] = defaultdict(Habits)
+        # For each scene, the terms that it added to each group.
         self._window: deque[list[tuple[str, tuple[str, ...]]]] = deque()
-        for scene in scenes.latest(project.store, WINDOW) if self._is_on and learns else ():
-            self.add(scene.versions)
+        if self._is_on and learns:
+            for scene in scenes.latest(project.store, WINDOW):
+                self.add(scene.versions)
 
     def add(self, versions: Sequence[Version]) -> None:
-        """Two versions share most of their content, so for an emotion they count once."""
+        """Learn from a new scene, and forget the oldest once the window is full."""
         if not self._is_on:
             return
-        terms = [(version.mode, terms_of(version)) for version in versions]
-        both = tuple(set[str]().union(*(own for _, own in terms)))
-        labels = next((version.gold for version in versions if version.gold), versions[0].asked) or ()
-        groups = [(label, both) for label in labels if label in self._taxonomy.emotions]
-        self._window.append([*groups, *((mode, tuple(own)) for mode, own in terms if mode)])
-        for group, own in self._window[-1]:
-            self._among_rivals(group).add(group, own)
-        for group, own in self._window.popleft() if len(self._window) > WINDOW else ():
-            self._among_rivals(group).remove(group, own)
+        added = self._terms_by_group(versions)
+        for group, terms in added:
+            self._among_rivals(group).add(group, terms)
+        self._window.append(added)
+        if len(self._window) > WINDOW:
+            for group, terms in self._window.popleft():
+                self._among_rivals(group).remove(group, terms)
+
+    def _terms_by_group(self, versions: Sequence[Version]) -> list[tuple[str, tuple[str, ...]]]:
+        by_mode = []
+        # Two versions share most of their content, so for an emotion they count once.
+        in_either: set[str] = set()
+        for version in versions:
+            terms = terms_of(version)
+            in_either |= terms
+            if version.mode:
+                by_mode.append((str(version.mode), tuple(terms)))
+        gold = next((version.gold for version in versions if version.gold), None)
+        labels = gold or versions[0].asked or ()
+        of_the_scene = tuple(in_either)
+        by_emotion = [(label, of_the_scene) for label in labels if label in self._taxonomy.emotions]
+        return by_emotion + by_mode
 
     def advice(self, attempt_id: str, pair: Pair) -> dict[Mode, tuple[str, ...]]:
         """What each version of a new attempt is asked to do without."""
         if not self._is_on:
             return {}
-        listed = self._packaged if rng(attempt_id, "habits").random() >= UNLISTED_SHARE else {}
-        marks = {group: [*listed.get(group, ()), *self._among_rivals(group).marks(group)] for group in (*pair, *MODES)}
-        return {mode: tuple(dict.fromkeys(term for group in (*pair, mode) for term in marks[group])) for mode in MODES}
+        gets_packaged_list = rng(attempt_id, "habits").random() >= UNLISTED_SHARE
 
-    def strongest(self) -> list[tuple[str, str, float]]:
-        """Each group's strongest habit, with the share of its scenes that have it. The largest shares come first."""
-        found = [
-            (group, term, self._among_rivals(group).share(group, term))
-            for group in (*self._taxonomy.emotions, *MODES)
-            for term in self._among_rivals(group).marks(group)[:1]
-        ]
-        return sorted(found, key=lambda one: -one[2])
+        def overused(group: str) -> list[str]:
+            packaged = self._packaged.get(group, ()) if gets_packaged_list else ()
+            return [*packaged, *self._among_rivals(group).marks(group)]
+
+        positive, negative = pair
+        for_emotions = overused(positive) + overused(negative)
+        return {mode: tuple(dict.fromkeys(for_emotions + overused(mode))) for mode in MODES}
+
+    def strongest(self) -> list[Habit]:
+        """Each group's strongest habit. Those in the largest share of their group's scenes come first."""
+        strongest = []
+        for group in (*self._taxonomy.emotions, *MODES):
+            habits = self._among_rivals(group)
+            if marks := habits.marks(group):
+                strongest.append(Habit(group, marks[0], habits.share(group, marks[0])))
+        return sorted(strongest, key=lambda habit: -habit.share)
 
     def _among_rivals(self, group: str) -> Habits:
         return self._habits[self._taxonomy.valence(group)]

@@ -27,21 +27,30 @@ _FINAL = ("refused", "filtered", "rejected", "failed", "no_room")
 class Writer:
     def __init__(self, project: Project) -> None:
         config = project.config
-        self._rules, self._max_repairs = project.rules, config.max_repairs
-        prompts = project.path(config.files.prompts)
+        self._project = project
+        self._rules = project.rules
+        self._max_repairs = config.max_repairs
         self._generators = {generator.label: generator for generator in config.all_generators()}
-        self._project, self._styles = project, dict[tuple[str, bool], Style]()
+        self._styles: dict[tuple[str, bool], Style] = {}
+        # A fault in a prompt file is reported before anything is paid for.
         for name in self._generators:
             self.style_of(name)
-        self._judge = config.judge and BlindJudge(config.resolved(config.judge), project.taxonomy, prompts)
+        self._judge: BlindJudge | None = None
+        if config.judge:
+            prompts = project.path(config.files.prompts)
+            self._judge = BlindJudge(config.resolved(config.judge), project.taxonomy, prompts)
 
     @property
     def models(self) -> list[Model]:
-        return [*self._generators.values(), *([self._judge.model] if self._judge else [])]
+        models: list[Model] = list(self._generators.values())
+        if self._judge:
+            models.append(self._judge.model)
+        return models
 
     def style_of(self, name: str, format_1: bool = False) -> Style:
         if (name, format_1) not in self._styles:
-            project, generator = self._project, self._generators[name]
+            project = self._project
+            generator = self._generators[name]
             files = project.config.files
             folders = project.path(generator.prompts), project.path(files.prompts), FORMAT_1 if format_1 else None
             self._styles[name, format_1] = (
@@ -74,48 +83,58 @@ class Writer:
         for result in await asyncio.gather(*renders, return_exceptions=True):
             if isinstance(result, BaseException):
                 raise result
-        physical, other = (steps[mode][-1] for mode in MODES)
-        if physical.version and other.version and not (physical.violations or other.violations):
-            sameness = tuple(checks.against_twin(other.version, physical.version))
-            steps[other.mode][-1] = other.model_copy(update={"violations": sameness})
-            await self._settle(attempt, draft, other.mode, steps[other.mode], ask, twin=physical.version)
+        await self._tell_apart(attempt, draft, steps, ask)
+
         faults = [violation for mode in MODES for violation in steps[mode][-1].violations]
         return Outcome(
             prompt_hash=style.hash,
             draft=draft,
             steps=tuple(step for mode in MODES for step in steps[mode]),
-            reason=next((f"render_{v.code}" for v in faults if v.validator == "reply"), "invalid" if faults else None),
+            reason=_reason_to_discard(faults),
             detail=" ".join(violation.message for violation in faults),
         )
 
+    async def _tell_apart(self, attempt: Attempt, draft: Draft, steps: dict[Mode, list[Render]], ask: Ask) -> None:
+        """If both versions are valid and practically the same, have the non-physical one repaired."""
+        physical = steps["physical"][-1]
+        non_physical = steps["non_physical"][-1]
+        if physical.violations or non_physical.violations or not physical.version or not non_physical.version:
+            return
+        sameness = tuple(checks.against_other_version(non_physical.version, physical.version))
+        steps["non_physical"][-1] = non_physical.model_copy(update={"violations": sameness})
+        await self._settle(attempt, draft, "non_physical", steps["non_physical"], ask, differ_from=physical.version)
+
     async def _settle(
-        self, attempt: Attempt, draft: Draft, mode: Mode, steps: list[Render], ask: Ask, twin: Version | None = None
+        self,
+        attempt: Attempt,
+        draft: Draft,
+        mode: Mode,
+        steps: list[Render],
+        ask: Ask,
+        differ_from: Version | None = None,
     ) -> None:
         """Add steps until the version is valid or the repairs are used up."""
+        style = self._style(attempt)
         while not steps or (len(steps) <= self._max_repairs and _can_be_repaired(steps[-1])):
             request = self.render_request(attempt, draft, mode, steps)
             try:
-                version, fixes = mend(
-                    self._style(attempt).read_version(attempt, draft, mode, steps, await ask(request))
-                )
+                reply = await ask(request)
+                version, fixes = mend(style.read_version(attempt, draft, mode, steps, reply))
             except BadReply as error:
-                steps.append(
-                    Render(mode=mode, violations=(Violation(validator="reply", code=error.code, message=str(error)),))
-                )
+                unreadable = Violation(validator="reply", code=error.code, message=str(error))
+                steps.append(Render(mode=mode, violations=(unreadable,)))
                 continue
-            violations = (
-                *violations_of_both_profiles(version, self._rules),
-                *checks.against_slot(version, attempt, draft, self._rules),
-                *checks.against_post(version, attempt),
-                *(checks.against_twin(version, twin) if twin else ()),
-                *self._style(attempt).check(version, len(steps)),
-            )
-            step = Render(mode=mode, version=version, fixes=tuple(fixes), violations=violations)
+
+            violations = list(violations_of_both_profiles(version, self._rules))
+            violations += checks.against_slot(version, attempt, draft, self._rules)
+            violations += checks.against_post(version, attempt)
+            if differ_from:
+                violations += checks.against_other_version(version, differ_from)
+            violations += style.check(version, len(steps))
+            step = Render(mode=mode, version=version, fixes=tuple(fixes), violations=tuple(violations))
             if self._judge and not violations:
-                doubts = tuple(await self._judge.doubts(version, ask, attempt.id, request.place))
-                filters = self._judge.model.action == "repair"
-                verdict = "filtered" if filters else "flagged" if doubts else "agreed"
-                step = step.model_copy(update={"judge": verdict, "violations" if filters else "doubts": doubts})
+                doubts = await self._judge.doubts(version, ask, attempt.id, request.place)
+                step = _as_judged(step, tuple(doubts), self._judge.model.action)
             steps.append(step)
 
     def _style(self, attempt: Attempt) -> Style:
@@ -129,3 +148,16 @@ class Writer:
 
 def _can_be_repaired(step: Render) -> bool:
     return bool(step.violations) and not any(violation.code in _FINAL for violation in step.violations)
+
+
+def _as_judged(step: Render, doubts: tuple[Violation, ...], action: str) -> Render:
+    if action == "repair":
+        return step.model_copy(update={"judge": "filtered", "violations": doubts})
+    return step.model_copy(update={"judge": "flagged" if doubts else "agreed", "doubts": doubts})
+
+
+def _reason_to_discard(faults: list[Violation]) -> str | None:
+    for violation in faults:
+        if violation.validator == "reply":
+            return f"render_{violation.code}"
+    return "invalid" if faults else None

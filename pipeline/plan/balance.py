@@ -11,91 +11,127 @@ from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, larg
 from chiaroscuro.pipeline.plan.relabelling import extra_pairs
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Factors, Slot
-from chiaroscuro.pipeline.store import attempts, posts, scenes
+from chiaroscuro.pipeline.store import attempts, posts, remembered, scenes
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.store.remembered import TriedSlot
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.taxonomy.records import Pair
 
-TRIED = "tried_slots"
-
 
 def counted(project: Project, factors: Sequence[Factors], target: int) -> list[Factors]:
-    """Those that count toward a balanced set of `target`, oldest first. The others are spares."""
-    by_valence = emotion_shares(project.taxonomy, project.config.weights)
-    return _oldest(factors, largest_balanced(Counter(one.pair for one in factors), by_valence, target))
+    """Those of the scenes or slots that count toward a balanced set of `target`, oldest first. The rest are spares."""
+    shares = emotion_shares(project.taxonomy, project.config.weights)
+    return _oldest(factors, largest_balanced(_pair_counts(factors), shares, target))
+
+
+def _pair_counts(factors: Iterable[Factors]) -> Counter[Pair]:
+    return Counter(scene.pair for scene in factors)
 
 
 def _oldest(factors: Sequence[Factors], room: Counter[Pair]) -> list[Factors]:
+    """The first so many of each pair as there is room for."""
     kept = []
-    for one in factors:
-        if room[one.pair] > 0:
-            room[one.pair] -= 1
-            kept.append(one)
+    for scene in factors:
+        if room[scene.pair] > 0:
+            room[scene.pair] -= 1
+            kept.append(scene)
     return kept
+
+
+def first_seed(project: Project) -> int:
+    """The seed of the project's first plan. The order of pairs keeps it, or a set could not grow and stay even."""
+    seed = remembered.FIRST_SEED.get(project.store)
+    return project.seed if seed is None else seed
 
 
 def plan(project: Project, target: int) -> int:
     """Bring the open slots in line with the target, and return how many there are."""
-    store, config = project.store, project.config
+    store = project.store
     accepted = scenes.factors(store, project.taxonomy)
     with store.transaction():
-        # Slots made for a larger set are not balanced for this one.
-        start_over = target < store.get("target", 0) or len(counted(project, accepted, target)) == target
-        generators, waiting = generator_weights(config), []
-        for slot in attempts.open_slots(store):
-            if start_over or slot.generator not in generators or not _fits_taxonomy(slot, project):
-                attempts.retire(store, slot)
-            else:
-                waiting.append(slot.factors())
-        # The order of pairs keeps the first seed, or a set could not grow and stay within one.
-        store.set("first_seed", store.get("first_seed", project.seed))
-        store.set("seed", project.seed)
-        store.set("target", target)
+        waiting = _keep_useful_slots(project, accepted, target)
+        remembered.FIRST_SEED.set(store, first_seed(project))
+        remembered.SEED.set(store, project.seed)
+        remembered.TARGET.set(store, target)
+
         kept = counted(project, accepted + waiting, target)
-        by_valence, have = emotion_shares(project.taxonomy, config.weights), Counter(one.pair for one in kept)
-        pairs, spares = mixed(lacking_pairs(have, by_valence, target, store.get("first_seed")), have, by_valence)
+        have = _pair_counts(kept)
+        shares = emotion_shares(project.taxonomy, project.config.weights)
+        pairs, spares = mixed(lacking_pairs(have, shares, target, first_seed(project)), have, shares)
         if spares:
             notify(
                 f"So that no emotion tells the other, this asks for {spares.total():,} more scenes than the set lacks, "
                 "and as many of those that are there become spares."
             )
         if pairs:
-            pairs += extra_pairs(pairs, scenes.asked_and_gold(store), config.max_extra_share)
+            pairs += extra_pairs(pairs, scenes.asked_and_gold(store), project.config.max_extra_share)
             _add_slots(project, pairs, _oldest(kept, have - spares))
     return len(waiting) + len(pairs)
 
 
+def _keep_useful_slots(project: Project, accepted: Sequence[Factors], target: int) -> list[Factors]:
+    """Retire the open slots that no longer suit the target or the settings, and return the others."""
+    store = project.store
+    # Slots made for a larger set are not balanced for this one.
+    target_was_lowered = target < remembered.TARGET.get(store)
+    none_is_needed = target_was_lowered or len(counted(project, accepted, target)) == target
+    generators = generator_weights(project.config)
+    waiting = []
+    for slot in attempts.open_slots(store):
+        if none_is_needed or slot.generator not in generators or not _fits_taxonomy(slot, project):
+            attempts.retire(store, slot)
+        else:
+            waiting.append(slot.factors())
+    return waiting
+
+
 def _add_slots(project: Project, pairs: Sequence[Pair], kept: list[Factors]) -> None:
-    """Slots that a pilot or a preview has tried come first and keep their posts, so that its replies are used."""
-    store, used, tried = project.store, project.store.get("name_pairs_used", 0), project.store.get(TRIED, {})
-    names, first_id = name_pairs(project.rules, store.get("first_seed"), used), attempts.next_id(store)
-    singly = len([*takewhile(lambda id: str(id) in tried, range(first_id, first_id + len(pairs)))])
-    for slot in slots_for(project, pairs, kept, names, first_id, singly):
+    """Store a slot for each pair. Those that a pilot or a preview tried come first, so that its replies are used."""
+    store = project.store
+    tried = remembered.TRIED_SLOTS.get(store)
+    names_used = remembered.NAME_PAIRS_USED.get(store)
+    names = name_pairs(project.rules, first_seed(project), names_used)
+    first_id = attempts.next_id(store)
+    tried_ids = list(takewhile(lambda slot_id: slot_id in tried, range(first_id, first_id + len(pairs))))
+
+    for slot in slots_for(project, pairs, kept, names, first_id, singly=len(tried_ids)):
         attempts.save_slot(store, slot)
-        used += slot.names is not None
-        if (own := tried.get(str(slot.id))) and posts.is_fresh(store, own["post"]) and own["slot"] == _shape(slot):
-            post = posts.by_id(store, own["post"])
-            if not attempts.exists(store, own["id"]):
-                attempts.begin(store, Attempt(id=own["id"], slot=slot, post=post, avoid=own["avoid"]))
-    store.set("name_pairs_used", used)
+        if slot.names:
+            names_used += 1
+        if slot.id in tried:
+            _take_over(store, slot, tried[slot.id])
+    remembered.NAME_PAIRS_USED.set(store, names_used)
+
+
+def _take_over(store: Store, slot: Slot, tried: TriedSlot) -> None:
+    """Begin the attempt that was tried, if it still has the same slot and its post is free."""
+    if tried.slot == _shape(slot) and posts.is_fresh(store, tried.post) and not attempts.exists(store, tried.id):
+        post = posts.by_id(store, tried.post)
+        attempts.begin(store, Attempt(id=tried.id, slot=slot, post=post, avoid=tried.avoid))
 
 
 def slots_for(
     project: Project, pairs: Sequence[Pair], kept: list[Factors], names: Iterator[Pair], first_id: int, singly: int
 ) -> list[Slot]:
-    """The first slots are planned one at a time, which makes them the same however many follow."""
+    """A slot for each pair. The first `singly` are planned one at a time, so they are the same however many follow."""
+    steps: list[Sequence[Pair]] = [[pair] for pair in pairs[:singly]]
+    steps.append(pairs[singly:])
     slots: list[Slot] = []
-    for step in (*([pair] for pair in pairs[:singly]), pairs[singly:]):
+    for step in steps:
         existing = kept + [slot.factors() for slot in slots]
-        slots += make_slots(
-            step, existing, project.taxonomy, project.config, project.seed, names, first_id + len(slots)
-        )
+        next_id = first_id + len(slots)
+        slots += make_slots(step, existing, project.taxonomy, project.config, project.seed, names, next_id)
     return slots
 
 
 def remember_tried(store: Store, tried: Iterable[Attempt]) -> None:
-    own = {a.slot.id: {"id": a.id, "post": a.post.id, "slot": _shape(a.slot), "avoid": a.avoid} for a in tried}
-    store.set(TRIED, store.get(TRIED, {}) | {str(id): entry for id, entry in own.items()})
+    """Note the attempts that a pilot or a preview paid for, so that the next build can take them over."""
+    by_slot = remembered.TRIED_SLOTS.get(store)
+    for attempt in tried:
+        by_slot[attempt.slot.id] = TriedSlot(
+            id=attempt.id, post=attempt.post.id, slot=_shape(attempt.slot), avoid=attempt.avoid
+        )
+    remembered.TRIED_SLOTS.set(store, by_slot)
 
 
 def _shape(slot: Slot) -> str:
@@ -103,7 +139,10 @@ def _shape(slot: Slot) -> str:
 
 
 def _fits_taxonomy(slot: Slot, project: Project) -> bool:
-    """An exclusion that came later does not cost an attempt that has begun."""
     taxonomy = project.taxonomy
-    types = taxonomy.scenario_types if attempts.unfinished(project.store, slot) else taxonomy.types_for(slot.pair)
-    return taxonomy.pair(slot.pair) == slot.pair and slot.scenario_type in types
+    if taxonomy.pair(slot.pair) != slot.pair:
+        return False
+    if attempts.unfinished(project.store, slot):
+        # An exclusion that came later does not cost an attempt that has begun.
+        return slot.scenario_type in taxonomy.scenario_types
+    return slot.scenario_type in taxonomy.types_for(slot.pair)

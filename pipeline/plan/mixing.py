@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from chiaroscuro.pipeline.plan.quotas import Shares
+from chiaroscuro.pipeline.plan.quotas import Shares, pair_shares
 from chiaroscuro.taxonomy.records import Pair
 
 # How many standard deviations over its share a pair may be before it is worth buying more scenes.
@@ -19,21 +19,39 @@ def mixed(
     One slot for love with guilt becomes two, love with fear and joy with guilt, and a scene of joy with fear makes
     room. Every emotion's total stays the same.
     """
-    pairs, spares, table = list(lacking), Counter[Pair](), kept + Counter(lacking)
-    due = {(p, n): float(table.total() * a * b) for p, a in shares[0].items() for n, b in shares[1].items()}
+    pairs = list(lacking)
+    spares = Counter[Pair]()
+    totals = kept + Counter(lacking)
+    due = {pair: float(totals.total() * share) for pair, share in pair_shares(shares).items()}
     for pair, count in Counter(lacking).items():
-        if count < 3 or table[pair] <= due[pair] + TOLERANCE * math.sqrt(due[pair]):
+        if count < 3 or totals[pair] <= due[pair] + TOLERANCE * math.sqrt(due[pair]):
             continue
         positive, negative = pair
-        for _ in range(min(count, table[pair] - math.ceil(due[pair]))):
-            others = [(p, n) for p, n in kept - spares if p != positive and n != negative]
-            if not others:
+        too_many = totals[pair] - math.ceil(due[pair])
+        for _ in range(min(count, too_many)):
+            making_room = _best_to_trade_with(pair, kept - spares, totals, due)
+            if not making_room:
                 break
-            over = {own: table[own] - share for own, share in due.items()}
-            p, n = min(others, key=lambda own: (over[positive, own[1]] + over[own[0], negative] - over[own], own))
+            other_positive, other_negative = making_room
+            crossed = [(positive, other_negative), (other_positive, negative)]
             pairs.remove(pair)
-            pairs += [(positive, n), (p, negative)]
-            spares[p, n] += 1
-            table.update(pairs[-2:])
-            table.subtract([pair, (p, n)])
+            pairs += crossed
+            spares[making_room] += 1
+            totals.update(crossed)
+            totals.subtract([pair, making_room])
     return pairs, spares
+
+
+def _best_to_trade_with(
+    pair: Pair, available: Iterable[Pair], totals: Counter[Pair], due: Mapping[Pair, float]
+) -> Pair | None:
+    """Of the pairs that share no emotion with this one, the one whose trade evens the totals out most."""
+    positive, negative = pair
+    surplus = {any_pair: totals[any_pair] - share for any_pair, share in due.items()}
+    costs = {}
+    for candidate in available:
+        other_positive, other_negative = candidate
+        if other_positive != positive and other_negative != negative:
+            crossed = surplus[positive, other_negative] + surplus[other_positive, negative]
+            costs[candidate] = crossed - surplus[candidate]
+    return min(sorted(costs), key=costs.__getitem__, default=None)

@@ -26,21 +26,29 @@ def _is_neutral(name: str, rules: Rules) -> bool:
     return not banned and name.lower() not in rules.affect.words | rules.function_words
 
 
-def _distinct(a: str, b: str) -> bool:
-    return fuzz.ratio(a, b) < TOO_ALIKE and a.lower() not in b.lower() and b.lower() not in a.lower()
+def _distinct(first: str, second: str) -> bool:
+    if first.lower() in second.lower() or second.lower() in first.lower():
+        return False
+    return fuzz.ratio(first, second) < TOO_ALIKE
 
 
 def _endless_pairs(pool: list[str], seed: int) -> Iterator[Pair]:
     for turn in count():
         random = rng(seed, "names", turn)
-        waiting, pairs = random.sample(pool, len(pool)), []
-        while len(waiting) > 1:
-            name = waiting.pop()
-            partner = next((other for other in waiting if _distinct(name, other)), waiting[0])
-            waiting.remove(partner)
-            pairs.append((name, partner))
+        pairs = _paired_up(random.sample(pool, len(pool)))
         yield from pairs
         positives, negatives = zip(*pairs, strict=True)
         # The same names again with the valences swapped, and with new partners where those are distinct enough.
         rotated = list(zip(negatives, positives[1:] + positives[:1], strict=True))
         yield from (pair for pair in random.sample(rotated, len(rotated)) if _distinct(*pair))
+
+
+def _paired_up(waiting: list[str]) -> list[Pair]:
+    pairs = []
+    while len(waiting) > 1:
+        name = waiting.pop()
+        distinct = (candidate for candidate in waiting if _distinct(name, candidate))
+        partner = next(distinct, waiting[0])
+        waiting.remove(partner)
+        pairs.append((name, partner))
+    return pairs

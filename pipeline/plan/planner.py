@@ -7,7 +7,7 @@ from typing import Any
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config.settings import Config
-from chiaroscuro.pipeline.plan.dealing import LAYOUTS, Groups, deal, next_layouts, next_values
+from chiaroscuro.pipeline.plan.dealing import LAYOUTS, Allowed, Groups, Layout, V, deal, next_layouts, next_values
 from chiaroscuro.pipeline.plan.quotas import shares
 from chiaroscuro.pipeline.records import Factors, Slot
 from chiaroscuro.pipeline.support.seeds import rng
@@ -34,67 +34,98 @@ def make_slots(
     first_id: int = 1,
 ) -> Iterator[Slot]:
     """A slot for each pair. Every other factor is dealt evenly over the emotions and the factors before it."""
-    random = rng(seed, "slots", first_id)
-    types = type_weights(taxonomy, config)
-    fitting = {pair: types.keys() & taxonomy.types_for(pair) for pair in set(pairs)}
-    for pair in (pair for pair, allowed in fitting.items() if not allowed):
-        raise InputError(f"No scenario type with a weight is allowed for {' and '.join(pair)}. Allow or weight one.")
-    naming = {True: 1 - config.role_noun_share, False: config.role_noun_share}
-    factors: dict[str, Mapping[Any, float]] = {
-        "scenario_type": types,
-        "layout": dict.fromkeys(LAYOUTS, 1),
-        "named": {value: weight for value, weight in naming.items() if weight},
-        "generator": generator_weights(config),
-    }
-    new, values = [Factors(pair) for pair in pairs], list[Any]()
-    for position, (factor, weights) in enumerate(factors.items(), 1):
-        have = Counter[Any](old[position] for old in existing if old[position] in weights)
-        placed = Counter[tuple[Hashable, Any]](
-            (group, old[position]) for old in existing for group in _groups(old, position)
-        )
-        groups = [_groups(slot, position) for slot in new]
-        if factor == "scenario_type":
-            values = _types(have, types, placed, groups, [fitting[pair] for pair in pairs], taxonomy, random)
-        elif factor == "layout":
-            values = deal(next_layouts(have, len(new), random), weights, placed, groups, random)
-        else:
-            values = deal(next_values(have, weights, len(new), random), weights, placed, groups, random)
-        new = [slot._replace(**dict[str, Any]({factor: value})) for slot, value in zip(new, values, strict=True)]
-    for id, (pair, scenario_type, layout, named, generator) in enumerate(new, first_id):
-        assert scenario_type and layout and generator
+    dealer = _Dealer(pairs, existing, rng(seed, "slots", first_id))
+    types = dealer.scenario_types(type_weights(taxonomy, config), taxonomy)
+    layouts = dealer.layouts()
+    namings = dealer.by_weight("named", _naming_weights(config))
+    generators = dealer.by_weight("generator", generator_weights(config))
+
+    for index, (positive, negative) in enumerate(pairs):
+        a_is_positive, positive_first = layouts[index]
         yield Slot(
-            id=id,
-            positive=pair[0],
-            negative=pair[1],
-            scenario_type=scenario_type,
-            a_is_positive=layout[0],
-            positive_first=layout[1],
-            names=next(names) if named else None,
-            generator=generator,
+            id=first_id + index,
+            positive=positive,
+            negative=negative,
+            scenario_type=types[index],
+            a_is_positive=a_is_positive,
+            positive_first=positive_first,
+            names=next(names) if namings[index] else None,
+            generator=generators[index],
         )
 
 
-def _types(
-    have: Counter[str],
-    weights: Mapping[str, float],
-    placed: Counter[tuple[Hashable, str]],
-    groups: Sequence[Groups],
-    allowed: Sequence[Container[str]],
-    taxonomy: Taxonomy,
-    random: Random,
-) -> list[str]:
-    """The types that are due. If these slots may not take them all, the next ones due stand in."""
-    # Among equals, a type that any pair may take is kept for last, so that the next small step can still be even.
-    excluded = {rule.scenario_type for rule in taxonomy.exclude}
-    due = next_values(have, weights, len(groups), random, first=excluded)
-    for _ in weights:
-        dealt = deal(due, weights, placed.copy(), groups, random, lambda index, value: value in allowed[index])
-        if Counter(dealt) <= due:
-            break
-        due += next_values(have + due, weights, 1, random, first=excluded)
-    return dealt
+def _naming_weights(config: Config) -> dict[bool, float]:
+    """The shares of scenes whose people have names (True), and go by role nouns (False)."""
+    weights = {True: 1 - config.role_noun_share, False: config.role_noun_share}
+    return {named: weight for named, weight in weights.items() if weight}
 
 
-def _groups(factors: Factors, position: int) -> tuple[Hashable, ...]:
+class _Dealer:
+    """Deals the new slots one factor after another, in the order of the fields of `Factors`."""
+
+    def __init__(self, pairs: Sequence[Pair], existing: Sequence[Factors], random: Random) -> None:
+        self._new = [Factors(pair) for pair in pairs]
+        self._existing = existing
+        self._random = random
+
+    def scenario_types(self, weights: Mapping[str, float], taxonomy: Taxonomy) -> list[str]:
+        """The types that are due. If these slots may not take them all, the next ones due stand in."""
+        allowed = {slot.pair: _allowed_types(slot.pair, weights, taxonomy) for slot in set(self._new)}
+
+        def may_take(index: int, scenario_type: str) -> bool:
+            return scenario_type in allowed[self._new[index].pair]
+
+        have = self._totals("scenario_type", weights)
+        # Among equals, a type that any pair may take is kept for last, so that the next small step can still be even.
+        restricted = {rule.scenario_type for rule in taxonomy.exclude}
+        due = next_values(have, weights, len(self._new), self._random, first=restricted)
+        for _ in weights:
+            dealt = self._deal("scenario_type", due, weights, may_take)
+            if Counter(dealt) <= due:
+                break
+            due += next_values(have + due, weights, 1, self._random, first=restricted)
+        return self._keep("scenario_type", dealt)
+
+    def layouts(self) -> list[Layout]:
+        weights = dict.fromkeys(LAYOUTS, 1)
+        due = next_layouts(self._totals("layout", weights), len(self._new), self._random)
+        return self._keep("layout", self._deal("layout", due, weights))
+
+    def by_weight(self, factor: str, weights: Mapping[V, float]) -> list[V]:
+        due = next_values(self._totals(factor, weights), weights, len(self._new), self._random)
+        return self._keep(factor, self._deal(factor, due, weights))
+
+    def _totals(self, factor: str, known: Container[V]) -> Counter[V]:
+        values = (getattr(scene, factor) for scene in self._existing)
+        return Counter(value for value in values if value in known)
+
+    def _deal(
+        self, factor: str, due: Counter[V], weights: Mapping[V, float], allowed: Allowed[V] = lambda index, value: True
+    ) -> list[V]:
+        placed = Counter[tuple[Hashable, V]]()
+        for scene, count in Counter(self._existing).items():
+            for group in _groups(scene, factor):
+                placed[group, getattr(scene, factor)] += count
+        groups = [_groups(slot, factor) for slot in self._new]
+        return deal(due, weights, placed, groups, self._random, allowed)
+
+    def _keep(self, factor: str, values: list[V]) -> list[V]:
+        """Give the new slots these values, so that later factors are dealt evenly over them."""
+        for index, value in enumerate(values):
+            change: dict[str, Any] = {factor: value}
+            self._new[index] = self._new[index]._replace(**change)
+        return values
+
+
+def _allowed_types(pair: Pair, weights: Mapping[str, float], taxonomy: Taxonomy) -> set[str]:
+    allowed = weights.keys() & taxonomy.types_for(pair)
+    if not allowed:
+        raise InputError(f"No scenario type with a weight is allowed for {' and '.join(pair)}. Allow or weight one.")
+    return allowed
+
+
+def _groups(scene: Factors, factor: str) -> Groups:
+    """What a factor is to be even over: the scene's emotions, and its factors that were dealt before."""
+    dealt_before = scene[: Factors._fields.index(factor)]
     # The emotions count twice, because independence from them matters most.
-    return (*factors.pair, *factors.pair, *factors[:position])
+    return (*scene.pair, *scene.pair, *dealt_before)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from chiaroscuro.pipeline.records import Post
-from chiaroscuro.pipeline.store import posts
+from chiaroscuro.pipeline.store import posts, remembered
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.phrases import Phrases, words_of
 from chiaroscuro.pipeline.support.seeds import digest, rng
@@ -20,10 +20,10 @@ def cue_finder(taxonomy: Taxonomy) -> Callable[[Post], str]:
 def refresh_cues(store: Store, taxonomy: Taxonomy) -> None:
     """Cues are found when a post comes in, and again only if the keywords change."""
     keywords = digest({name: emotion.keywords for name, emotion in taxonomy.emotions.items()})
-    if store.get("keywords") != keywords:
+    if remembered.KEYWORDS_HASH.get(store) != keywords:
         with store.transaction():
             posts.set_cues(store, cue_finder(taxonomy))
-            store.set("keywords", keywords)
+            remembered.KEYWORDS_HASH.set(store, keywords)
 
 
 class PostPicker:
@@ -40,10 +40,13 @@ class PostPicker:
     def take(self, pair: Pair) -> Post | None:
         for matches in (2, 1, 0):
             queue = self._queues.setdefault((pair, matches), self._matching(frozenset(pair), matches))
-            if (number := next(queue, None)) is not None:
+            number = next(queue, None)
+            if number is not None:
                 self._taken.add(number)
                 return posts.by_number(self._store, number)
         return None
 
     def _matching(self, emotions: frozenset[str], matches: int) -> Iterator[int]:
-        return (n for n, cues in self._posts if n not in self._taken and len(cues & emotions) >= matches)
+        for number, cues in self._posts:
+            if number not in self._taken and len(cues & emotions) >= matches:
+                yield number

@@ -14,9 +14,11 @@ def extra_pairs(lacking: Sequence[Pair], reviewed: Iterable[tuple[Pair, Pair]], 
         for asked_emotion, gold_emotion in zip(asked, gold, strict=True):
             became[asked_emotion][gold_emotion] += 1
     short: dict[str, float] = defaultdict(float, Counter(emotion for pair in lacking for emotion in pair))
-    wanted = [sorted({pair[side] for pair in lacking}) for side in (0, 1)]
+    positives = sorted({positive for positive, _ in lacking})
+    negatives = sorted({negative for _, negative in lacking})
 
     def expect(pair: Pair) -> None:
+        """Count the gold that a scene of this pair is likely to get against what is short."""
         for emotion in pair:
             outcomes = became[emotion] or Counter([emotion])
             for gold_emotion, times in outcomes.items():
@@ -26,7 +28,7 @@ def extra_pairs(lacking: Sequence[Pair], reviewed: Iterable[tuple[Pair, Pair]], 
         expect(pair)
     extra: list[Pair] = []
     while len(extra) < math.ceil(max_share * len(lacking)) and max(short.values()) > 0.01:
-        positive, negative = (max(emotions, key=short.__getitem__) for emotions in wanted)
-        extra.append((positive, negative))
-        expect(extra[-1])
+        shortest = (max(positives, key=short.__getitem__), max(negatives, key=short.__getitem__))
+        extra.append(shortest)
+        expect(shortest)
     return extra

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import ADJUDICATOR
+from chiaroscuro.pipeline.records import ADJUDICATOR, ItemState
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.review import COUNTS, IS_OPEN, ITEMS
 from chiaroscuro.pipeline.store.scenes import SCENES
@@ -37,11 +37,12 @@ def modes_in_review(store: Store) -> list[tuple[Traits, str]]:
 
 
 def version_in_mode(store: Store, scene_id: str, mode: str) -> str:
-    """Or else the scene's first."""
+    """The id of the scene's version in this mode. An imported scene may have none, and then its first is given."""
     return str(store.value("SELECT id FROM versions WHERE scene_id = ? ORDER BY mode IS NOT ?, number", scene_id, mode))
 
 
 def versions_not_in_review(store: Store) -> list[tuple[str, str]]:
+    """The scene's id and its own, for each version of an accepted scene that has no gold and no review item."""
     query = """
         SELECT scene_id, id FROM versions JOIN standing USING (scene_id) JOIN version_standing now ON version_id = id
         WHERE state = 'accepted' AND now.gold_a ISNULL AND item_state ISNULL ORDER BY number
@@ -65,19 +66,21 @@ class Staffing(NamedTuple):
 
 def open_items(store: Store) -> list[Staffing]:
     query = f"""
-        SELECT id, needed + (item_state = 'tiebreak'), (SELECT json_group_array(person) FROM answers a WHERE {COUNTS}),
+        SELECT id, iif(item_state = 'tiebreak', needed + 1, needed),
+               (SELECT json_group_array(person) FROM answers a WHERE {COUNTS}),
                (SELECT json_group_array(annotator) FROM assignments
                 WHERE item_id = items.id AND annotator NOT IN (SELECT person FROM withdrawn))
         FROM {ITEMS} WHERE {IS_OPEN} ORDER BY number
     """
-    found = []
+    items = []
     for id, wanted, people, holders in store.execute(query):
         answered = set(json.loads(people)) - {ADJUDICATOR}
-        found.append(Staffing(id, wanted, answered, [name for name in json.loads(holders) if name not in answered]))
-    return found
+        holding = [name for name in json.loads(holders) if name not in answered]
+        items.append(Staffing(id, wanted, answered, holding))
+    return items
 
 
-def unanswered(store: Store) -> list[tuple[str, str, str]]:
+def unanswered(store: Store) -> list[tuple[str, str, ItemState]]:
     """The item, the person and the item's state, for all that is assigned and not answered."""
     query = """
         SELECT id, annotator, item_state FROM assignments JOIN items ON id = item_id
@@ -85,7 +88,7 @@ def unanswered(store: Store) -> list[tuple[str, str, str]]:
             SELECT 1 FROM answers a WHERE a.item_id = id AND person = annotator AND a.revision >= counts_from
         )
     """
-    return [(id, person, state) for id, person, state in store.execute(query)]
+    return [(id, person, ItemState(state)) for id, person, state in store.execute(query)]
 
 
 def remove(store: Store, items_and_people: Iterable[tuple[str, str]]) -> None:
@@ -93,6 +96,7 @@ def remove(store: Store, items_and_people: Iterable[tuple[str, str]]) -> None:
 
 
 def loads(store: Store) -> dict[str, int]:
+    """How many items each person has been given."""
     return store.counts("SELECT annotator, count(*) FROM assignments GROUP BY annotator")
 
 
@@ -102,7 +106,8 @@ def add(store: Store, items_and_people: Iterable[tuple[str, str]]) -> None:
 
 def add_links(store: Store, person_by_hash: Mapping[str, str], revoke_old: bool) -> None:
     with store.transaction():
-        store.execute("DELETE FROM links WHERE ?", (revoke_old,))
+        if revoke_old:
+            store.execute("DELETE FROM links")
         store.executemany("INSERT INTO links VALUES (?, ?)", person_by_hash.items())
 
 
@@ -111,5 +116,5 @@ def remove_links(store: Store, people: Iterable[str]) -> None:
 
 
 def person_with_link(store: Store, hash: str) -> str | None:
-    found: str | None = store.value("SELECT person FROM links WHERE hash = ?", hash)
-    return found
+    person: str | None = store.value("SELECT person FROM links WHERE hash = ?", hash)
+    return person

@@ -6,16 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import Attempt, Outcome, Slot
+from chiaroscuro.pipeline.records import Attempt, AttemptState, Outcome, Slot
 from chiaroscuro.pipeline.store import posts
 from chiaroscuro.pipeline.store.database import Store
-from chiaroscuro.taxonomy.records import MODES
 
 
 class Stored(NamedTuple):
     attempt: Attempt
-    # open, accepted, discarded, or retired when its slot was given up
-    state: str
+    state: AttemptState
     reason: str | None
     outcome: Outcome | None
 
@@ -72,11 +70,14 @@ def unfinished(store: Store, slot: Slot) -> Attempt | None:
 
 
 def _attempt(store: Store, row: sqlite3.Row, slot: Slot) -> Attempt:
-    post, avoid = posts.by_id(store, row["post_id"]), row["avoid"]
-    return Attempt(id=row["id"], slot=slot, post=post, avoid=json.loads(avoid or "{}"), format_1=avoid is None)
+    post = posts.by_id(store, row["post_id"])
+    if row["avoid"] is None:
+        return Attempt(id=row["id"], slot=slot, post=post, format_1=True)
+    return Attempt(id=row["id"], slot=slot, post=post, avoid=json.loads(row["avoid"]))
 
 
 def paid_but_open(store: Store) -> int:
+    """How many unfinished attempts have a reply in the ledger."""
     return int(store.value("SELECT count(*) FROM attempts WHERE state = 'open' AND id IN (SELECT subject FROM calls)"))
 
 
@@ -91,15 +92,16 @@ def begin(store: Store, attempt: Attempt) -> None:
 
 
 def finish(store: Store, attempt: Attempt, outcome: Outcome) -> None:
-    firsts = [steps[0] for mode in MODES if (steps := outcome.steps_of(mode))]
+    first_renders = outcome.first_steps()
+    valid_at_once = [step for step in first_renders if not step.violations]
     store.execute(
         "UPDATE attempts SET state = ?, reason = ?, versions = ?, first_pass = ?, repairs = ?, outcome = ? "
         "WHERE id = ?",
         (
-            "discarded" if outcome.reason else "accepted",
+            AttemptState.DISCARDED if outcome.reason else AttemptState.ACCEPTED,
             outcome.reason,
-            len(firsts),
-            sum(not step.violations for step in firsts),
+            len(first_renders),
+            len(valid_at_once),
             outcome.repairs,
             outcome.model_dump_json(exclude_defaults=True),
             attempt.id,
@@ -141,7 +143,7 @@ def free_posts(store: Store, ids: Sequence[str] | None) -> int:
 
 
 def totals(store: Store, by: str | None = None) -> list[Totals]:
-    """`by` is generator or prompt."""
+    """Counts of the finished attempts, for the whole project or, with `by`, for each "generator" or "prompt"."""
     group = {
         "generator": "json_extract(slot, '$.generator')",
         "prompt": "json_extract(outcome, '$.prompt_hash')",
@@ -163,13 +165,15 @@ def by_id(store: Store, id: str) -> Stored | None:
     if row is None:
         return None
     attempt = _attempt(store, row, Slot.model_validate_json(row["slot"]))
-    return Stored(attempt, row["state"], row["reason"], row["outcome"] and Outcome.model_validate_json(row["outcome"]))
+    outcome = Outcome.model_validate_json(row["outcome"]) if row["outcome"] else None
+    return Stored(attempt, AttemptState(row["state"]), row["reason"], outcome)
 
 
 def last_with_post(store: Store, post_id: str) -> str | None:
-    query = (
-        "SELECT a.id FROM attempts a JOIN posts p ON p.id = post_id WHERE ? IN (p.id, external_id) ORDER BY "
-        "a.rowid DESC"
-    )
-    found: str | None = store.value(query, post_id)
-    return found
+    """The latest attempt that used a post, which goes by its id here or in its source."""
+    query = """
+        SELECT a.id FROM attempts a JOIN posts p ON p.id = post_id
+        WHERE ? IN (p.id, external_id) ORDER BY a.rowid DESC
+    """
+    attempt_id: str | None = store.value(query, post_id)
+    return attempt_id

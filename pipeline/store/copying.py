@@ -20,11 +20,11 @@ _WITHOUT_POSTS = """
 def copy(store: Store, target: Path, without_posts: bool) -> None:
     with atomic(target) as partial:
         partial.touch(0o600)
-        with closing(connect(partial.absolute().as_uri())) as own:
-            store.backup(own)
-            own.execute("PRAGMA journal_mode = DELETE")
+        with closing(connect(partial.absolute().as_uri())) as copied:
+            store.backup(copied)
+            copied.execute("PRAGMA journal_mode = DELETE")
             if without_posts:
-                own.executescript(_WITHOUT_POSTS)
+                copied.executescript(_WITHOUT_POSTS)
 
 
 def is_store(path: Path) -> bool:

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 
 from chiaroscuro.pipeline.records import Drop, GoldRule
-from chiaroscuro.pipeline.store import standing
+from chiaroscuro.pipeline.store import remembered, standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Violation
 
 
 def note_findings(store: Store, scene_id: str, violations: Iterable[Violation], own_rules: bool = False) -> None:
-    """A finding is added only if it differs from the last."""
-    codes = ", ".join(sorted({f"{v.validator}/{v.code}" for v in violations}))
+    """Store what the validators found in a scene, unless they found just the same last time."""
+    codes = ", ".join(sorted({f"{violation.validator}/{violation.code}" for violation in violations}))
     query = "SELECT codes, own_rules FROM findings WHERE scene_id = ? ORDER BY number DESC"
-    if tuple(store.execute(query, (scene_id,)).fetchone() or ("", False)) == (codes, own_rules):
+    last = store.execute(query, (scene_id,)).fetchone() or ("", False)
+    if tuple(last) == (codes, own_rules):
         return
     with store.transaction():
         store.execute(
@@ -36,7 +37,7 @@ def set_dropped(store: Store, scene_id: str, dropped: bool, reason: str) -> None
 def leave_samples_behind(store: Store) -> int:
     """Once a project works from its own posts, scenes from the packaged narratives do not count. Returns how many."""
     with store.transaction():
-        store.set(standing.OWN_SOURCES, True)
+        remembered.OWN_SOURCES.set(store, True)
         standing.refresh(store, store.column("SELECT id FROM scenes WHERE sample"))
     return int(store.value("SELECT count(*) FROM standing WHERE state = 'sample'"))
 
@@ -59,7 +60,7 @@ def was_ever_voided(store: Store, person: str) -> bool:
 
 def set_gold_rule(store: Store, rule: GoldRule) -> None:
     with store.transaction():
-        store.set(standing.GOLD_RULE, dict(rule))
+        remembered.GOLD_RULE.set(store, rule)
         standing.refresh(store, store.column("SELECT DISTINCT scene_id FROM items"))
 
 

@@ -1,71 +1,117 @@
 """A takedown, and a post that was withdrawn at its source: the only things that erase."""
 
 import json
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from chiaroscuro.errors import Stopped
-from chiaroscuro.pipeline.store import ledger
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import backups_of, connect
 
 READERS_WAIT_MS = 3000
 _SCENES = "SELECT id FROM scenes WHERE source_id = :post"
+_ATTEMPTS = "SELECT id FROM attempts WHERE post_id = :post"
 _VERSIONS = f"SELECT id FROM versions WHERE scene_id IN ({_SCENES})"
+
 _IN_ANY_FORMAT = (
     "UPDATE posts SET state = 'dropped', reason = :reason, title = '', body = '', cues = '' WHERE id = :post",
+    f"UPDATE calls SET text = '' WHERE subject IN ({_ATTEMPTS}) OR subject IN ({_VERSIONS})",
+    "UPDATE calls SET text = '' WHERE subject IN (SELECT value FROM json_each(:subjects))",
+    # Previews had no attempts, and were stored under their post's id.
+    "UPDATE calls SET text = '' WHERE subject IN ('preview-' || :post, 's' || :post)",
     # Format 1 deleted the attempts that it gave up, so a reply without an attempt may be of any post.
-    f"""UPDATE calls SET text = '' WHERE subject IN (SELECT id FROM attempts WHERE post_id = :post)
-        OR subject IN ('preview-' || :post, 's' || :post) OR {ledger.VERSION_OF.format("subject")} IN ({_VERSIONS})
-        OR (stage IN ('draft', 'render', 'repair', 'judge') AND subject GLOB 's???????????'
-            AND subject NOT IN (SELECT id FROM attempts UNION ALL SELECT id FROM versions))""",
+    """UPDATE calls SET text = '' WHERE stage IN ('draft', 'render', 'repair', 'judge') AND subject GLOB 's???????????'
+        AND subject NOT IN (SELECT id FROM attempts UNION ALL SELECT id FROM versions)""",
     "UPDATE attempts SET outcome = NULL, state = iif(state = 'open', 'retired', state) WHERE post_id = :post",
     f"UPDATE answers SET note = '' WHERE item_id IN (SELECT id FROM items WHERE scene_id IN ({_SCENES}))",
 )
-_IN_FORMAT_1 = (
+_ONLY_IN_FORMAT_1 = (
     f"UPDATE versions SET version = :blank WHERE scene_id IN ({_SCENES})",
     "UPDATE scenes SET state = 'dropped', reason = :reason WHERE source_id = :post",
 )
-_IN_FORMAT_2 = (
+_SINCE_FORMAT_2 = (
     f"UPDATE revisions SET version = :blank, reason = '' WHERE version_id IN ({_VERSIONS})",
     f"UPDATE drops SET reason = :reason WHERE scene_id IN ({_SCENES})",
-    # A stopped run quotes one failed attempt, after its id.
-    "UPDATE runs SET stopped = substr(stopped, 1, instr(stopped, '`).') + 2) WHERE EXISTS "
-    "(SELECT 1 FROM attempts WHERE post_id = :post AND instr(stopped, id || '`).'))",
 )
+_SINCE_FORMAT_3 = (f"DELETE FROM quotes WHERE attempt_id IN ({_ATTEMPTS})",)
 
 
-def erase(store: Store, post_id: str, reason: str) -> None:
-    """The hashes stay, so that the post is not taken in again. So do the labels and the token counts."""
-    values = {"post": post_id, "reason": reason, "blank": json.dumps({"sentence": "", "agents": [{}, {}]})}
+class Traces(NamedTuple):
+    """What came of a post. The store knows this, and tells it to its backups, whose older formats do not."""
+
+    post_id: str
+    # The ledger's subjects that are about its scenes.
+    subjects: list[str]
+    # What the log quotes of its failed attempts.
+    quotes: list[str]
+
+
+def traces_of(store: Store, post_id: str) -> Traces:
+    post = {"post": post_id}
+    subjects = store.execute(f"SELECT DISTINCT subject FROM calls WHERE scene_id IN ({_SCENES})", post)
+    quotes = store.execute(f"SELECT text FROM quotes WHERE attempt_id IN ({_ATTEMPTS})", post)
+    return Traces(post_id, [subject for (subject,) in subjects], [text for (text,) in quotes])
+
+
+def erase(store: Store, traces: Traces, reason: str) -> None:
+    """Erase a post and all that was written from it, in a store of any format.
+
+    The hashes stay, so that the post is not taken in again. So do the labels and the token counts.
+    """
+    store_format = store.value("PRAGMA user_version")
+    statements = list(_IN_ANY_FORMAT)
+    statements += _ONLY_IN_FORMAT_1 if store_format == 1 else _SINCE_FORMAT_2
+    if store_format >= 3:
+        statements += _SINCE_FORMAT_3
+    values = {
+        "post": traces.post_id,
+        "subjects": json.dumps(traces.subjects),
+        "reason": reason,
+        "blank": json.dumps({"sentence": "", "agents": [{}, {}]}),
+    }
     with store.transaction():
-        for statement in _IN_ANY_FORMAT + (_IN_FORMAT_1 if store.value("PRAGMA user_version") == 1 else _IN_FORMAT_2):
+        for statement in statements:
             store.execute(statement, values)
+        if store_format >= 2:
+            store.executemany("UPDATE runs SET stopped = replace(stopped, ?, '')", [(text,) for text in traces.quotes])
+
+
+def erase_from_backups(path: Path, traces: Traces, reason: str) -> None:
+    for backup in _opened_backups(path):
+        erase(backup, traces, reason)
+        purge(backup)
 
 
 def withdraw(store: Store, path: Path, post_ids: Sequence[str]) -> None:
     """Erase posts that their source marks as removed. Their scenes stay until the maintainer drops them."""
-    named = "IN (SELECT value FROM json_each(?))"
-    statements = (
-        "UPDATE posts SET state = 'withdrawn', title = '', body = '', cues = '' WHERE state != 'dropped' AND "
-        f"id {named}",
-        f"UPDATE attempts SET state = 'retired' WHERE state = 'open' AND post_id {named}",
-    )
-    with ExitStack() as opened:
-        backups = [opened.enter_context(closing(connect(file.absolute().as_uri()))) for file in backups_of(path)]
-        for own in (*backups, store):
-            with own.transaction():
-                for statement in statements:
-                    own.execute(statement, (json.dumps(post_ids),))
-            purge(own)
+    for backup in _opened_backups(path):
+        _withdraw_from(backup, post_ids)
+    _withdraw_from(store, post_ids)
 
 
-def erase_from_backups(path: Path, post_id: str, reason: str) -> None:
+def _withdraw_from(store: Store, post_ids: Sequence[str]) -> None:
+    ids = (json.dumps(post_ids),)
+    with store.transaction():
+        store.execute(
+            "UPDATE posts SET state = 'withdrawn', title = '', body = '', cues = '' "
+            "WHERE state != 'dropped' AND id IN (SELECT value FROM json_each(?))",
+            ids,
+        )
+        store.execute(
+            "UPDATE attempts SET state = 'retired' "
+            "WHERE state = 'open' AND post_id IN (SELECT value FROM json_each(?))",
+            ids,
+        )
+    purge(store)
+
+
+def _opened_backups(path: Path) -> Iterator[Store]:
+    """The copies that were made of this store before each upgrade."""
     for file in backups_of(path):
         with closing(connect(file.absolute().as_uri())) as backup:
-            erase(backup, post_id, reason)
-            purge(backup)
+            yield backup
 
 
 def purge(store: Store) -> None:

@@ -1,5 +1,7 @@
 """Every reply that was bought, so that none is bought again."""
 
+import sqlite3
+
 from chiaroscuro.pipeline.records import Call, Reply
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
@@ -7,13 +9,9 @@ from chiaroscuro.taxonomy.records import Record
 # The batches whose replies have not come in yet.
 OPEN_BATCHES = "open_batches"
 _REPLY = "text, finish, prompt_tokens, cached_tokens, completion_tokens, cost"
-# A call about a variant is about the version that it retells.
-VERSION_OF = "replace(replace(replace({}, '-explicit', ''), '-conflicted', ''), '-mirrored', '')"
-_TAKEN_DOWN = f"""
+_IS_TAKEN_DOWN = """
     SELECT 1 FROM posts WHERE state = 'dropped' AND id IN (
-        SELECT post_id FROM attempts WHERE id = :subject
-        UNION ALL SELECT source_id FROM scenes JOIN versions ON scene_id = scenes.id
-        WHERE versions.id = {VERSION_OF.format(":subject")}
+        SELECT post_id FROM attempts WHERE id = :scene_id UNION ALL SELECT source_id FROM scenes WHERE id = :scene_id
     )
 """
 
@@ -30,17 +28,23 @@ class Usage(Record):
 
 
 def find(store: Store, key: str, key_if_cut_off: str) -> Reply | None:
+    """The stored answer to a request. A reply that was cut off answers only a request with the same token limit."""
     rows = store.execute(f"SELECT {_REPLY}, key FROM calls WHERE key IN (?, ?) ORDER BY key", (key, key_if_cut_off))
     for row in rows.fetchall():
-        reply = Reply(**{field: row[field] for field in Reply.model_fields})
+        reply = _reply(row)
         # Format 1 stored a batch's cut-off reply without its limit.
-        if reply.is_answer and (reply.finish != "truncated" or row["key"] == key_if_cut_off):
+        has_unknown_limit = reply.finish == "truncated" and row["key"] != key_if_cut_off
+        if reply.is_answer and not has_unknown_limit:
             return reply
     return None
 
 
+def _reply(row: sqlite3.Row) -> Reply:
+    return Reply(**{field: row[field] for field in Reply.model_fields})
+
+
 def record(store: Store, call: Call) -> None:
-    """A reply about a post that was taken down is counted, but its text is not kept."""
+    """Store a reply. One about a post that was taken down is counted, but its text is not kept."""
     # A filtered reply, and in format 1 any failure, has its request's own key. It moves aside, and still counts.
     store.execute(
         "UPDATE calls SET key = key || '/failed/' || rowid WHERE key = ? AND key NOT LIKE '%/%' "
@@ -48,17 +52,17 @@ def record(store: Store, call: Call) -> None:
         (call.key,),
     )
     store.execute(
-        f"INSERT OR IGNORE INTO calls (key, subject, stage, model, {_REPLY}) VALUES (:key, :subject, :stage, :model, "
-        f"iif(EXISTS ({_TAKEN_DOWN}), '', :text), :finish, :prompt_tokens, :cached_tokens, :completion_tokens, :cost)",
-        dict(call) | dict(call.reply),
+        f"INSERT OR IGNORE INTO calls (key, subject, scene_id, stage, model, {_REPLY}) "
+        f"VALUES (:key, :subject, :scene_id, :stage, :model, iif(EXISTS ({_IS_TAKEN_DOWN}), '', :text), "
+        ":finish, :prompt_tokens, :cached_tokens, :completion_tokens, :cost)",
+        dict(call) | dict(call.reply) | {"scene_id": call.scene_id or call.subject},
     )
 
 
 def calls_for(store: Store, subject: str) -> list[Call]:
     rows = store.execute(f"SELECT key, stage, model, {_REPLY} FROM calls WHERE subject = ? ORDER BY rowid", (subject,))
     return [
-        Call(key=key, subject=subject, stage=stage, model=model, reply=Reply(**dict(zip(Reply.model_fields, reply))))  # noqa: B905
-        for key, stage, model, *reply in rows
+        Call(key=row["key"], subject=subject, stage=row["stage"], model=row["model"], reply=_reply(row)) for row in rows
     ]
 
 

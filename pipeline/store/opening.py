@@ -15,7 +15,7 @@ from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import notify
 
 # Script n takes a store from format n - 1 to n. Once released, a script never changes.
-MIGRATIONS = tuple(Path(__file__).with_name("migrations") / f"{number}.sql" for number in (1, 2))
+MIGRATIONS = tuple(Path(__file__).with_name("migrations") / f"{number}.sql" for number in (1, 2, 3))
 _OPEN = WeakSet[Store]()
 
 
@@ -33,8 +33,8 @@ def connect(address: str) -> Store:
 
 
 def open_store(path: Path | None, migrations: Sequence[Path] = MIGRATIONS) -> Store:
-    """Without a path, the store is in memory."""
-    if path and not all(os.access(own, os.W_OK) for own in (path.parent, path) if own.exists()):
+    """Open the store at this path, and upgrade it if it is old. Without a path, the store is in memory."""
+    if path and not _is_writable(path):
         return _open_to_read(path, migrations)
     store = connect(path.absolute().as_uri() if path else ":memory:")
     _OPEN.add(store)
@@ -47,6 +47,10 @@ def open_store(path: Path | None, migrations: Sequence[Path] = MIGRATIONS) -> St
     return store
 
 
+def _is_writable(path: Path) -> bool:
+    return all(os.access(place, os.W_OK) for place in (path.parent, path) if place.exists())
+
+
 def backups_of(path: Path) -> list[Path]:
     return sorted(path.parent.glob(f"{path.name}.v*.bak"))
 
@@ -56,8 +60,10 @@ def _open_to_read(path: Path, migrations: Sequence[Path]) -> Store:
     mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     store = connect(f"{path.absolute().as_uri()}?{mode}" if path.exists() else ":memory:")
     if _is_old(store, path, migrations):
-        with closing(store) as original:
-            original.backup(store := connect(":memory:"))
+        in_memory = connect(":memory:")
+        store.backup(in_memory)
+        store.close()
+        store = in_memory
         _migrate(store, None, migrations)
     store.execute("PRAGMA query_only = ON")
     return store
@@ -79,22 +85,28 @@ def _migrate(store: Store, path: Path | None, migrations: Sequence[Path]) -> Non
             backup = Path(f"{path}.v{version}.bak")
             _back_up(path, backup)
         for script in migrations[version:]:
-            statement = ""
-            for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
-                statement += line
-                if sqlite3.complete_statement(statement):
-                    store.execute(statement)
-                    statement = ""
+            _run_script(store, script)
         standing.refresh_all(store)
         store.execute(f"PRAGMA user_version = {len(migrations)}")
     if backup:
         notify(f"Upgraded the store to format {len(migrations)}. The old one is kept as {backup}.")
-        if version == 1 and (moved := review.moved_columns(store)):
+        moved = review.moved_columns(store)
+        if version == 1 and moved:
             notify(moved)
 
 
+def _run_script(store: Store, script: Path) -> None:
+    """Run a script one statement at a time, because `executescript` would end the transaction."""
+    statement = ""
+    for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            store.execute(statement)
+            statement = ""
+
+
 def _back_up(path: Path, target: Path) -> None:
-    """Through a connection of its own, since the one that holds the lock cannot be copied from."""
+    """Copy the store through a connection of its own, since the one that holds the lock cannot be copied from."""
     with atomic(target) as partial, closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(partial)) as copy:
         source.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")

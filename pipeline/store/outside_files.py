@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from chiaroscuro.pipeline.store import remembered
 from chiaroscuro.pipeline.store.database import Store
-
-_FILES = "batch_files"
 
 
 def remember_file(store: Store, path: Path) -> None:
     """Batch files and backups hold posts and what was written from them, so a takedown must be able to name them."""
-    store.set(_FILES, list(dict.fromkeys([*store.get(_FILES, []), str(path.absolute())])))
+    files = remembered.OUTSIDE_FILES.get(store)
+    if path.absolute() not in files:
+        remembered.OUTSIDE_FILES.set(store, [*files, path.absolute()])
 
 
 def known_files(store: Store) -> list[Path]:
-    return [path for path in map(Path, store.get(_FILES, [])) if path.is_file()]
+    return [path for path in remembered.OUTSIDE_FILES.get(store) if path.is_file()]

@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from chiaroscuro.pipeline.records import Post
+from chiaroscuro.pipeline.records import Post, PostState
 from chiaroscuro.pipeline.store.database import Store
 
 # The states of a post whose text is gone, each with the reason why a copy of it is left out.
-ERASED = {"dropped": "taken_down", "withdrawn": "removed"}
+ERASED: dict[str, str] = {PostState.DROPPED: "taken_down", PostState.WITHDRAWN: "removed"}
 _POST = "SELECT id, title, body, origin, external_id FROM posts"
 
 
@@ -33,12 +33,14 @@ def put_back(store: Store, post: Post, cues: Callable[[Post], str]) -> bool:
 
 
 def known_as(store: Store, post: Post, sample: bool) -> str | None:
-    """Why this very text cannot come in again, if so."""
+    """The reason to leave out a post whose very text the store has seen, or None if the text is new."""
     row = store.execute("SELECT state, sample FROM posts WHERE id = ?", (post.id,)).fetchone()
-    if row and row["sample"] and not sample:
+    if row is None:
+        return None
+    if row["sample"] and not sample:
         # The user has named the packaged narratives as a source of their own.
         store.execute("UPDATE posts SET sample = 0 WHERE id = ?", (post.id,))
-    return row and ERASED.get(row["state"], "duplicate")
+    return ERASED.get(row["state"], "duplicate")
 
 
 def erased(store: Store) -> dict[str, str]:
@@ -47,11 +49,11 @@ def erased(store: Store) -> dict[str, str]:
 
 
 def headers(store: Store) -> Iterator[Post]:
-    """The project's own posts that still have a text, without it."""
-    query = (
-        "SELECT id, title, '' AS body, origin, external_id FROM posts WHERE state NOT IN ('dropped', "
-        "'withdrawn') AND NOT sample"
-    )
+    """The project's own posts that were not erased, each with an empty body, which saves reading it."""
+    query = """
+        SELECT id, title, '' AS body, origin, external_id FROM posts
+        WHERE state NOT IN ('dropped', 'withdrawn') AND NOT sample
+    """
     return (Post(**row) for row in store.execute(query))
 
 
@@ -83,6 +85,7 @@ def is_taken_down(store: Store, id: str | None) -> bool:
 
 def fresh(store: Store) -> list[tuple[int, frozenset[str]]]:
     """The number and cues of each post that may still be used."""
+    # Many posts have the same cues, and share one set.
     shared = cache(lambda cues: frozenset(cues.split()))
     rows = store.execute("SELECT number, cues FROM posts WHERE state = 'fresh' AND sample = ?", (uses_samples(store),))
     return sorted((number, shared(cues)) for number, cues in rows)
@@ -105,7 +108,7 @@ def everything(store: Store) -> Iterator[tuple[Post, str]]:
 
 
 def are_from_reddit(store: Store, ids: Sequence[str]) -> bool:
-    """By where most of them were read, or by that forum's own words."""
+    """Whether most of these posts were read from Reddit, or use the words of its AITA forum."""
     query = """
         SELECT avg(origin LIKE '%reddit%' OR title || body GLOB '*AITA*' OR title || body GLOB '*WIBTA*') > 0.5
         FROM posts WHERE body != '' AND id IN (SELECT value FROM json_each(?))

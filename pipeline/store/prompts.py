@@ -8,7 +8,7 @@ from chiaroscuro.pipeline.store.database import Store
 
 
 def keep(store: Store, sets: Iterable[PromptSet]) -> None:
-    rows = [(own.hash, own.style, json.dumps(own.files)) for own in sets]
+    rows = [(prompts.hash, prompts.style, json.dumps(prompts.files)) for prompts in sets]
     store.executemany("INSERT OR IGNORE INTO prompts VALUES (?, ?, ?)", rows)
 
 

@@ -46,17 +46,22 @@ def versions(store: Store) -> list[str]:
 
 
 def manifest_hash(store: Store, version: str) -> str | None:
-    found: str | None = store.value("SELECT manifest FROM releases WHERE version = ?", version)
-    return found
+    hash: str | None = store.value("SELECT manifest FROM releases WHERE version = ?", version)
+    return hash
 
 
 def members(store: Store, releases: Sequence[str]) -> dict[str, Member]:
     """Each scene of these releases, as it was in the last that had it."""
     query = "SELECT scene_id, version_id, labels, revision, split, options FROM released WHERE release = ?"
-    return {id: Member(*rest) for release in releases for id, *rest in store.execute(query, (release,))}
+    latest = {}
+    for release in releases:
+        for scene_id, *member in store.execute(query, (release,)):
+            latest[scene_id] = Member(*member)
+    return latest
 
 
 def holding(store: Store, scene_ids: Sequence[str]) -> list[str]:
+    """The releases that hold any of these scenes, oldest first."""
     query = "SELECT release FROM released WHERE scene_id IN (SELECT value FROM json_each(?))"
     return store.column(
         f"SELECT version FROM releases WHERE version IN ({query}) ORDER BY number", json.dumps(scene_ids)
@@ -69,7 +74,7 @@ def standing_with(store: Store, scene_ids: Sequence[str]) -> list[str]:
 
 
 def taken_down_in(store: Store, version: str) -> int:
-    """How many of its scenes came of a post that was taken down since."""
+    """How many of the release's scenes came of a post that was taken down since."""
     query = """SELECT count(*) FROM released JOIN scenes ON scenes.id = scene_id JOIN posts ON posts.id = source_id
         WHERE release = ? AND posts.state = 'dropped'"""
     return int(store.value(query, version))

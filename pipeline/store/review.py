@@ -32,7 +32,8 @@ def items_where(store: Store, condition: str, *parameters: object) -> list[Item]
 
 
 def item(store: Store, id: str) -> Item | None:
-    return next(iter(items_where(store, "id = ?", id)), None)
+    items = items_where(store, "id = ?", id)
+    return items[0] if items else None
 
 
 def items_of(store: Store, scene_id: str) -> list[Item]:
@@ -49,11 +50,13 @@ def queue(store: Store, person: str) -> list[tuple[str, bool]]:
 
 
 def is_in_queue(store: Store, person: str, id: str) -> bool:
-    query = f"SELECT 1 FROM {_queue_of(person)[0]} AND id = :id"
+    tables, _ = _queue_of(person)
+    query = f"SELECT 1 FROM {tables} AND id = :id"
     return bool(store.execute(query, {"person": person, "id": id}).fetchone())
 
 
 def _queue_of(person: str) -> tuple[str, str]:
+    """The SQL that selects a person's items, and the SQL that orders them."""
     if person == ADJUDICATOR:
         return f"{ITEMS} WHERE item_state IN ('disputed', 'ruled', 'dropped') AND {IN_REVIEW}", "number"
     return f"{ITEMS} JOIN assignments ON id = item_id WHERE annotator = :person AND {IN_REVIEW}", "assignments.rowid"
@@ -78,10 +81,10 @@ def latest(store: Store, item_id: str) -> dict[str, Answer]:
 
 def latest_of_all(store: Store) -> dict[str, dict[str, Answer]]:
     """For each item, each person's last answer to its text as it stands. Voided people are among them."""
-    found: dict[str, dict[str, Answer]] = {}
+    by_item: dict[str, dict[str, Answer]] = {}
     for row in store.execute(f"SELECT a.* FROM {ITEMS} JOIN answers a ON {_IS_CURRENT} ORDER BY a.number"):
-        found.setdefault(row["item_id"], {})[row["person"]] = _answer(row)
-    return found
+        by_item.setdefault(row["item_id"], {})[row["person"]] = _answer(row)
+    return by_item
 
 
 def people(store: Store) -> list[str]:
@@ -94,11 +97,11 @@ def who_sent(store: Store, source: str) -> list[str]:
 
 
 def set_needed(store: Store, needed: int, may_lower: bool) -> None:
-    """For the items that are still open."""
+    """Set how many answers each open item needs. Without `may_lower`, an item that needs more keeps its number."""
     with store.transaction():
-        found = items_where(store, f"{IS_OPEN} AND (needed < ? OR (? AND needed > ?))", needed, may_lower, needed)
-        store.executemany("UPDATE items SET needed = ? WHERE id = ?", [(needed, one.id) for one in found])
-        standing.refresh(store, [one.scene_id for one in found])
+        items = items_where(store, f"{IS_OPEN} AND needed {'!=' if may_lower else '<'} ?", needed)
+        store.executemany("UPDATE items SET needed = ? WHERE id = ?", [(needed, item.id) for item in items])
+        standing.refresh(store, [item.scene_id for item in items])
 
 
 def add_answer(store: Store, item: Item, answer: Answer, skips_leave_out: bool) -> None:
@@ -120,11 +123,17 @@ def counts(store: Store) -> dict[str, int]:
 def asked(store: Store) -> dict[str, Labels]:
     """The emotions that each item's writer was asked for."""
     query = "SELECT items.id, positive, negative, a_is_positive FROM items JOIN scenes ON scenes.id = scene_id"
-    return {id: (p, n) if a_is_positive else (n, p) for id, p, n, a_is_positive in store.execute(query)}
+    return {
+        item_id: (positive, negative) if a_is_positive else (negative, positive)
+        for item_id, positive, negative, a_is_positive in store.execute(query)
+    }
 
 
 def moved_columns(store: Store) -> str | None:
-    """Format 1 gave an imported set's annotators and the project's own the same numbers."""
+    """A notice that the upgrade from format 1 renumbered the project's annotators, or None if it did not.
+
+    Format 1 gave an imported set's annotators and the project's own the same numbers.
+    """
     first = store.value("SELECT min(number) FROM annotators WHERE name NOT GLOB 'imported:*'")
     if first in (None, 1):
         return None

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from chiaroscuro.errors import InputError, Stopped
+from chiaroscuro.pipeline.records import RunState
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
@@ -49,8 +50,7 @@ class LoggedRun(Record):
     options: dict[str, object]
     started: str
     ended: str | None
-    # running, completed, stopped, refused, crashed or killed
-    state: str
+    state: RunState
     exit_code: int | None
     stopped: str | None
     did: dict[str, int]
@@ -65,23 +65,28 @@ class _Recording:
     """A run enters the log when it first opens a project's store. It holds a lock for as long as it lives."""
 
     def __init__(self, command: str, options: Mapping[str, object]) -> None:
-        self.command, self.options, self.started = command, options, _now()
+        self.command = command
+        self.options = options
+        self.started = _now()
         self.store: Store | None = None
         self.flow_run: str | None = None
 
     def attach(self, store: Store, folder: Path) -> None:
         if not self.store:
-            with store.transaction():
-                query = "INSERT INTO runs (command, options, started, flow_run) VALUES (?, ?, ?, ?) RETURNING number"
-                self.number = store.value(query, self.command, json.dumps(self.options), self.started, self.flow_run)
-                self._lock = _lock(folder, self.number)
-                self._lock.acquire()
-            self.store = store
+            self._enter_log(store, folder)
         statements = {event: _ADD_DEED.format(run=self.number, what=what) for event, what in _DEEDS.items()}
         statements["INSERT ON calls"] = _ADD_CALL.format(run=self.number)
         # A temporary trigger sees only its own connection's writes, so runs side by side stay apart.
         for index, (event, statement) in enumerate(statements.items()):
             store.execute(f"CREATE TEMP TRIGGER deed_{index} AFTER {event} BEGIN {statement}; END")
+
+    def _enter_log(self, store: Store, folder: Path) -> None:
+        with store.transaction():
+            query = "INSERT INTO runs (command, options, started, flow_run) VALUES (?, ?, ?, ?) RETURNING number"
+            self.number = store.value(query, self.command, json.dumps(self.options), self.started, self.flow_run)
+            self._lock = _lock(folder, self.number)
+            self._lock.acquire()
+        self.store = store
 
     def end(self, exit_code: int, stopped: str | None) -> None:
         if not self.store:
@@ -99,16 +104,11 @@ _current = ContextVar[_Recording | None]("recording", default=None)
 
 @contextmanager
 def recording(command: str, options: Mapping[str, object]) -> Iterator[None]:
-    """Log what happens inside as one run, unless it is part of one already. No text but a model's name is kept."""
+    """Log what happens inside as one run, unless it is part of one already."""
     if _current.get():
         yield
         return
-    options = {
-        **options,
-        **{k: v for own in options.values() if isinstance(own, dict) for k, v in own.items() if k != "model"},
-    }
-    kept = {name: own for name, own in options.items() if isinstance(own, int | float) or (name == "model" and own)}
-    run = _Recording(command, {name: own for name, own in kept.items() if own is not False and name != "json"})
+    run = _Recording(command, _loggable(options))
     earlier = _current.set(run)
     try:
         yield
@@ -121,58 +121,109 @@ def recording(command: str, options: Mapping[str, object]) -> Iterator[None]:
         _current.reset(earlier)
 
 
+def _loggable(options: Mapping[str, object]) -> dict[str, object]:
+    """The numbers, the flags that are on, and the model's name. Any other text could be private."""
+    flat = dict(options)
+    for section in options.values():
+        if isinstance(section, dict):
+            flat |= {name: value for name, value in section.items() if name != "model"}
+
+    kept = {}
+    for name, value in flat.items():
+        if value is False or name == "json":
+            continue
+        if isinstance(value, int | float) or (name == "model" and value):
+            kept[name] = value
+    return kept
+
+
 def attach(store: Store, folder: Path) -> None:
-    if (run := _current.get()) and not store.is_read_only:
+    """Count what is written through this connection as the doing of the current run."""
+    run = _current.get()
+    if run and not store.is_read_only:
         run.attach(store, folder)
 
 
 def note(deed: str | None) -> None:
-    """For what leaves no other trace in the store."""
-    if (run := _current.get()) and run.store:
+    """Log a deed that leaves no other trace in the store, such as publishing."""
+    run = _current.get()
+    if run and run.store:
         run.store.execute(_ADD_DEED.format(run=run.number, what="?"), (deed,))
 
 
+def note_quote(attempt_id: str, text: str) -> None:
+    """Note that the run's last message quotes an attempt, so that a takedown can take the quote out of the log."""
+    run = _current.get()
+    if run and run.store:
+        run.store.execute("INSERT INTO quotes VALUES (?, ?, ?)", (run.number, attempt_id, text))
+
+
 def name_flow(name: str | None) -> None:
-    if run := _current.get():
-        run.flow_run = name
-        if run.store:
-            run.store.execute("UPDATE runs SET flow_run = ? WHERE number = ?", (name, run.number))
+    """Log the name that Prefect gave the current run."""
+    run = _current.get()
+    if not run:
+        return
+    run.flow_run = name
+    if run.store:
+        run.store.execute("UPDATE runs SET flow_run = ? WHERE number = ?", (name, run.number))
 
 
 def latest(store: Store, folder: Path, most: int | None) -> list[LoggedRun]:
-    """Oldest first."""
-    found = []
-    for row in store.execute("SELECT * FROM runs ORDER BY number DESC LIMIT ?", (most or -1,)).fetchall():
-        if not (row["ended"] or (is_alive := _is_alive(folder, row["number"]))):
-            row = store.execute(
-                "SELECT * FROM runs WHERE number = ?", (row["number"],)
-            ).fetchone()  # It may just have ended.
-        states = {0: "completed", 1: "crashed" if row["stopped"] else "completed", 2: "refused", 3: "stopped"}
-        state = states.get(row["exit_code"]) or ("running" if not row["ended"] and is_alive else "killed")
-        did = store.counts("SELECT what, count FROM deeds WHERE run = ? ORDER BY rowid", row["number"])
-        own = {"options": json.loads(row["options"]), "stopped": KILLED if state == "killed" else row["stopped"]}
-        found.append(LoggedRun(**dict(row) | own, state=state, did=did))
-    return found[::-1]
+    """The last `most` runs, or all of them, oldest first."""
+    numbers = store.column("SELECT number FROM runs ORDER BY number DESC LIMIT ?", most or -1)
+    return [_logged_run(store, folder, number) for number in reversed(numbers)]
+
+
+def _logged_run(store: Store, folder: Path, number: int) -> LoggedRun:
+    # The lock is tried before the row is read, or a run that ends in between would seem killed.
+    is_alive = _is_alive(folder, number)
+    row = store.execute("SELECT * FROM runs WHERE number = ?", (number,)).fetchone()
+    state = _state_of(row, is_alive)
+    fields = dict(row)
+    fields["options"] = json.loads(row["options"])
+    if state == RunState.KILLED:
+        fields["stopped"] = KILLED
+    did = store.counts("SELECT what, count FROM deeds WHERE run = ? ORDER BY rowid", number)
+    return LoggedRun(**fields, state=state, did=did)
+
+
+def _state_of(run: sqlite3.Row, is_alive: bool) -> RunState:
+    match run["exit_code"]:
+        case 0:
+            return RunState.COMPLETED
+        case 1:
+            # A check that finds faults also exits with 1, and leaves no message.
+            return RunState.CRASHED if run["stopped"] else RunState.COMPLETED
+        case 2:
+            return RunState.REFUSED
+        case 3:
+            return RunState.STOPPED
+    return RunState.RUNNING if is_alive and not run["ended"] else RunState.KILLED
 
 
 def _ending(error: BaseException, command: str) -> tuple[int, str | None]:
+    """The exit code and the message to log for a run that ended with this error."""
     if isinstance(error, Stopped):
         return 3, str(error)
     if isinstance(error, InputError):
         # An unattended run's cause must be kept. Other commands' messages quote scenes, which a takedown must reach.
-        is_unattended = command in ("build", "expand", "ingest", "release", "publish")
-        return 2, _PRIVATE.sub("…", str(error)) if is_unattended else "It refused some of its input."
+        if command in ("build", "expand", "ingest", "release", "publish"):
+            return 2, _PRIVATE.sub("…", str(error))
+        return 2, "It refused some of its input."
     if not isinstance(error, Exception):
-        return 3, getattr(error, "__notes__", ["Interrupted."])[0]
-    if isinstance(code := getattr(error, "exit_code", None), int):
-        return code, None
+        notes = getattr(error, "__notes__", ["Interrupted."])
+        return 3, notes[0]
+    exit_code = getattr(error, "exit_code", None)
+    if isinstance(exit_code, int):
+        return exit_code, None
     if isinstance(error, OSError):
         return 2, f"Could not use a file ({error.strerror})."
     return 1, f"Crashed with {type(error).__name__}."
 
 
 def _is_alive(folder: Path, number: int) -> bool:
-    if not Path((lock := _lock(folder, number)).lock_file).exists():
+    lock = _lock(folder, number)
+    if not Path(lock.lock_file).exists():
         return False
     try:
         with lock.acquire(timeout=0):

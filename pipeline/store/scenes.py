@@ -3,11 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import Factors, Revision
+from chiaroscuro.pipeline.records import Factors, Revision, SceneState
 from chiaroscuro.pipeline.store import posts, standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -23,10 +22,26 @@ _ROWS = f"""
 
 
 class Standing(NamedTuple):
-    state: str
+    state: SceneState
     reason: str | None
     imported: bool
     a_is_positive: bool
+
+
+class Edit(NamedTuple):
+    """Any revision of a version but its first."""
+
+    version_id: str
+    revision: int
+    reason: str
+
+
+class Yield(NamedTuple):
+    """What one generator, or one set of prompts, has given."""
+
+    scenes: int = 0
+    with_gold: int = 0
+    gold_as_asked: int = 0
 
 
 def add(
@@ -37,17 +52,26 @@ def add(
     named: bool | None,
     imported: bool = False,
 ) -> None:
+    """Store a new scene. `rows` are its versions."""
     first = rows[0]
     labels = first.version.asked or first.version.gold
-    asked = taxonomy.pair(labels)
-    assert asked
-    sample = not imported and store.value("SELECT sample FROM posts WHERE id = ?", first.provenance.source_id)
-    own = (first.scene_id, imported, sample, *asked, labels == asked, positive_first, named, first.split)
-    store.execute(
-        "INSERT INTO scenes (id, imported, sample, positive, negative, a_is_positive, positive_first, named, "
-        "given_split, scenario_type, source_id, generator, prompt_hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*own, *dict(first.provenance).values()),
-    )
+    pair = taxonomy.pair(labels)
+    assert pair
+    from_sample = store.value("SELECT sample FROM posts WHERE id = ?", first.provenance.source_id)
+    scene = {
+        "id": first.scene_id,
+        "imported": imported,
+        "sample": bool(from_sample) and not imported,
+        "positive": pair[0],
+        "negative": pair[1],
+        "a_is_positive": labels == pair,
+        "positive_first": positive_first,
+        "named": named,
+        "given_split": first.split,
+        **dict(first.provenance),
+    }
+    placeholders = ", ".join(f":{column}" for column in scene)
+    store.execute(f"INSERT INTO scenes ({', '.join(scene)}) VALUES ({placeholders})", scene)
     for row in rows:
         store.execute(
             "INSERT INTO versions (id, scene_id, mode, judge) VALUES (?, ?, ?, ?)",
@@ -58,16 +82,17 @@ def add(
 
 
 def add_revision(store: Store, row: Row, reason: str, keeps_gold: bool = False) -> None:
-    """The row's gold and annotators' labels are stored as ones that a file brought."""
+    """Store a version's new text. Any gold and annotators' labels in the row count as brought by a file."""
     # Imported here because it needs NumPy, which `status` should not wait for.
     from chiaroscuro.pipeline.store.bands import index_version
 
     text = row.version.model_dump_json(exclude={"agents": {"__all__": {"gold"}}})
-    brought = (*(row.version.gold or (None, None)), json.dumps(row.annotations, sort_keys=True))
+    gold_a, gold_b = row.version.gold or (None, None)
+    annotations = json.dumps(row.annotations, sort_keys=True)
     store.execute(
         "INSERT INTO revisions (version_id, version, gold_a, gold_b, annotations, keeps_gold, reason) "
         "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (row.id, text, *brought, keeps_gold, reason),
+        (row.id, text, gold_a, gold_b, annotations, keeps_gold, reason),
     )
     index_version(store, store.value("SELECT number FROM versions WHERE id = ?", row.id), row.version)
 
@@ -77,8 +102,8 @@ def resolve(store: Store, id: str) -> str | None:
     query = (
         "SELECT scene_id FROM versions WHERE id = ? OR scene_id = ? UNION ALL SELECT scene_id FROM items WHERE id = ?"
     )
-    found: str | None = store.value(query, id, id, id.lower())
-    return found
+    scene_id: str | None = store.value(query, id, id, id.lower())
+    return scene_id
 
 
 def named_by(store: Store, id: str) -> list[Row]:
@@ -86,17 +111,22 @@ def named_by(store: Store, id: str) -> list[Row]:
     if version_id := store.value("SELECT version_id FROM items WHERE id = ?", id.lower()):
         return [row_by_id(store, version_id)]
     if scene_id := resolve(store, id):
-        own = rows_of(store, scene_id)
-        return [row for row in own if row.id == id] or own
-    return [row for post in posts.named(store, id) for scene in of_post(store, post) for row in rows_of(store, scene)]
+        versions = rows_of(store, scene_id)
+        the_named_version = [row for row in versions if row.id == id]
+        return the_named_version or versions
+    from_the_post = []
+    for post_id in posts.named(store, id):
+        for scene_id in of_post(store, post_id):
+            from_the_post += rows_of(store, scene_id)
+    return from_the_post
 
 
 def as_brought(store: Store, row: Row) -> Row:
-    """With only the gold and the annotators' labels that came from a file, as a new revision would keep them."""
+    """The row with only the gold and the annotators' labels that came from a file, and none from review here."""
     query = "SELECT version, gold_a, gold_b, annotations FROM revisions WHERE number = ?"
-    text, a, b, annotations = store.execute(query, (revision_of(store, row.id),)).fetchone()
-    labels = {int(number): tuple(own) for number, own in json.loads(annotations).items()}
-    return row.model_copy(update={"version": version_of(text, (a, b)), "annotations": labels})
+    text, gold_a, gold_b, annotations = store.execute(query, (revision_of(store, row.id),)).fetchone()
+    by_annotator = {int(number): tuple(labels) for number, labels in json.loads(annotations).items()}
+    return row.model_copy(update={"version": version_of(text, (gold_a, gold_b)), "annotations": by_annotator})
 
 
 def brought_gold(store: Store, version_id: str) -> list[Labels]:
@@ -107,23 +137,21 @@ def brought_gold(store: Store, version_id: str) -> list[Labels]:
 def revise(store: Store, row: Row, reason: str, keeps_gold: bool, positive_first: bool | None) -> None:
     add_revision(store, row, reason, keeps_gold)
     store.execute("UPDATE scenes SET positive_first = ? WHERE id = ?", (positive_first, row.scene_id))
-    store.execute(
-        "UPDATE scenes SET given_split = ? WHERE id = ? AND ? IS NOT (SELECT split FROM standing WHERE scene_id = id)",
-        (row.split, row.scene_id, row.split),
-    )
+    if row.split != store.value("SELECT split FROM standing WHERE scene_id = ?", row.scene_id):
+        store.execute("UPDATE scenes SET given_split = ? WHERE id = ?", (row.split, row.scene_id))
     standing.refresh(store, [row.scene_id])
 
 
-def revised_since(store: Store, revision: int) -> dict[str, list[tuple[str, int, str]]]:
-    """For each scene, the version, number and reason of its later revisions. A version's first is not among them."""
+def revised_since(store: Store, revision: int) -> dict[str, list[Edit]]:
+    """For each scene, the edits that were made after the revision with this number."""
     query = """
         SELECT scene_id, version_id, r.number, reason FROM revisions r JOIN versions ON id = version_id
         WHERE r.number > ? AND r.number > (SELECT min(number) FROM revisions WHERE version_id = id) ORDER BY r.number
     """
-    found: dict[str, list[tuple[str, int, str]]] = {}
+    edits: dict[str, list[Edit]] = {}
     for scene_id, version_id, number, reason in store.execute(query, (revision,)):
-        found.setdefault(scene_id, []).append((version_id, number, reason))
-    return found
+        edits.setdefault(scene_id, []).append(Edit(version_id, number, reason))
+    return edits
 
 
 def last_revision(store: Store) -> int:
@@ -136,7 +164,8 @@ def with_given_split(store: Store) -> set[str]:
 
 def standing_of(store: Store, scene_id: str) -> Standing:
     query = f"SELECT state, reason, imported, a_is_positive FROM {SCENES} WHERE id = ?"
-    return Standing(*store.execute(query, (scene_id,)).fetchone())
+    state, reason, imported, a_is_positive = store.execute(query, (scene_id,)).fetchone()
+    return Standing(SceneState(state), reason, imported, a_is_positive)
 
 
 def revision_of(store: Store, version_id: str) -> int:
@@ -180,7 +209,9 @@ def set_aside(store: Store) -> dict[str, int]:
 
 
 def ever_labelled(store: Store, gold: bool) -> int:
-    return int(store.value("SELECT count(*) FROM standing WHERE gold_a NOTNULL OR NOT ?", gold))
+    """How many scenes, in any state, have gold. If `gold` is false the emotions asked for will do, which all have."""
+    condition = "gold_a NOTNULL" if gold else "TRUE"
+    return int(store.value(f"SELECT count(*) FROM standing WHERE {condition}"))
 
 
 def extent(store: Store) -> tuple[int, bool, bool]:
@@ -192,12 +223,12 @@ def extent(store: Store) -> tuple[int, bool, bool]:
     )
 
 
-def rows(store: Store, state: str = "accepted") -> Iterator[Row]:
+def rows(store: Store, state: str = SceneState.ACCEPTED) -> Iterator[Row]:
     return map(_row, store.execute(f"{_ROWS} WHERE state = ? ORDER BY s.number, v.number", (state,)))
 
 
 def rows_with_a_split(store: Store) -> Iterator[Row]:
-    """In any state, since what was once released stays out there."""
+    """The rows of scenes that have a split. They may be in any state, since what was once released stays out there."""
     return map(_row, store.execute(f"{_ROWS} WHERE split NOTNULL ORDER BY s.number, v.number"))
 
 
@@ -214,54 +245,69 @@ def accepted(store: Store) -> Iterator[Scene]:
 
 
 def latest(store: Store, count: int) -> Iterator[Scene]:
-    """The accepted ones among the last `count`."""
+    """The accepted scenes among the last `count` that were stored."""
     query = f"{_ROWS} WHERE state = 'accepted' AND s.number > (SELECT max(number) FROM scenes) - ?"
     return _scenes(map(_row, store.execute(f"{query} ORDER BY s.number, v.number", (count,))))
 
 
-def counts_by(store: Store, by: str) -> dict[str | None, tuple[int, int, int]]:
-    """For each generator or prompt: its accepted scenes, those with gold, and those whose gold is as was asked."""
+def counts_by(store: Store, by: str) -> dict[str | None, Yield]:
+    """The accepted scenes of each "generator", or of each "prompt"."""
+    column = "generator" if by == "generator" else "prompt_hash"
     query = f"""
-        SELECT {"generator" if by == "generator" else "prompt_hash"}, count(*), count(gold_a),
-               count(nullif(positive IN (gold_a, gold_b) AND negative IN (gold_a, gold_b), 0))
-        FROM {SCENES} WHERE state = 'accepted' GROUP BY 1
+        SELECT {column}, count(*), count(gold_a),
+               count(*) FILTER (WHERE positive IN (gold_a, gold_b) AND negative IN (gold_a, gold_b))
+        FROM {SCENES} WHERE state = 'accepted' GROUP BY {column}
     """
-    return {group: (count, gold, same) for group, count, gold, same in store.execute(query)}
+    return {group: Yield(*counts) for group, *counts in store.execute(query)}
 
 
 def _scenes(rows: Iterator[Row]) -> Iterator[Scene]:
     for scene_id, group in groupby(rows, lambda row: row.scene_id):
-        own = list(group)
-        yield Scene(id=scene_id, versions=tuple(row.version for row in own), provenance=own[0].provenance)
+        scene_rows = list(group)
+        versions = tuple(row.version for row in scene_rows)
+        yield Scene(id=scene_id, versions=versions, provenance=scene_rows[0].provenance)
 
 
 def factors(store: Store, taxonomy: Taxonomy, samples: bool = True) -> list[Factors]:
     """What each accepted scene counts toward: its gold once it has any, and until then what was asked for."""
-
-    @cache  # Scenes share few distinct values, so a large project takes little memory.
-    def shared(x: str, y: str, kind: str | None, a: int, first: int | None, named: int | None, by: str) -> Factors:
-        layout = None if first is None else (bool(a), bool(first))
-        return Factors(taxonomy.pair((x, y)) or (x, y), kind, layout, None if named is None else bool(named), by)
-
     query = f"""
-        SELECT coalesce(gold_a, positive), coalesce(gold_b, negative), scenario_type,
-               a_is_positive, positive_first, named, generator
+        SELECT coalesce(gold_a, positive) AS first_label, coalesce(gold_b, negative) AS second_label,
+               scenario_type, a_is_positive, positive_first, named, generator
         FROM {SCENES} WHERE state = 'accepted' AND (? OR NOT sample) ORDER BY number
     """
-    return [shared(*row) for row in store.execute(query, (samples,))]
+    # Scenes have few distinct values. With one record for each, a large project takes little memory.
+    distinct: dict[sqlite3.Row, Factors] = {}
+    of_scenes = []
+    for scene in store.execute(query, (samples,)):
+        if scene not in distinct:
+            distinct[scene] = _factors_of(scene, taxonomy)
+        of_scenes.append(distinct[scene])
+    return of_scenes
+
+
+def _factors_of(scene: sqlite3.Row, taxonomy: Taxonomy) -> Factors:
+    labels = (scene["first_label"], scene["second_label"])
+    layout = None
+    if scene["positive_first"] is not None:
+        layout = (bool(scene["a_is_positive"]), bool(scene["positive_first"]))
+    named = None if scene["named"] is None else bool(scene["named"])
+    return Factors(taxonomy.pair(labels) or labels, scene["scenario_type"], layout, named, scene["generator"])
 
 
 def asked_and_gold(store: Store) -> Iterator[tuple[Pair, Pair]]:
-    """For our own scenes only: another generator's relabelling says little about ours."""
+    """The pair that was asked for and the gold pair, of each scene that was built here and has gold."""
     query = (
         f"SELECT positive, negative, gold_a, gold_b, a_is_positive FROM {SCENES} WHERE gold_a NOTNULL AND NOT imported"
     )
-    return (((p, n), (a, b) if a_is_positive else (b, a)) for p, n, a, b, a_is_positive in store.execute(query))
+    for positive, negative, gold_a, gold_b, a_is_positive in store.execute(query):
+        gold = (gold_a, gold_b) if a_is_positive else (gold_b, gold_a)
+        yield (positive, negative), gold
 
 
 def version_of(text: str, gold: Labels | tuple[None, None] = (None, None)) -> Version:
     version = json.loads(text)
-    version["agents"][0]["gold"], version["agents"][1]["gold"] = gold
+    for agent, label in zip(version["agents"], gold, strict=True):
+        agent["gold"] = label
     return Version.model_validate(version)
 
 
@@ -278,5 +324,5 @@ def _row(stored: sqlite3.Row) -> Row:
 
 
 def flagged(store: Store) -> int:
-    """Scenes that count although they fail a validator."""
+    """How many scenes count although they fail a validator."""
     return int(store.value("SELECT count(*) FROM standing WHERE state = 'accepted' AND reason != ''"))

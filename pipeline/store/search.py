@@ -34,5 +34,6 @@ def versions(store: Store) -> Iterator[Searchable]:
         JOIN version_standing now ON now.version_id = v.id JOIN revisions r ON r.number = now.revision
         ORDER BY s.number, v.number
     """
-    for *own, codes, notes in store.execute(query):
-        yield Searchable._make([*own, codes.split(", ") if codes else [], json.loads(notes)])
+    for *plain_columns, codes, notes in store.execute(query):
+        violations = codes.split(", ") if codes else []
+        yield Searchable._make([*plain_columns, violations, json.loads(notes)])

@@ -1,18 +1,22 @@
-"""What counts, derived from the facts. Every function that adds a fact about a scene ends by calling `refresh`."""
+"""What counts, derived from the facts. Every function that adds a fact about a scene ends by calling `refresh`.
+
+The rule that turns one item's answers into gold is in `gold.py`.
+"""
 
 import json
 import sqlite3
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import ADJUDICATOR, GoldRule
+from chiaroscuro.pipeline.records import ADJUDICATOR, GoldRule, ItemState, SceneState
+from chiaroscuro.pipeline.store import gold, remembered
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Labels
 
 OWN_SOURCES = "own_sources"
+# The name of an imported set's annotator begins with this.
 IMPORTED = "imported:"
-GOLD_RULE = "gold_rule"
+
 _SCENE = """
     SELECT imported, sample, dropped, drops.reason, codes, own_rules,
            (SELECT max(last_answer) FROM drops WHERE scene_id = s.id AND NOT dropped) AS restored_after,
@@ -32,24 +36,17 @@ _VERSIONS = """
 """
 
 
-class Vote(NamedTuple):
-    """A person's latest answer to a text that still counts."""
-
-    labels: Labels | None
-    note: str
-    # A skip or a ruling that takes the scene out, and that no restoration has lifted.
-    sets_aside: bool
-
-
-class _Verdict(NamedTuple):
+class _VersionStanding(NamedTuple):
     version_id: str
-    item_state: str | None
+    # None if the version is not in review.
+    item_state: ItemState | None
     gold: Labels | None
+    # The adjudicator's.
     note: str | None
 
 
 def gold_rule(store: Store) -> GoldRule:
-    return GoldRule(**store.get(GOLD_RULE, {}))
+    return remembered.GOLD_RULE.get(store)
 
 
 def refresh_all(store: Store) -> None:
@@ -57,80 +54,99 @@ def refresh_all(store: Store) -> None:
 
 
 def refresh(store: Store, scene_ids: Iterable[str]) -> None:
-    for id in scene_ids:
-        scene = store.execute(_SCENE, (id,)).fetchone()
-        versions = store.execute(_VERSIONS, (id,)).fetchall()
-        verdicts = [_refresh_version(store, version, scene["restored_after"] or 0) for version in versions]
-        state, reason = _scene_state(scene, verdicts, bool(scene["sample"] and store.get(OWN_SOURCES)))
-        gold = next(((one.version_id, *one.gold) for one in verdicts if one.gold), (None,) * 3)
-        store.execute(
-            "INSERT OR REPLACE INTO standing VALUES (?, ?, ?, ?, ?, ?, ?)", (id, state, reason, scene["split"], *gold)
-        )
+    """Derive the standing of these scenes, and of their versions, anew."""
+    for scene_id in scene_ids:
+        _refresh_scene(store, scene_id)
 
 
-def _scene_state(scene: sqlite3.Row, verdicts: Sequence[_Verdict], outgrown: bool) -> tuple[str, str | None]:
-    """What a person decided comes before what a validator found, so that no recheck undoes it."""
-    has_gold, codes = any(one.gold for one in verdicts), scene["codes"] or None
-    if scene["dropped"]:
-        return "dropped", scene["reason"]
-    if outgrown:
-        return "sample", None
-    if rejected := [one for one in verdicts if one.item_state == "dropped"]:
-        return "rejected", rejected[0].note
-    if {one.item_state for one in verdicts} - {None} == {"skipped"} and not has_gold:
-        return "skipped", None
-    # People's labels are worth more than a packaged rule that came after them.
-    if codes and not scene["imported"] and (scene["own_rules"] or not has_gold):
-        return "invalid", codes
-    return "accepted", codes
-
-
-def _item_state(votes: dict[str, Vote], ruling: Vote | None, needed: int, rule: GoldRule) -> tuple[str, Labels | None]:
-    given = {vote.labels for vote in votes.values()}
-    if ruling and (ruling.labels or ruling.sets_aside):
-        return "ruled" if ruling.labels else "dropped", ruling.labels
-    if any(vote.sets_aside for vote in votes.values()):
-        return "skipped", None
-    if len(votes) < needed:
-        return "waiting", None
-    if len(given) == 1 and None not in given:
-        return "agreed", given.pop()
-    if rule.majority or (rule.tiebreak and len(votes) > needed):
-        labelled = [vote.labels for vote in votes.values() if vote.labels]
-        a, b = ([x for x, n in Counter(own[side] for own in labelled).items() if 2 * n > len(votes)] for side in (0, 1))
-        if a and b:
-            return "majority", (a[0], b[0])
-    return "tiebreak" if rule.tiebreak and len(votes) == needed else "disputed", None
-
-
-def _refresh_version(store: Store, version: sqlite3.Row, restored_after: int) -> _Verdict:
-    votes = _votes(store, version, restored_after) if version["item_id"] else {}
-    ruling = votes.pop(ADJUDICATOR, None)
-    state, gold = (
-        _item_state(votes, ruling, version["needed"], gold_rule(store)) if version["item_id"] else (None, None)
+def _refresh_scene(store: Store, scene_id: str) -> None:
+    scene = store.execute(_SCENE, (scene_id,)).fetchone()
+    stored_versions = store.execute(_VERSIONS, (scene_id,)).fetchall()
+    versions = [_refresh_version(store, version, scene["restored_after"] or 0) for version in stored_versions]
+    state, reason = _scene_state(store, scene, versions)
+    store.execute(
+        "INSERT OR REPLACE INTO standing VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (scene_id, state, reason, scene["split"], *_scene_gold(versions)),
     )
-    if not gold and version["gold_a"] and state != "dropped":
-        gold = version["gold_a"], version["gold_b"]
-    labels = {f"{IMPORTED}{number}": own for number, own in json.loads(version["annotations"]).items()}
-    labels |= {name: vote.labels for name, vote in votes.items() if vote.labels}
-    numbered = json.dumps({number_of(store, name): own for name, own in labels.items()})
+
+
+def _scene_gold(versions: Sequence[_VersionStanding]) -> tuple[str | None, str | None, str | None]:
+    """The id and the two labels of the first version that has gold, which stands for the scene."""
+    for version in versions:
+        if version.gold:
+            return version.version_id, *version.gold
+    return None, None, None
+
+
+def _scene_state(
+    store: Store, scene: sqlite3.Row, versions: Sequence[_VersionStanding]
+) -> tuple[SceneState, str | None]:
+    """The scene's state with its reason. A person's decision comes before a validator's, so no recheck undoes it."""
+    if scene["dropped"]:
+        return SceneState.DROPPED, scene["reason"]
+    if scene["sample"] and remembered.OWN_SOURCES.get(store):
+        return SceneState.SAMPLE, None
+    for version in versions:
+        if version.item_state == ItemState.DROPPED:
+            return SceneState.REJECTED, version.note
+
+    has_gold = any(version.gold for version in versions)
+    item_states = {version.item_state for version in versions if version.item_state}
+    if item_states == {ItemState.SKIPPED} and not has_gold:
+        return SceneState.SKIPPED, None
+
+    faults = scene["codes"] or None
+    # People's labels are worth more than a packaged rule that came after them, but not than the project's own rule.
+    is_excused = scene["imported"] or (has_gold and not scene["own_rules"])
+    if faults and not is_excused:
+        return SceneState.INVALID, faults
+    return SceneState.ACCEPTED, faults
+
+
+def _refresh_version(store: Store, version: sqlite3.Row, restored_after: int) -> _VersionStanding:
+    votes: dict[str, gold.Vote] = {}
+    ruling = item_state = gold_labels = None
+    if version["item_id"]:
+        votes = _votes(store, version, restored_after)
+        ruling = votes.pop(ADJUDICATOR, None)
+        item_state, gold_labels = gold.decide(list(votes.values()), ruling, version["needed"], gold_rule(store))
+
+    # Gold that a file brought holds until review here gives other gold, or drops the version.
+    if not gold_labels and version["gold_a"] and item_state != ItemState.DROPPED:
+        gold_labels = (version["gold_a"], version["gold_b"])
+
+    gold_a, gold_b = gold_labels or (None, None)
+    annotations = json.dumps(_labels_by_annotator(store, version, votes))
     store.execute(
         "INSERT OR REPLACE INTO version_standing VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (version["id"], version["revision"], version["counts_from"], state, *(gold or (None, None)), numbered),
+        (version["id"], version["revision"], version["counts_from"], item_state, gold_a, gold_b, annotations),
     )
-    return _Verdict(version["id"], state, gold, ruling.note if ruling else None)
+    return _VersionStanding(version["id"], item_state, gold_labels, ruling.note if ruling else None)
 
 
-def _votes(store: Store, version: sqlite3.Row, restored_after: int) -> dict[str, Vote]:
-    rows = store.execute(
+def _votes(store: Store, version: sqlite3.Row, restored_after: int) -> dict[str, gold.Vote]:
+    """Each person's latest answer. Voided people's answers do not count, nor do answers to an earlier text."""
+    answers = store.execute(
         "SELECT number, person, emotion_a, emotion_b, note, leaves_out FROM answers "
         "WHERE item_id = ? AND revision >= ? AND person NOT IN (SELECT person FROM withdrawn) ORDER BY number",
         (version["item_id"], version["counts_from"]),
     )
-    return {
-        who: Vote((a, b) if a else None, note, not a and number > restored_after and (leaves_out or who == ADJUDICATOR))
-        for number, who, a, b, note, leaves_out in rows
-    }
+    return {answer["person"]: _as_vote(answer, restored_after) for answer in answers}
+
+
+def _as_vote(answer: sqlite3.Row, restored_after: int) -> gold.Vote:
+    if answer["emotion_a"]:
+        return gold.Vote((answer["emotion_a"], answer["emotion_b"]), answer["note"], sets_aside=False)
+    takes_scene_out = answer["leaves_out"] or answer["person"] == ADJUDICATOR
+    was_lifted = answer["number"] <= restored_after
+    return gold.Vote(None, answer["note"], sets_aside=takes_scene_out and not was_lifted)
+
+
+def _labels_by_annotator(store: Store, version: sqlite3.Row, votes: Mapping[str, gold.Vote]) -> dict[int, Labels]:
+    """The labels of an imported set's annotators and of the project's own, by their numbers."""
+    by_name = {f"{IMPORTED}{number}": labels for number, labels in json.loads(version["annotations"]).items()}
+    by_name |= {name: vote.labels for name, vote in votes.items() if vote.labels}
+    return {number_of(store, name): labels for name, labels in by_name.items()}
 
 
 def number_of(store: Store, annotator: str) -> int:

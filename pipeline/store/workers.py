@@ -33,8 +33,8 @@ def by_name(store: Store, name: str) -> Worker:
 
 
 def name_of(store: Store, external_id: str) -> str | None:
-    found: str | None = store.value("SELECT name FROM workers WHERE external_id = ? COLLATE NOCASE", external_id)
-    return found
+    name: str | None = store.value("SELECT name FROM workers WHERE external_id = ? COLLATE NOCASE", external_id)
+    return name
 
 
 def add(store: Store, external_id: str) -> str:
@@ -49,7 +49,7 @@ def save(store: Store, worker: Worker) -> None:
 
 
 def checks_of(store: Store, name: str) -> list[Check]:
-    """Less the unanswered ones whose scene has left the set, or lost its gold."""
+    """A worker's practice and check items, less the unanswered ones whose scene has left the set or lost its gold."""
     query = """
         SELECT c.id, c.version_id, practice, right_labels FROM checks c JOIN versions v ON v.id = c.version_id
         JOIN standing USING (scene_id) JOIN version_standing now ON now.version_id = v.id

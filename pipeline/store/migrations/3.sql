@@ -1,0 +1,16 @@
+-- The scene that a reply is about, so that a takedown finds it. An attempt has the id of the scene that may come of it.
+ALTER TABLE calls ADD COLUMN scene_id TEXT;
+-- Until now a retelling was known only by what the probes added to its version's id.
+UPDATE calls SET scene_id = coalesce(
+    (SELECT id FROM attempts WHERE id = subject),
+    (SELECT scene_id FROM versions WHERE id = subject),
+    (SELECT scene_id FROM versions
+     WHERE id = replace(replace(replace(subject, '-explicit', ''), '-conflicted', ''), '-mirrored', ''))
+);
+
+-- The words of a failed attempt that a stopped run's message quotes, so that a takedown can take them out of it.
+CREATE TABLE quotes (run INTEGER NOT NULL REFERENCES runs, attempt_id TEXT NOT NULL, text TEXT NOT NULL);
+-- Until now the quote was whatever followed the attempt's id.
+INSERT INTO quotes
+SELECT runs.number, attempts.id, substr(stopped, instr(stopped, '`).') + 3)
+FROM runs JOIN attempts ON instr(stopped, attempts.id || '`).') WHERE stopped LIKE '%`). %';
