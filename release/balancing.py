@@ -1,23 +1,26 @@
 """Choose a balanced set exactly, as an integer program over classes of interchangeable scenes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from chiaroscuro.pipeline.plan.quotas import Shares
+from chiaroscuro.pipeline.plan.quotas import Shares, pair_shares
 from chiaroscuro.taxonomy.records import Pair
 
 Vector = NDArray[np.float64]
+Value = TypeVar("Value", bound=Hashable)
 # Distances from an even share at which its square is met exactly. Between them a straight line stands in.
 _KNOTS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 35, 60, 100, 200, 400, 1000, 4000)
 
 
 class Kind(NamedTuple):
+    """Scenes of one kind are interchangeable, as far as balance goes."""
+
     pair: Pair
     mode: str | None
     a_is_positive: bool
@@ -28,11 +31,18 @@ class Kind(NamedTuple):
     must_stay: bool = False
 
 
-_PAIRS: list[Callable[[Kind], Hashable]] = [lambda kind: kind.pair]
-_OTHERS: list[Callable[[Kind], Hashable]] = [
+class _Group(NamedTuple):
+    # 1 for each kind that belongs to it, and 0 for the others.
+    members: Vector
+    # How many scenes it would have in a perfectly even set.
+    ideal: float
+
+
+# What is evened out once the emotions and their pairs are. A kind whose value is None is left out of that factor.
+_LESSER_FACTORS: list[Callable[[Kind], Hashable]] = [
     lambda kind: kind.mode,
     lambda kind: kind.a_is_positive,
-    lambda kind: kind.mode and (kind.mode, kind.a_is_positive),
+    lambda kind: (kind.mode, kind.a_is_positive) if kind.mode else None,
     lambda kind: kind.positive_first,
     lambda kind: kind.scenario_type,
 ]
@@ -46,62 +56,85 @@ def balanced_counts(
     It is empty if no balanced set has the size that was asked for, and all that must stay. With `leeway`, an emotion
     may be that many scenes further from its share.
     """
-    kinds = sorted((k for k in have if k.pair[0] in by_valence[0] and k.pair[1] in by_valence[1]), key=repr)
+    wanted_pairs = pair_shares(by_valence)
+    kinds = sorted((kind for kind in have if kind.pair in wanted_pairs), key=repr)
     if not kinds:
         return Counter()
-    program = _Program(np.array([have[kind] for kind in kinds], dtype=float))
+    program = _Program(_vector(have[kind] for kind in kinds))
     everything = np.ones(len(kinds))
-    for side, shares in enumerate(by_valence):
-        for emotion, share in shares.items():
-            # Less than one scene from its share, which for equal shares is within one of each other.
-            own = np.array([kind.pair[side] == emotion for kind in kinds])
-            slack = share.denominator * (1 + leeway) - 1
-            program.require(own * share.denominator - everything * share.numerator, -slack, slack)
-    program.require(np.array([kind.must_stay for kind in kinds]), sum(have[k] for k in kinds if k.must_stay), np.inf)
+    for emotion, share in _all_shares(by_valence).items():
+        # Less than one scene from its share, which for equal shares is within one of each other.
+        has_emotion = _vector(emotion in kind.pair for kind in kinds)
+        slack = share.denominator * (1 + leeway) - 1
+        program.require(has_emotion * share.denominator - everything * share.numerator, -slack, slack)
+    staying = sum(have[kind] for kind in kinds if kind.must_stay)
+    program.require(_vector(kind.must_stay for kind in kinds), staying, np.inf)
     if size:
         program.require(everything, size, size)
     if not program.maximise(everything):
         return Counter()
-    program.maximise(np.array([kind.released_before for kind in kinds], dtype=float))
+    program.maximise(_vector(kind.released_before for kind in kinds))
     return _most_even(program, kinds, by_valence)
 
 
 def even_part(
     have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int, placed: Counter[str]
 ) -> Counter[Kind]:
-    """`size` of these, whose emotions are as even as they can be together with the emotions in `placed`."""
-    kinds = sorted(have, key=repr)
+    """Choose `size` of these scenes, whose emotions are as even as they can be together with those in `placed`."""
     if not size:
         return Counter()
-    program, total = _Program(np.array([have[kind] for kind in kinds], dtype=float)), size + placed.total() / 2
+    kinds = sorted(have, key=repr)
+    program = _Program(_vector(have[kind] for kind in kinds))
     program.require(np.ones(len(kinds)), size, size)
-    program.even_out(
-        [
-            (np.array([emotion in kind.pair for kind in kinds], dtype=float), total * float(share) - placed[emotion])
-            for shares in by_valence
-            for emotion, share in shares.items()
-        ]
-    )
+    total = size + placed.total() / 2
+    emotions = []
+    for emotion, share in _all_shares(by_valence).items():
+        has_emotion = _vector(emotion in kind.pair for kind in kinds)
+        emotions.append(_Group(has_emotion, total * float(share) - placed[emotion]))
+    program.even_out(emotions)
     return _most_even(program, kinds, by_valence)
 
 
+def _all_shares(by_valence: tuple[Shares, Shares]) -> Shares:
+    positives, negatives = by_valence
+    return positives | negatives
+
+
+def _vector(values: Iterable[float]) -> Vector:
+    return np.array(list(values), dtype=float)
+
+
 def _most_even(program: "_Program", kinds: Sequence[Kind], by_valence: tuple[Shares, Shares]) -> Counter[Kind]:
+    """Even out the pairs, and then the lesser factors together."""
     total = round(program.counts.sum())
-    pairs = {(p, n): float(a * b) for p, a in by_valence[0].items() for n, b in by_valence[1].items()}
-    for factors in (_PAIRS, _OTHERS):
-        groups: list[tuple[Vector, float]] = []
-        for factor in factors:
-            members: dict[Hashable, Vector] = defaultdict(lambda: np.zeros(len(kinds)))
-            for index, kind in enumerate(kinds):
-                if (value := factor(kind)) is not None:
-                    members[value][index] = 1
-            groups += [(own, total * pairs.get(value, 1 / len(members))) for value, own in members.items()]  # type: ignore[call-overload]
-        program.even_out(groups)
+    shares = pair_shares(by_valence)
+    by_pair = _members_by(lambda kind: kind.pair, kinds)
+    program.even_out(
+        [_Group(members, total * float(shares.get(pair, 1 / len(by_pair)))) for pair, members in by_pair.items()]
+    )
+    lesser = []
+    for factor in _LESSER_FACTORS:
+        by_value = _members_by(factor, kinds)
+        lesser += [_Group(members, total * (1 / len(by_value))) for members in by_value.values()]
+    program.even_out(lesser)
     return Counter({kind: round(count) for kind, count in zip(kinds, program.counts, strict=True)})
 
 
+def _members_by(factor: Callable[[Kind], Value | None], kinds: Sequence[Kind]) -> dict[Value, Vector]:
+    """For each value of a factor, which of the kinds have it."""
+    members: dict[Value, Vector] = defaultdict(lambda: np.zeros(len(kinds)))
+    for index, kind in enumerate(kinds):
+        value = factor(kind)
+        if value is not None:
+            members[value][index] = 1
+    return members
+
+
 class _Program:
-    """Each step keeps what the steps before it achieved."""
+    """An integer program whose unknowns are how many scenes of each kind to take.
+
+    Each step keeps what the steps before it achieved.
+    """
 
     def __init__(self, available: Vector) -> None:
         self._available = available
@@ -113,14 +146,17 @@ class _Program:
         self._rows.append((weights, least, most))
 
     def maximise(self, weights: Vector) -> bool:
+        """Make the weighted sum as large as it can be. Returns whether that is above 0."""
         best = self._minimise(-weights, {"mip_rel_gap": 0})
         if best is not None:
             self.require(weights, round(-best), round(-best))
         return best is not None and best < 0
 
-    def even_out(self, groups: Sequence[tuple[Vector, float]]) -> None:
+    def even_out(self, groups: Sequence[_Group]) -> None:
         """Minimise the sum of squared distances between each group's count and its ideal."""
-        first, self._width = self._width, self._width + len(groups)
+        # Each group gets one more unknown, which the rows below hold at or above its squared distance.
+        first = self._width
+        self._width += len(groups)
         for column, (members, ideal) in enumerate(groups, first):
             knots = sorted({int(ideal) - step for step in _KNOTS} | {int(ideal) + 1 + step for step in _KNOTS})
             for low, high in pairwise(knots):
@@ -131,7 +167,8 @@ class _Program:
         squares = np.zeros(self._width)
         squares[first:] = 1
         # The limit is on nodes and not on time, so the result is the same on every run.
-        if (best := self._minimise(squares, {"node_limit": 2000})) is not None:
+        best = self._minimise(squares, {"node_limit": 2000})
+        if best is not None:
             self.require(squares, -np.inf, best + 1e-4)
 
     def _minimise(self, costs: Vector, options: dict[str, float]) -> float | None:
@@ -140,7 +177,7 @@ class _Program:
         result = milp(
             self._padded(costs),
             integrality=np.arange(self._width) < kinds,
-            bounds=Bounds(0, [*self._available, *[np.inf] * (self._width - kinds)]),
+            bounds=Bounds(0, np.pad(self._available, (0, self._width - kinds), constant_values=np.inf)),
             constraints=LinearConstraint(np.array([self._padded(row) for row in rows]), least, most),
             options=options,
         )

@@ -18,15 +18,19 @@ from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.generation.guided_style import GUIDED_RELATION
 from chiaroscuro.pipeline.operations.status import status
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import posts, review, scenes, standing
+from chiaroscuro.pipeline.records import ItemState
+from chiaroscuro.pipeline.store import posts, remembered, review, scenes, standing
 from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.release.contents import Contents
 from chiaroscuro.release.data_files import HUB_SPLITS, Layout
 from chiaroscuro.release.manifest import Manifest
+from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Row
 
-_PARTS = {"Built scenes": False, "Imported scenes": True}
-_SETTLED = ("agreed", "majority", "ruled")
+BUILT = "Built scenes"
+IMPORTED = "Imported scenes"
+_TEMPLATE = Path(__file__).with_name("card.md.j2")
+_SETTLED = (ItemState.AGREED, ItemState.MAJORITY, ItemState.RULED)
 Audits = dict[str, Audit]
 _SIZES = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 10**9: "100K<n<1M"}
 
@@ -44,39 +48,32 @@ def audits_of(contents: Contents) -> Audits:
 
 
 def _parts(project: Project, rows: Sequence[Row]) -> dict[str, list[Row]]:
+    """The rows that were built here and those that were imported, if there are any."""
     imported = scenes.imported_ids(project.store)
-    parts = {name: [row for row in rows if (row.scene_id in imported) == kind] for name, kind in _PARTS.items()}
-    return {name: own for name, own in parts.items() if own}
+    parts = {
+        BUILT: [row for row in rows if row.scene_id not in imported],
+        IMPORTED: [row for row in rows if row.scene_id in imported],
+    }
+    return {name: part for name, part in parts.items() if part}
 
 
 def write_card(
     folder: Path, contents: Contents, manifest: Manifest, layout: Layout, audits: Audits, has_answers: bool
 ) -> None:
-    project, rows, public = contents.project, contents.rows, contents.public_rows
-    store, settings, taxonomy, parts = project.store, project.config.release, project.taxonomy, _parts(project, rows)
-    built, imported = (parts.get(name, []) for name in _PARTS)
-    counts = Counter((row.split, label) for row in public for label in row.version.labels or ())
-    shown = [split for split in HUB_SPLITS if any(row.split == split for row in public)]
-    plot = view.count_bars({name: sum(counts[split, name] for split in shown) for name in taxonomy.emotions})
+    project = contents.project
+    settings = project.config.release
+    public = contents.public_rows
+    counts = Counter(label for row in public for label in row.version.labels or ())
+    plot = view.count_bars({name: counts[name] for name in project.taxonomy.emotions})
     if plot:
         write_text(folder / "balance.svg", as_svg(plot))
-    balance = Table(
-        header=["Emotion", "Valence", "When it applies", *(HUB_SPLITS[split] for split in shown)],
-        rows=[
-            [name, own.valence, own.trigger, *(counts[s, name] for s in shown)]
-            for name, own in taxonomy.emotions.items()
-        ],
-    )
-    models = {one.name: f"{one.name} ({project.config.resolved(one).public_name})" for one in project.config.generators}
-    generators = Counter((row.provenance.generator or "not recorded", row.provenance.prompt_hash) for row in built)
-    items = {item.version_id: item for item in review.items_where(store, "TRUE")}
-    reviewed = [(items[row.id], row) for row in rows if row.id in items and items[row.id].state in _SETTLED]
+
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
     environment.filters |= {"plain": plain_markdown, "of": plural}
-    card = environment.from_string(Path(__file__).with_name("card.md.j2").read_text(encoding="utf-8")).render(
-        header=yaml.safe_dump(_header(settings, len(rows), layout), sort_keys=False, allow_unicode=True),
+    card = environment.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
+        header=yaml.safe_dump(_header(settings, len(contents.rows), layout), sort_keys=False, allow_unicode=True),
         settings=settings,
         ingest=project.config.ingest,
         manifest=manifest,
@@ -86,35 +83,79 @@ def write_card(
         has_answers=has_answers,
         has_plot=bool(plot),
         example=next((row.version for row in public if row.split == "train"), None),
-        balance=balance.as_markdown(),
+        balance=_balance_table(public, project.taxonomy).as_markdown(),
         audits=[
-            (part, own, view.findings_table(own), view.baselines_section(own, taxonomy)) for part, own in audits.items()
+            (part, report, view.findings_table(report), view.baselines_section(report, project.taxonomy))
+            for part, report in audits.items()
         ],
-        generators=Table(
-            header=["Generator", "Prompt hash", "Scenes"],
-            rows=[[models.get(name, name), hash, n] for (name, hash), n in generators.most_common()],
-        ).as_markdown(),
-        built=len(built),
-        guided=sum(row.version.cause_effect_relation == GUIDED_RELATION for row in rows),
-        edited=len(scenes.revised_since(store, 0).keys() & {row.scene_id for row in rows}),
-        imported=len(imported),
-        from_chiaro=sum(row.scene_id.startswith("chiaro_") for row in imported),
-        from_samples=not store.get(standing.OWN_SOURCES),
-        from_reddit=posts.are_from_reddit(store, [row.provenance.source_id or "" for row in built]),
-        judged=Counter(row.judge for row in rows),
-        work=status(project).work,
-        rule=standing.gold_rule(store),
-        settled=Counter(item.state for item, _ in reviewed),
-        people=sorted({item.needed for item, _ in reviewed}),
-        agreements={
-            part: agreement(own, taxonomy)
-            for part, own in parts.items()
-            if any(len(row.annotations) > 1 for row in own)
-        },
         changes=contents.changes,
         citation=citation(settings, manifest.version),
+        **_about_the_origin(project, contents.rows),
+        **_about_the_review(project, contents.rows),
     )
     write_text(folder / "README.md", re.sub(r"\n{3,}", "\n\n", card))
+
+
+def _balance_table(rows: Sequence[Row], taxonomy: Taxonomy) -> Table:
+    counts = Counter((row.split, label) for row in rows for label in row.version.labels or ())
+    splits = [split for split in HUB_SPLITS if any(row.split == split for row in rows)]
+    return Table(
+        header=["Emotion", "Valence", "When it applies", *(HUB_SPLITS[split] for split in splits)],
+        rows=[
+            [name, emotion.valence, emotion.trigger, *(counts[split, name] for split in splits)]
+            for name, emotion in taxonomy.emotions.items()
+        ],
+    )
+
+
+def _about_the_origin(project: Project, rows: Sequence[Row]) -> dict[str, object]:
+    """The template's variables for where the scenes come from."""
+    store = project.store
+    parts = _parts(project, rows)
+    built = parts.get(BUILT, [])
+    imported = parts.get(IMPORTED, [])
+    return {
+        "generators": _generators_table(project, built).as_markdown(),
+        "built": len(built),
+        "guided": sum(1 for row in rows if row.version.cause_effect_relation == GUIDED_RELATION),
+        "edited": len(scenes.revised_since(store, 0).keys() & {row.scene_id for row in rows}),
+        "imported": len(imported),
+        "from_chiaro": sum(1 for row in imported if row.scene_id.startswith("chiaro_")),
+        "from_samples": not remembered.OWN_SOURCES.get(store),
+        "from_reddit": posts.are_from_reddit(store, [row.provenance.source_id or "" for row in built]),
+        "judged": Counter(row.judge for row in rows),
+        "work": status(project).work,
+    }
+
+
+def _generators_table(project: Project, rows: Sequence[Row]) -> Table:
+    config = project.config
+    with_model = {
+        generator.name: f"{generator.name} ({config.resolved(generator).public_name})"
+        for generator in config.generators
+    }
+    counts = Counter((row.provenance.generator or "not recorded", row.provenance.prompt_hash) for row in rows)
+    return Table(
+        header=["Generator", "Prompt hash", "Scenes"],
+        rows=[[with_model.get(name, name), hash, count] for (name, hash), count in counts.most_common()],
+    )
+
+
+def _about_the_review(project: Project, rows: Sequence[Row]) -> dict[str, object]:
+    """The template's variables for who labelled the scenes."""
+    released = {row.id for row in rows}
+    items = review.items_where(project.store, "TRUE")
+    settled = [item for item in items if item.version_id in released and item.state in _SETTLED]
+    agreements = {}
+    for name, part in _parts(project, rows).items():
+        if any(len(row.annotations) > 1 for row in part):
+            agreements[name] = agreement(part, project.taxonomy)
+    return {
+        "rule": standing.gold_rule(project.store),
+        "settled": Counter(item.state for item in settled),
+        "people": sorted({item.needed for item in settled}),
+        "agreements": agreements,
+    }
 
 
 def _header(settings: Release, size: int, layout: Layout) -> dict[str, object]:

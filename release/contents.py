@@ -7,13 +7,13 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes
 from chiaroscuro.pipeline.store.releases import Made
-from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.release.choosing import Choice, choose, choose_patch
 from chiaroscuro.release.data_files import without_labels
-from chiaroscuro.release.hard import hard_scenes
+from chiaroscuro.release.hard import Hard, hard_scenes
 from chiaroscuro.release.history import Past
 from chiaroscuro.release.lettering import with_options
 from chiaroscuro.release.result import Changes, Order
+from chiaroscuro.release.sameness import content_hash
 from chiaroscuro.release.variants import variant_configs
 from chiaroscuro.taxonomy.records import Row
 
@@ -38,18 +38,11 @@ class Contents:
 
 
 def decide(project: Project, order: Order, version: str, out: Path, past: Past) -> Contents:
-    last, variants = past.made, order.variants
     if order.patch:
-        if not last:
-            raise InputError("There is no release to patch yet. Make the first one without --patch.")
-        alike = {"labels": last.labels, "paired": last.paired}
-        project, variants = (
-            project.with_config(project.config.overridden({"release": alike})),
-            variants or last.variants,
-        )
+        project, order = _like_the_last(project, order, past)
     settings = project.config.release
-    # A forgotten flag must not publish the labels that the last release hid.
-    hides = bool(last and last.hides_test_labels) if settings.hide_test_labels is None else settings.hide_test_labels
+    hides = _hides_test_labels(project, past)
+
     choice = choose_patch(project, past) if order.patch else choose(project, past)
     rows = with_options(project, choice.rows, past, hides)
     if hides and not any(row.split == "test" for row in rows):
@@ -62,28 +55,55 @@ def decide(project: Project, order: Order, version: str, out: Path, past: Past) 
         hides_test_labels=hides,
         is_patch=order.patch,
         folder=out.absolute(),
-        variants=variants and variants.absolute(),
+        variants=order.variants.absolute() if order.variants else None,
         last_revision=scenes.last_revision(project.store),
     )
     changes = past.changes(rows, made)
-    hard, scores = hard_scenes(rows, order.hard, project.taxonomy, version) if order.hard else ([], "")
-    if order.patch and last and not order.hard:
-        hard, scores = (
-            [row.id for row in rows if row.id in last.hard and row.scene_id not in changes.changed],
-            last.hard_scores,
-        )
-    configs = {"default": rows, "paired": choice.paired if settings.paired else []}
-    configs |= {"hard": [row for row in rows if row.id in hard]}
-    configs |= variant_configs(variants, rows, project.rules) if variants else {}
-    shape = settings.model_dump(
-        mode="json", exclude={"size", "generators", "prompt_hashes", "splits", "hide_test_labels"}
-    )
-    content = digest(shape, hides, {name: [row.model_dump_json() for row in own] for name, own in configs.items()})
+
+    hard = Hard([], "")
+    if order.hard:
+        hard = hard_scenes(rows, order.hard, project.taxonomy, version)
+    elif order.patch and past.made:
+        still_hard = [row.id for row in rows if row.id in past.made.hard and row.scene_id not in changes.changed]
+        hard = Hard(still_hard, past.made.hard_scores)
+
+    configs = {
+        "default": rows,
+        "paired": choice.paired if settings.paired else [],
+        "hard": [row for row in rows if row.id in hard.ids],
+    }
+    if order.variants:
+        configs |= variant_configs(order.variants, rows, project.rules)
+    content = content_hash(settings, hides, configs)
+    made = made.model_copy(update={"hard": tuple(hard.ids), "hard_scores": hard.account, "content": content})
+
     if hides:
-        # A variant's very words tell the emotion.
-        configs = {
-            name: [without_labels(r) if r.split == "test" else r for r in own if not (r.split == "test" and r.variant)]
-            for name, own in configs.items()
-        }
-    made = made.model_copy(update={"hard": tuple(hard), "hard_scores": scores, "content": content})
-    return Contents(project, version, choice, rows, {name: own for name, own in configs.items() if own}, made, changes)
+        configs = {name: _with_test_labels_hidden(config) for name, config in configs.items()}
+    not_empty = {name: config for name, config in configs.items() if config}
+    return Contents(project, version, choice, rows, not_empty, made, changes)
+
+
+def _like_the_last(project: Project, order: Order, past: Past) -> tuple[Project, Order]:
+    """A patch has the labels and the configs of the release that it corrects."""
+    if not past.made:
+        raise InputError("There is no release to patch yet. Make the first one without --patch.")
+    config = project.config.overridden({"release": {"labels": past.made.labels, "paired": past.made.paired}})
+    return project.with_config(config), order.model_copy(update={"variants": order.variants or past.made.variants})
+
+
+def _hides_test_labels(project: Project, past: Past) -> bool:
+    """A forgotten flag must not publish the labels that the last release hid."""
+    if project.config.release.hide_test_labels is not None:
+        return project.config.release.hide_test_labels
+    return past.made is not None and past.made.hides_test_labels
+
+
+def _with_test_labels_hidden(rows: list[Row]) -> list[Row]:
+    """A test scene's variants are left out, because their very words tell the emotion."""
+    public = []
+    for row in rows:
+        if row.split != "test":
+            public.append(row)
+        elif not row.variant:
+            public.append(without_labels(row))
+    return public

@@ -37,13 +37,16 @@ def croissant(
     """`files` maps each split to its Parquet file."""
 
     def field(split: str, column: str) -> dict[str, Any]:
-        return {
+        described = {
             "@type": "cr:Field",
             "@id": f"{split}/{column}",
             "name": column,
             "dataType": "sc:Integer" if is_emotion(column) else "sc:Text",
             "source": {"fileObject": {"@id": files[split]}, "extract": {"column": column}},
-        } | ({"description": f"An index into: {', '.join(emotions)}."} if is_emotion(column) else {})
+        }
+        if is_emotion(column):
+            described["description"] = f"An index into: {', '.join(emotions)}."
+        return described
 
     return {
         "@context": _CONTEXT,

@@ -45,19 +45,13 @@ def write_parquet(
     layout: Layout = {}
     emotion = datasets.ClassLabel(names=list(taxonomy.emotions))
     for config, rows in configs.items():
-        features = datasets.Features(
-            {c: emotion if is_emotion(c) else datasets.Value("string") for c in columns_of(rows)}
-        )
+        text = datasets.Value("string")
+        features = datasets.Features({column: emotion if is_emotion(column) else text for column in columns_of(rows)})
         for split, hub_split in HUB_SPLITS.items():
             records = [_record(row, gold, canary) for row in rows if row.split == split]
             if not records:
                 continue  # `datasets` cannot load an empty split.
-            table = {
-                column: [
-                    r.get(column) and (emotion.str2int(r[column]) if is_emotion(column) else r[column]) for r in records
-                ]
-                for column in features
-            }
+            table = {column: _parquet_column(records, column, emotion) for column in features}
             path = f"{'data' if config == 'default' else config}/{hub_split}.parquet"
             (folder / path).parent.mkdir(exist_ok=True)
             pyarrow.parquet.write_table(pyarrow.Table.from_pydict(table, features.arrow_schema), folder / path)
@@ -65,30 +59,40 @@ def write_parquet(
     return layout
 
 
+def _parquet_column(records: Sequence[dict[str, Any]], column: str, emotion: datasets.ClassLabel) -> list[Any]:
+    values = [record.get(column) for record in records]
+    if is_emotion(column):
+        return [emotion.str2int(name) if name else None for name in values]
+    return values
+
+
 def as_json(rows: Sequence[Row], gold: bool, canary: str, **in_each: str) -> str:
-    columns, records = columns_of(rows), []
+    columns = columns_of(rows)
+    records = []
     for row in rows:
         record = dict.fromkeys(columns) | _record(row, gold, canary) | in_each
-        for side, own, label in zip("ab", row.options, row.version.labels or (None, None), strict=True):
-            record |= {f"options_{side}": own, f"correct_{side}": label and letter_of(label, own)}
+        for side, options, label in zip("ab", row.options, row.version.labels or (None, None), strict=True):
+            record[f"options_{side}"] = options
+            record[f"correct_{side}"] = letter_of(label, options) if label else None
         records.append(record)
     return json.dumps(records, ensure_ascii=False, indent=1) + "\n"
 
 
 def write_answers(folder: Path, rows: Sequence[Row]) -> bool:
-    """With many annotators, most of their columns are empty in any row, and a long table is easier to use."""
+    """Write the annotators' labels as a long table, if there are more than two annotators. Returns whether it did."""
     if len({number for row in rows for number in row.annotations}) <= 2:
         return False
     columns = ("id", "split", "annotator", "label_a", "label_b")
-    lines = (
-        (row.id, HUB_SPLITS[row.split or ""], n, *own) for row in rows for n, own in sorted(row.annotations.items())
-    )
+    lines = []
+    for row in rows:
+        for annotator, labels in sorted(row.annotations.items()):
+            lines.append((row.id, HUB_SPLITS[row.split or ""], annotator, *labels))
     write_table(folder / "answers.csv", columns, (dict(zip(columns, line, strict=True)) for line in lines))
     return True
 
 
 def without_labels(row: Row) -> Row:
-    """All that a model under test gets, and nothing that tells a label."""
+    """The row with all that a model under test gets, and nothing that tells a label."""
     agents = Agent(role=row.version.agents[0].role), Agent(role=row.version.agents[1].role)
     return Row(
         id=row.id,
@@ -102,16 +106,16 @@ def without_labels(row: Row) -> Row:
 
 
 def load_back(folder: Path, configs: Mapping[str, Sequence[Row]], cache: Path) -> None:
-    """With a fresh cache, because `datasets` would serve the rows of an earlier folder of the same name."""
+    """Check that `datasets` loads each config. With an old cache it would serve an earlier folder of this name."""
     datasets.disable_progress_bars()
     for config, rows in configs.items():
         loaded = datasets.load_dataset(str(folder), config, cache_dir=str(cache), keep_in_memory=True)
-        found = {(split, id) for split, part in loaded.items() for id in part["id"]}
-        if found != {(HUB_SPLITS[row.split or ""], row.id) for row in rows}:
+        loaded_ids = {(split, id) for split, part in loaded.items() for id in part["id"]}
+        if loaded_ids != {(HUB_SPLITS[row.split or ""], row.id) for row in rows}:
             raise Stopped(f"The '{config}' config did not load back as it was written, so nothing was released.")
 
 
 def _record(row: Row, gold: bool, canary: str) -> dict[str, Any]:
-    # In a gold release, a twin that nobody reviewed has no label: its sibling's gold need not fit it.
+    # In a gold release, a version that nobody reviewed has no label: the other version's gold need not fit it.
     a, b = (row.version.gold if gold else row.version.asked) or (None, None)
     return flat.flatten(row) | {"label_a": a, "label_b": b, "canary": canary}

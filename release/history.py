@@ -9,6 +9,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.files.flat import SPLITS
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import SceneState
 from chiaroscuro.pipeline.store import posts, releases, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.releases import Made, Member
@@ -18,10 +19,10 @@ from chiaroscuro.release.versions import highest, rank
 from chiaroscuro.taxonomy.records import Row
 
 _SET_ASIDE = {
-    "skipped": "an annotator skipped it",
-    "rejected": "the adjudicator dropped it",
-    "invalid": "it fails a validator",
-    "sample": "it came of a sample narrative",
+    SceneState.SKIPPED: "an annotator skipped it",
+    SceneState.REJECTED: "the adjudicator dropped it",
+    SceneState.INVALID: "it fails a validator",
+    SceneState.SAMPLE: "it came of a sample narrative",
 }
 
 
@@ -29,68 +30,91 @@ class Past:
     """The releases before a version. Making a version again sees the same past as the first time."""
 
     def __init__(self, project: Project, version: str) -> None:
-        self._project, self._store, taken = project, project.store, releases.versions(project.store)
+        self._project = project
+        self._store = project.store
+        taken = releases.versions(project.store)
         before = taken[: taken.index(version)] if version in taken else taken
-        self.previous = highest(before) if before else None
         self.versions = sorted(before, key=rank)
-        self.last = releases.members(self._store, self.versions[-1:])
-        self.ever = releases.members(self._store, self.versions)
+        # The highest of them, how it was made, and its scenes.
+        self.previous = highest(before) if before else None
         self.made = made_of(project, self.previous) if self.previous else None
+        self.last = releases.members(self._store, self.versions[-1:])
+        self.test_scenes = {scene_id for scene_id, member in self.last.items() if member.split == "test"}
+        # The scenes of all of them.
+        self.ever = releases.members(self._store, self.versions)
 
     def to_patch(self) -> dict[str, Member]:
-        """A scene that an earlier patch left out while it was in review can return in this one."""
-        whole = [i for i, version in enumerate(self.versions) if not made_of(self._project, version).is_patch]
-        return releases.members(self._store, self.versions[whole[-1] :])
+        """The scenes of the last whole release and of its patches. One that a patch left out in review can return."""
+        whole = [version for version in self.versions if not made_of(self._project, version).is_patch]
+        return releases.members(self._store, self.versions[self.versions.index(whole[-1]) :])
 
     def changes(self, rows: Sequence[Row], made: Made) -> Changes:
-        old, new = self.last, members_of(self._store, rows)
-        revised = scenes.revised_since(self._store, (self.made and self.made.last_revision) or 0)
-        edits = {
-            id: list(dict.fromkeys(why for version, _, why in own if made.paired or version == old[id].version_id))
-            for id, own in revised.items()
-            if id in old
-        }
-        reasons = {id: self._why_gone(id, edits.get(id)) for id in sorted(old.keys() - new.keys())}
-        seen_otherwise = {id for id in new.keys() & old.keys() if self._looks_otherwise(old[id], new[id])}
-        for id in sorted(id for id in new.keys() & old.keys() if id in seen_otherwise or edits.get(id)):
-            parts = [f"edited: {'; '.join(edits[id])}"] if edits.get(id) else []
-            parts += ["the other version is used"] * (old[id].version_id != new[id].version_id)
-            reasons[id] = "; ".join(parts + [f"relabelled from {old[id].labels}"] * (old[id].labels != new[id].labels))
-        touched = {(new | old)[id].split for id in (old.keys() ^ new.keys()) | seen_otherwise}
-        present = [split for split in SPLITS if any(member.split == split for member in new.values())]
-        test = [id for id, member in (old | new).items() if member.split == "test" and made.hides_test_labels]
-        # A reason could give a hidden label away.
-        reasons |= {id: "changed" if id in new else "removed" for id in test if id in reasons}
+        """What a release of these rows changes, against the previous one."""
+        old = self.last
+        new = members_of(self._store, rows)
+        either = old | new
+        added = new.keys() - old.keys()
+        removed = old.keys() - new.keys()
+        edits = self._edits(made.paired)
+        looks_otherwise = {id for id in new.keys() & old.keys() if self._looks_otherwise(old[id], new[id])}
+        changed = looks_otherwise | (edits.keys() & new.keys())
+
+        reasons = {id: self._why_gone(id, edits.get(id)) for id in sorted(removed)}
+        reasons |= {id: _why_changed(old[id], new[id], edits.get(id)) for id in sorted(changed)}
+        hidden = set()
+        if made.hides_test_labels:
+            hidden = {id for id, member in either.items() if member.split == "test"}
+        for id in hidden & reasons.keys():
+            # A reason could give a hidden label away.
+            reasons[id] = "changed" if id in new else "removed"
+
+        touched_splits = {either[id].split for id in added | removed | looks_otherwise}
+        splits = [split for split in SPLITS if any(member.split == split for member in new.values())]
+        comparable = "test" not in touched_splits if "test" in splits else not touched_splits
         return Changes(
             previous=self.previous,
-            added=sorted(new.keys() - old.keys()),
-            removed=sorted(old.keys() - new.keys()),
-            changed=sorted(reasons.keys() & new.keys()),
+            added=sorted(added),
+            removed=sorted(removed),
+            changed=sorted(changed),
             reasons=reasons,
-            scores_comparable=("test" not in touched if "test" in present else not touched) if old else None,
-            unchanged_splits=[split for split in present if split not in touched],
-            public_before=sorted(self._shown_before() & new.keys() & {*test}) if test else [],
+            scores_comparable=comparable if old else None,
+            unchanged_splits=[split for split in splits if split not in touched_splits],
+            public_before=sorted(hidden & new.keys() & self._shown_before()),
         )
 
+    def _edits(self, both_versions: bool) -> dict[str, list[str]]:
+        """For each scene of the previous release that was edited since, the reasons that were given."""
+        since = self.made.last_revision if self.made else None
+        reasons_by_scene = {}
+        for scene_id, edits in scenes.revised_since(self._store, since or 0).items():
+            if scene_id not in self.last:
+                continue
+            released_id = self.last[scene_id].version_id
+            reasons = [edit.reason for edit in edits if both_versions or edit.version_id == released_id]
+            if reasons:
+                reasons_by_scene[scene_id] = list(dict.fromkeys(reasons))
+        return reasons_by_scene
+
     def _looks_otherwise(self, old: Member, new: Member) -> bool:
-        """To a model under test, or to whoever scores it."""
-        if (old.version_id, old.labels) != (new.version_id, new.labels):
+        """Whether a scene differs to a model under test, or to whoever scores it."""
+        if old.version_id != new.version_id or old.labels != new.labels:
             return True
         if old.revision == new.revision:
             return False
         texts = {
-            one.number: (one.version.sentence, one.version.roles)
-            for one in scenes.revisions_of(self._store, old.version_id)
+            revision.number: (revision.version.sentence, revision.version.roles)
+            for revision in scenes.revisions_of(self._store, old.version_id)
         }
         return texts[old.revision] != texts[new.revision]
 
-    def _why_gone(self, id: str, edits: Sequence[str] | None) -> str:
-        """Annotators' notes, and what a takedown was asked with, are not for the public."""
-        now, rows = scenes.standing_of(self._store, id), scenes.rows_of(self._store, id)
+    def _why_gone(self, scene_id: str, edits: Sequence[str] | None) -> str:
+        """The reason to publish. Annotators' notes, and what a takedown was asked with, are not for the public."""
+        standing = scenes.standing_of(self._store, scene_id)
+        rows = scenes.rows_of(self._store, scene_id)
         if posts.is_taken_down(self._store, rows[0].provenance.source_id):
             return "its post was taken down"
-        if now.state != "accepted":
-            return _SET_ASIDE.get(now.state, f"dropped: {now.reason}")
+        if standing.state != SceneState.ACCEPTED:
+            return _SET_ASIDE.get(standing.state, f"dropped: {standing.reason}")
         if self._project.config.release.labels == "gold" and not any(row.version.gold for row in rows):
             return f"edited, and in review again: {'; '.join(edits)}" if edits else "it has no gold, and is in review"
         return "left out for balance, or by a filter"
@@ -100,12 +124,24 @@ class Past:
         return releases.members(self._store, public).keys() | scenes.imported_ids(self._store)
 
 
+def _why_changed(old: Member, new: Member, edits: Sequence[str] | None) -> str:
+    reasons = []
+    if edits:
+        reasons.append(f"edited: {'; '.join(edits)}")
+    if old.version_id != new.version_id:
+        reasons.append("the other version is used")
+    if old.labels != new.labels:
+        reasons.append(f"relabelled from {old.labels}")
+    return "; ".join(reasons)
+
+
 def folder_of(project: Project, version: str) -> Path | None:
     """Where the release still lies, if that is known."""
     made = releases.made(project.store, version)
-    for folder in filter(
-        None, (project.path(made.folder if made else None), project.folder / DEFAULT_FOLDER / version)
-    ):
+    places = [project.folder / DEFAULT_FOLDER / version]
+    if made and made.folder:
+        places.insert(0, project.folder / made.folder)
+    for folder in places:
         with suppress(OSError):
             if manifest.sha256(folder / manifest.NAME) == releases.manifest_hash(project.store, version):
                 return folder
@@ -113,7 +149,7 @@ def folder_of(project: Project, version: str) -> Path | None:
 
 
 def made_of(project: Project, version: str) -> Made:
-    """Format 1 kept only the folder."""
+    """How a release was made. A store of format 1 did not keep that, and then its folder is asked."""
     if made := releases.made(project.store, version):
         return made
     if folder := folder_of(project, version):

@@ -14,18 +14,21 @@ from chiaroscuro.taxonomy.records import Row
 
 
 def with_options(project: Project, rows: Sequence[Row], past: Past, hides_test_labels: bool) -> list[Row]:
-    offered, seed = project.taxonomy.options, project.seed
+    offered = project.taxonomy.options
+    seed = project.seed
     kept = {id: tuple(json.loads(member.options)) for id, member in past.ever.items() if member.options}
-    if past.previous and past.last.keys() - kept.keys() and (folder := folder_of(project, past.previous)):
+    folder = folder_of(project, past.previous) if past.previous else None
+    if folder and past.last.keys() - kept.keys():
         kept |= {row.scene_id: row.options for row in read_rows(folder)}  # Format 1 kept them only there.
     options = {}
     for row in rows:
-        choices, before = [offered(label) for label in labels_of(row)], kept.get(row.scene_id, ())
-        if [sorted(own.values()) for own in before] == [sorted(own) for own in choices]:
+        choices = [offered(label) for label in labels_of(row)]
+        before = kept.get(row.scene_id, ())
+        if [sorted(letters.values()) for letters in before] == [sorted(emotions) for emotions in choices]:
             options[row.id] = before
         elif hides_test_labels and row.split == "test":
             # An even spread of the right letters depends on the labels, so anyone could work back from it.
-            orders = (rng(seed, row.id, side).sample(own, len(own)) for side, own in enumerate(choices))
+            orders = (rng(seed, row.id, side).sample(emotions, len(emotions)) for side, emotions in enumerate(choices))
             options[row.id] = tuple(dict(zip(ascii_uppercase, order, strict=False)) for order in orders)
     new = [row for row in rows if row.id not in options]
     options |= zip((row.id for row in new), lettered(new, offered, seed), strict=True)

@@ -16,7 +16,8 @@ _IDENTIFIERS = """
 
 
 def require_known(license: str) -> None:
-    if license not in (known := _IDENTIFIERS.split()):
+    known = _IDENTIFIERS.split()
+    if license not in known:
         close = suggestion(license, known)
         hint = close if close.startswith("Did") else "Use one such as cc-by-4.0."
         raise InputError(

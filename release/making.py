@@ -3,8 +3,6 @@
 import json
 import tempfile
 import uuid
-from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,20 +15,20 @@ from chiaroscuro.pipeline.files.flat import RELEASE_JSON
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.operations.takedown import UNFINISHED_RELEASE
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.review.identity import twins
 from chiaroscuro.pipeline.review.team import adopt_rule
-from chiaroscuro.pipeline.store import releases, review, scenes
+from chiaroscuro.pipeline.store import releases, remembered, scenes
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.release import history, manifest
 from chiaroscuro.release.card import Audits, audits_of, citation, write_card
 from chiaroscuro.release.contents import Contents, decide
 from chiaroscuro.release.croissant import croissant
-from chiaroscuro.release.data_files import HUB_SPLITS, as_json, columns_of, load_back, write_answers, write_parquet
+from chiaroscuro.release.data_files import as_json, columns_of, load_back, write_answers, write_parquet
 from chiaroscuro.release.harness import write_harness
 from chiaroscuro.release.history import Past, folder_of
 from chiaroscuro.release.licences import require_known
 from chiaroscuro.release.manifest import Manifest
-from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Released, key_beside
+from chiaroscuro.release.reporting import report, split_sizes
+from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Released, ReleaseOutcome, key_beside
 from chiaroscuro.release.versions import next_version
 from chiaroscuro.taxonomy.records import Row
 
@@ -53,38 +51,55 @@ def make_release(project: Project, order: Order) -> Released:
         if version in releases.retracted(store):
             raise InputError(f"Version {version} was retracted. Leave --version out to make the next one.")
         _refuse_if_store_is_older(project, version)
-        out, past = order.out or project.folder / DEFAULT_FOLDER / version, Past(project, version)
+        out = order.out or project.folder / DEFAULT_FOLDER / version
+        past = Past(project, version)
         contents = decide(project, order, version, out, past)
         audits = audits_of(contents)
-        is_same = past.made and past.made.content == contents.made.content and not (order.version or order.out)
-        folder, changes = folder_of(project, past.previous) if past.previous else None, contents.changes
-        if order.needs_change and past.previous and not (changes.added or changes.removed or changes.changed):
-            is_same, folder = True, folder or project.folder / DEFAULT_FOLDER / past.previous
-        if is_same and past.previous and folder:
-            return _result(replace(contents, version=past.previous), folder, "unchanged", audits)
-        if not order.dry_run:
-            _put_in_place(contents, out, audits)
-        return _result(contents, out, "dry_run" if order.dry_run else "released", audits)
+        same_folder = _folder_with_the_same(contents, order, past)
+        if same_folder and past.previous:
+            return report(replace(contents, version=past.previous), same_folder, ReleaseOutcome.UNCHANGED, audits)
+        if order.dry_run:
+            return report(contents, out, ReleaseOutcome.DRY_RUN, audits)
+        _put_in_place(contents, out, audits)
+        return report(contents, out, ReleaseOutcome.RELEASED, audits)
+
+
+def _folder_with_the_same(contents: Contents, order: Order, past: Past) -> Path | None:
+    """The previous release's folder, if a new version would add nothing to it."""
+    if not past.previous or not past.made:
+        return None
+    project = contents.project
+    changes = contents.changes
+    folder = folder_of(project, past.previous)
+    if order.needs_change and not (changes.added or changes.removed or changes.changed):
+        return folder or project.folder / DEFAULT_FOLDER / past.previous
+    if order.version or order.out:
+        return None
+    return folder if past.made.content == contents.made.content else None
 
 
 def _refuse_if_store_is_older(project: Project, version: str) -> None:
-    """A kill can leave the folder of the very version that is being made, which is then checked like any other."""
+    """Refuse to go on if the project has a release that its store does not know.
+
+    A kill can leave the folder of the very version that is being made. That one is checked when it is written again.
+    """
     known = {version, *releases.versions(project.store)}
     for path in sorted((project.folder / DEFAULT_FOLDER).glob(f"[!.]*/{manifest.NAME}")):
         with suppress(ValidationError):
-            found = Manifest.model_validate_json(path.read_bytes())
-            if found.version not in known and found.canary == _canary(project):
+            on_disk = Manifest.model_validate_json(path.read_bytes())
+            if on_disk.version not in known and on_disk.canary == _canary(project):
                 raise InputError(f"{path.parent}: {_UNKNOWN}")
 
 
 def _canary(project: Project) -> str:
-    """From the project's first scene, so that every release of it has the same."""
+    """The string that marks the set in a corpus. It follows from the first scene, so all releases have the same."""
     origin = digest("canary", scenes.first_id(project.store), length=32)
     return f"chiaroscuro canary GUID {uuid.UUID(origin, version=4)}"
 
 
 def _put_in_place(contents: Contents, out: Path, audits: Audits) -> None:
-    store, version = contents.project.store, contents.version
+    store = contents.project.store
+    version = contents.version
     occupied = out.exists() and (not out.is_dir() or any(out.iterdir()))
     if occupied and not ((out / manifest.NAME).is_file() and manifest.verified(out).version == version):
         raise InputError(f"{out}: holds other files, which are never overwritten. Name a new folder with --out.")
@@ -101,74 +116,32 @@ def _put_in_place(contents: Contents, out: Path, audits: Audits) -> None:
                 raise InputError(f"{out}: {_UNKNOWN}")
             raise InputError(f"{out}: holds version {version} with other content. Name a new folder and version.")
         with store.transaction():
-            store.set(releases.LABELLED, scenes.ever_labelled(store, gold=described.labels == "gold"))
+            remembered.LABELLED_AT_RELEASE.set(store, scenes.ever_labelled(store, gold=described.labels == "gold"))
             history.record(store, version, fingerprint, contents.made, contents.rows)
             if contents.made.hides_test_labels:
-                key, test = Path(scratch) / "key", [row for row in contents.rows if row.split == "test"]
-                key.touch(0o600)
-                text = as_json(test, described.labels == "gold", described.canary, release_version=version)
-                key.write_text(text, encoding="utf-8")
-                key.replace(key_beside(out))
+                _write_key(contents, described.canary, Path(scratch) / "key", key_beside(out))
             if not occupied:
                 folder.replace(out)
 
 
-def _result(contents: Contents, folder: Path, outcome: str, audits: Audits) -> Released:
-    rows, choice, changes, made = contents.rows, contents.choice, contents.changes, contents.made
-    settings, splits = contents.project.config.release, _split_sizes(rows)
-
-    def emotions_in(split: str | None) -> dict[str, int]:
-        counts = Counter(label for row in rows if split in (None, row.split) for label in row.version.labels or ())
-        return {name: counts[name] for name in contents.project.taxonomy.emotions}
-
-    store = contents.project.store
-    warnings = [*choice.warnings, *twins(store)]
-    follows_format_1 = changes.previous and not releases.made(store, changes.previous)
-    if follows_format_1 and (moved := review.moved_columns(store)):
-        warnings.append(f"{moved} Tell those who read these columns in {changes.previous}.")
-    for split, size in splits.items():
-        lacking = [name for name, count in emotions_in(split).items() if not count and emotions_in(None)[name]]
-        if lacking and size >= 2 * len(contents.project.taxonomy.emotions):
-            warnings.append(f"The {split} split has no scene for {', '.join(lacking)}. Building more scenes adds some.")
-    if made.hard_scores and not made.hard:
-        warnings.append("No scene is hard, so there is no `hard` config.")
-    if "no headroom" in made.hard_scores:
-        warnings.append("There is no headroom: the best model is level with the annotators. The card says so.")
-    wanted = ("contact", *(("annotators", "guidelines", "pay") if made.labels == "gold" else ()))
-    if blank := [f"release.{key}" for key in wanted if not getattr(settings, key)]:
-        warnings.append(f"The card shows what is left unstated. Set {', '.join(blank)} in chiaroscuro.yaml.")
-    return Released(
-        version=contents.version,
-        folder=folder,
-        outcome=outcome,
-        scenes=len(rows),
-        labels=made.labels,
-        splits=splits,
-        emotions=emotions_in(None),
-        split_emotions={split: emotions_in(split) for split in splits},
-        left_out=choice.left_out,
-        wanted_next=choice.wanted_next,
-        size_with_all=choice.size_with_all,
-        previous=changes.previous,
-        added=len(changes.added),
-        removed=len(changes.removed),
-        changed=len(changes.changed),
-        changes=changes,
-        key=key_beside(folder) if made.hides_test_labels else None,
-        hard=len(made.hard) if made.hard_scores else None,
-        findings=[f"{part}, {one.code}: {one.message}" for part, own in audits.items() for one in own.findings],
-        warnings=warnings,
-    )
-
-
-def _split_sizes(rows: Sequence[Row]) -> dict[str, int]:
-    return {split: count for split in HUB_SPLITS if (count := sum(row.split == split for row in rows))}
+def _write_key(contents: Contents, canary: str, scratch: Path, target: Path) -> None:
+    """Write the test rows with their labels to a file that only its owner can read."""
+    test_rows = [row for row in contents.rows if row.split == "test"]
+    text = as_json(test_rows, contents.made.labels == "gold", canary, release_version=contents.version)
+    scratch.touch(0o600)
+    scratch.write_text(text, encoding="utf-8")
+    scratch.replace(target)
 
 
 def _write(folder: Path, contents: Contents, audits: Audits) -> Manifest:
-    project, rows, version = contents.project, contents.configs["default"], contents.version
-    settings, taxonomy = project.config.release, project.taxonomy
-    described, gold = _describe(project, rows, version), settings.labels == "gold"
+    project = contents.project
+    rows = contents.configs["default"]
+    version = contents.version
+    settings = project.config.release
+    taxonomy = project.taxonomy
+    described = _describe(project, rows, version)
+    gold = settings.labels == "gold"
+
     layout = write_parquet(folder, contents.configs, taxonomy, gold, described.canary)
     write_text(folder / RELEASE_JSON, as_json(rows, gold, described.canary))
     write_harness(folder, project, contents.rows, described.canary, contents.made.hides_test_labels)
@@ -198,7 +171,7 @@ def _describe(project: Project, rows: list[Row], version: str) -> Manifest:
         labels=settings.labels,
         seed=project.seed,
         scenes=len(rows),
-        splits=_split_sizes(rows),
+        splits=split_sizes(rows),
         canary=_canary(project),
         config_hash=digest(project.config.model_dump(mode="json", include=_HASHED_SETTINGS)),
         taxonomy_hash=digest(project.taxonomy.model_dump()),

@@ -1,10 +1,25 @@
 """What `release` is asked for, and what it reports."""
 
+from enum import StrEnum
 from pathlib import Path
 
 from chiaroscuro.taxonomy.records import Record
 
 DEFAULT_FOLDER = Path("releases")
+
+
+class ReleaseOutcome(StrEnum):
+    RELEASED = "released"
+    DRY_RUN = "dry_run"
+    # The previous version has just the same.
+    UNCHANGED = "unchanged"
+
+
+class PublishOutcome(StrEnum):
+    PUBLISHED = "published"
+    ALREADY_THERE = "already_there"
+    CARD_UPDATED = "card_updated"
+    DRY_RUN = "dry_run"
 
 
 class Order(Record):
@@ -39,8 +54,7 @@ class Changes(Record):
 class Released(Record):
     version: str
     folder: Path
-    # released, dry_run, or unchanged if the previous version has just the same
-    outcome: str
+    outcome: ReleaseOutcome
     scenes: int
     labels: str
     splits: dict[str, int]
@@ -87,8 +101,7 @@ class Published(Record):
     taken_down: int = 0
     # Without a token, a dry run cannot look at the repository.
     looked: bool = False
-    # published, already_there, card_updated or dry_run
-    outcome: str
+    outcome: PublishOutcome
 
 
 def key_beside(folder: Path) -> Path:

@@ -8,7 +8,7 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import releases
 from chiaroscuro.release import manifest
 from chiaroscuro.release.history import folder_of
-from chiaroscuro.release.hub import CARD, DATASET, connected, require_token
+from chiaroscuro.release.hub import CARD, DATASET, Repository, connected, require_token
 from chiaroscuro.release.result import key_beside
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import suggestion
@@ -26,8 +26,9 @@ class Retracted(Record):
 
 
 def check_retraction(project: Project, version: str, repo: str | None) -> Path | None:
-    """Returns the folder that would be deleted."""
-    if version not in (taken := releases.versions(project.store)):
+    """Refuse a retraction that cannot be made. Returns the folder that it would delete."""
+    taken = releases.versions(project.store)
+    if version not in taken:
         raise InputError(f"This project has no release {version}. {suggestion(version, taken) if taken else ''}")
     if repo:
         require_token(repo)
@@ -35,35 +36,62 @@ def check_retraction(project: Project, version: str, repo: str | None) -> Path |
 
 
 def retract(project: Project, version: str, reason: str, repo: str | None) -> Retracted:
-    store, folder = project.store, check_retraction(project, version, repo)
-    deleted, removed, tag_deleted = [], [], False
+    folder = check_retraction(project, version, repo)
+    removed: list[str] = []
+    tag_deleted = False
     with project.writing():
         # The Hub comes first, since that is what can fail.
         if repo:
             with connected(repo) as hub:
-                if (head := hub.head()) and head.version == version:
-                    removed = sorted(hub.blobs().keys() & {*head.files, manifest.NAME} - {CARD})
-                    notice = f"# {head.name}\n\nVersion {version} was retracted: {reason}\n"
-                    hub.commit(f"Retract {version}", {CARD: notice.encode()}, removed)
-                if tag_deleted := version in hub.tags():
+                removed = _clear_head(hub, version, reason)
+                tag_deleted = version in hub.tags()
+                if tag_deleted:
                     hub.api.delete_tag(repo, tag=version, repo_type=DATASET)
-        releases.retract(store, version, reason)
+        releases.retract(project.store, version, reason)
         if folder:
-            listed = manifest.Manifest.model_validate_json((folder / manifest.NAME).read_bytes()).files
-            for path in (*(folder / name for name in listed), key_beside(folder), folder / manifest.NAME):
-                path.unlink(missing_ok=True)
-            if not any(path.is_file() for path in folder.rglob("*")):
-                shutil.rmtree(folder)
-            deleted = [folder]
+            _delete(folder)
+    return Retracted(
+        version=version,
+        repo=repo,
+        deleted=[folder] if folder else [],
+        tag_deleted=tag_deleted,
+        removed=removed,
+        remains=_remains(project, version, repo, was_on_hub=bool(removed or tag_deleted)),
+    )
+
+
+def _clear_head(hub: Repository, version: str, reason: str) -> list[str]:
+    """If the repository shows this version, leave only a notice in its place. Returns the files that were removed."""
+    head = hub.head()
+    if not head or head.version != version:
+        return []
+    ours = {*head.files, manifest.NAME} - {CARD}
+    removed = sorted(hub.blobs().keys() & ours)
+    notice = f"# {head.name}\n\nVersion {version} was retracted: {reason}\n"
+    hub.commit(f"Retract {version}", {CARD: notice.encode()}, removed)
+    return removed
+
+
+def _delete(folder: Path) -> None:
+    """Delete a release's own files and its key. The folder stays if the user has put anything else in it."""
+    listed = manifest.Manifest.model_validate_json((folder / manifest.NAME).read_bytes()).files
+    for path in (*(folder / name for name in listed), key_beside(folder), folder / manifest.NAME):
+        path.unlink(missing_ok=True)
+    if not any(path.is_file() for path in folder.rglob("*")):
+        shutil.rmtree(folder)
+
+
+def _remains(project: Project, version: str, repo: str | None, was_on_hub: bool) -> list[str]:
+    store = project.store
     remains = [
         f"Release {other} also holds a scene that was taken down. Retract that too."
         for other in releases.versions(store)
         if other not in releases.retracted(store) and releases.taken_down_in(store, other)
     ]
     if repo:
-        was_there = "T" if removed or tag_deleted else f"{repo} shows no version {version}. If it ever did, t"
+        opening = "The files" if was_on_hub else f"{repo} shows no version {version}. If it ever did, the files"
         remains.append(
-            f"{was_there}he files of {version} remain in the git history of {repo}, where anyone with access can load "
+            f"{opening} of {version} remain in the git history of {repo}, where anyone with access can load "
             "them by commit, and its Parquet files remain in the Hub's large-file storage. To purge them, call "
             f"huggingface_hub's HfApi().super_squash_history('{repo}', repo_type='dataset'), delete the tags that "
             "still point into the old history, and remove the old files with list_lfs_files and "
@@ -73,6 +101,4 @@ def retract(project: Project, version: str, reason: str, repo: str | None) -> Re
     else:
         remains.append("The Hub was not touched. If this version was published, run this again with --repo OWNER/NAME.")
     remains.append("Copies that people have downloaded or forked are beyond reach.")
-    return Retracted(
-        version=version, repo=repo, deleted=deleted, tag_deleted=tag_deleted, removed=removed, remains=remains
-    )
+    return remains

@@ -15,7 +15,8 @@ from chiaroscuro.validators.rules import Rules
 def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, list[Row]]:
     """Each variant takes its row's split and labels. The file may have been edited, so all are checked again."""
     originals = {f"{row.id}-{kind}": (row, kind) for row in rows for kind in KINDS}
-    configs, left_out = dict[str, list[Row]](), Counter[str]()
+    configs: dict[str, list[Row]] = {}
+    left_out = Counter[str]()
     for given in sorted(read_rows(path), key=lambda row: row.id):
         if given.variant == MIRRORED:
             left_out["mirrored ones, which only the probe uses"] += 1
@@ -24,7 +25,8 @@ def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, 
             left_out["for rows outside this release" if given.variant else "rows that are not variants"] += 1
             continue
         row, kind = originals.pop(given.id)
-        version, origin = with_sentence(row.version, given.version.sentence), given.provenance
+        version = with_sentence(row.version, given.version.sentence)
+        origin = given.provenance
         if (given.version.labels, given.version.roles) != (row.version.labels, row.version.roles):
             left_out["written for other labels or people"] += 1
         elif any(variant_faults(version, row, kind, rules)) or not {*given.spoken} <= {None, *rules.taxonomy.emotions}:
@@ -36,5 +38,8 @@ def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, 
     if not configs:
         raise InputError(f"{path}: no variant fits this release ({reasons}). Run `probe variants` on its scenes.")
     covered = " and ".join(f"{len(configs.get(kind, ())):,} {kind}" for kind in KINDS)
-    notify(f"Variants of the {plural(len(rows), 'scene')}: {covered}." + f" Left out: {reasons}." * bool(left_out))
+    notice = f"Variants of the {plural(len(rows), 'scene')}: {covered}."
+    if left_out:
+        notice += f" Left out: {reasons}."
+    notify(notice)
     return {kind: configs[kind] for kind in KINDS if kind in configs}

@@ -7,13 +7,13 @@ from chiaroscuro.errors import InputError
 
 
 def rank(version: str) -> tuple[int, ...]:
-    """Of a version such as 1.2.0 or v3. Any other name has no rank."""
+    """The numbers of a version such as 1.2.0 or v3, to sort by. Any other name has none, and sorts first."""
     numbers = re.fullmatch(r"v?(\d+(?:\.\d+)*)", version)
     return tuple(map(int, numbers[1].split("."))) if numbers else ()
 
 
 def highest(versions: Sequence[str]) -> str:
-    """Or the latest, if none has a rank."""
+    """The version with the highest numbers. Among equals, and among names without numbers, it is the latest."""
     return max(reversed(versions), key=rank)
 
 
@@ -22,14 +22,20 @@ def next_version(taken: Sequence[str], wanted: str | None, patch: bool) -> str:
         raise InputError(
             f"'{wanted}' cannot be a version. Use letters and digits with . _ or - between, such as 1.2.0."
         )
-    if wanted or not taken:
-        return wanted or "1.0.0"
+    if wanted:
+        return wanted
+    if not taken:
+        return "1.0.0"
     version = highest(taken)
     while version in taken:
-        if parts := re.fullmatch(r"(v?\d+)\.(\d+)\.(\d+)", version):
-            version = f"{parts[1]}.{parts[2]}.{int(parts[3]) + 1}" if patch else f"{parts[1]}.{int(parts[2]) + 1}.0"
-        elif version[-1].isdigit() and not (patch and "." not in version):
-            version = re.sub(r"\d+$", lambda n: str(int(n[0]) + 1), version)
-        else:
-            version = f"{version}.1"
+        version = _following(version, patch)
     return version
+
+
+def _following(version: str, patch: bool) -> str:
+    if parts := re.fullmatch(r"(v?\d+)\.(\d+)\.(\d+)", version):
+        major, minor, patch_number = parts.groups()
+        return f"{major}.{minor}.{int(patch_number) + 1}" if patch else f"{major}.{int(minor) + 1}.0"
+    if not version[-1].isdigit() or (patch and "." not in version):
+        return f"{version}.1"
+    return re.sub(r"\d+$", lambda number: str(int(number[0]) + 1), version)

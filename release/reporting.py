@@ -1,0 +1,93 @@
+"""What `release` tells the maintainer."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from chiaroscuro.pipeline.review.identity import twins
+from chiaroscuro.pipeline.store import releases, review
+from chiaroscuro.release.card import Audits
+from chiaroscuro.release.contents import Contents
+from chiaroscuro.release.data_files import HUB_SPLITS
+from chiaroscuro.release.result import Released, ReleaseOutcome, key_beside
+from chiaroscuro.taxonomy.records import Row
+
+
+def report(contents: Contents, folder: Path, outcome: ReleaseOutcome, audits: Audits) -> Released:
+    choice = contents.choice
+    changes = contents.changes
+    made = contents.made
+    splits = split_sizes(contents.rows)
+    findings = []
+    for part, audit in audits.items():
+        findings += [f"{part}, {finding.code}: {finding.message}" for finding in audit.findings]
+    return Released(
+        version=contents.version,
+        folder=folder,
+        outcome=outcome,
+        scenes=len(contents.rows),
+        labels=made.labels,
+        splits=splits,
+        emotions=_emotions(contents),
+        split_emotions={split: _emotions(contents, split) for split in splits},
+        left_out=choice.left_out,
+        wanted_next=choice.wanted_next,
+        size_with_all=choice.size_with_all,
+        previous=changes.previous,
+        added=len(changes.added),
+        removed=len(changes.removed),
+        changed=len(changes.changed),
+        changes=changes,
+        key=key_beside(folder) if made.hides_test_labels else None,
+        hard=len(made.hard) if made.hard_scores else None,
+        findings=findings,
+        warnings=list(_warnings(contents)),
+    )
+
+
+def split_sizes(rows: Sequence[Row]) -> dict[str, int]:
+    counts = Counter(row.split for row in rows)
+    return {split: counts[split] for split in HUB_SPLITS if counts[split]}
+
+
+def _emotions(contents: Contents, split: str | None = None) -> dict[str, int]:
+    """How often each emotion occurs in a split, or in the whole release."""
+    counts = Counter[str]()
+    for row in contents.rows:
+        if split is None or row.split == split:
+            counts.update(row.version.labels or ())
+    return {name: counts[name] for name in contents.project.taxonomy.emotions}
+
+
+def _warnings(contents: Contents) -> Iterator[str]:
+    store = contents.project.store
+    made = contents.made
+    yield from contents.choice.warnings
+    yield from twins(store)
+
+    previous = contents.changes.previous
+    follows_format_1 = previous and not releases.made(store, previous)
+    moved = review.moved_columns(store)
+    if follows_format_1 and moved:
+        yield f"{moved} Tell those who read these columns in {previous}."
+
+    yield from _gaps_in_splits(contents)
+    if made.hard_scores and not made.hard:
+        yield "No scene is hard, so there is no `hard` config."
+    if "no headroom" in made.hard_scores:
+        yield "There is no headroom: the best model is level with the annotators. The card says so."
+
+    wanted = ["contact"]
+    if made.labels == "gold":
+        wanted += ["annotators", "guidelines", "pay"]
+    if blank := [f"release.{key}" for key in wanted if not getattr(contents.project.config.release, key)]:
+        yield f"The card shows what is left unstated. Set {', '.join(blank)} in chiaroscuro.yaml."
+
+
+def _gaps_in_splits(contents: Contents) -> Iterator[str]:
+    """A warning for each split that is large enough for every emotion, and lacks one."""
+    overall = _emotions(contents)
+    for split, size in split_sizes(contents.rows).items():
+        lacking = [name for name, count in _emotions(contents, split).items() if overall[name] and not count]
+        if lacking and size >= 2 * len(overall):
+            yield f"The {split} split has no scene for {', '.join(lacking)}. Building more scenes adds some."
