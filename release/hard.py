@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.benchmark.predictions import System, files_in, read_predictions
+from chiaroscuro.evaluation.benchmark.predictions import Predictions, files_in, read_predictions
 from chiaroscuro.evaluation.benchmark.scoring import annotator_scores, f1_of
 from chiaroscuro.evaluation.report.sections import Table
 from chiaroscuro.pipeline.support.console import plural
@@ -36,12 +36,12 @@ def _all_agreed(row: Row) -> bool:
     return len(row.annotations) > 1 and all(labels == row.version.gold for labels in row.annotations.values())
 
 
-def _most_failed(row: Row, systems: Sequence[System]) -> bool:
+def _most_failed(row: Row, systems: Sequence[Predictions]) -> bool:
     failures = [system for system in systems if _failed(system, row)]
     return len(failures) > len(systems) / 2
 
 
-def _failed(system: System, row: Row) -> bool:
+def _failed(system: Predictions, row: Row) -> bool:
     """A prediction that is missing or could not be read is no failure."""
     predicted = system.labels.get(row.id)
     if not predicted or None in predicted:
@@ -49,7 +49,7 @@ def _failed(system: System, row: Row) -> bool:
     return predicted != row.version.gold
 
 
-def _account(rows: Sequence[Row], systems: Sequence[System], taxonomy: Taxonomy, version: str) -> str:
+def _account(rows: Sequence[Row], systems: Sequence[Predictions], taxonomy: Taxonomy, version: str) -> str:
     shared = [row for row in rows if all(system.labels.get(row.id) for system in systems)]
     if not shared:
         raise InputError(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -21,7 +21,7 @@ class Value(Generic[T]):
     """One value, kept as JSON under its key."""
 
     key: str
-    kind: object
+    kind: Any
     default: Callable[[], T]
 
     def get(self, store: Store) -> T:
