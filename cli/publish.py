@@ -76,10 +76,12 @@ def _enter_log(release: Path, folder: Path | None) -> None:
 
 
 def _print_outcome(result: "Published", dry_run: bool) -> None:
+    from chiaroscuro.release.result import PublishOutcome
+
     where = f"{result.url} ({'private' if result.private else 'public'})"
-    if result.outcome == "already_there":
+    if result.outcome == PublishOutcome.ALREADY_THERE:
         say(f"Version {result.tag} is at {where} already.")
-    elif result.outcome == "card_updated":
+    elif result.outcome == PublishOutcome.CARD_UPDATED:
         say(f"The card at {result.url} has the new leaderboard. The data is still version {result.tag}.")
     elif dry_run:
         say(f"The checksums hold. These would go to {where} as version {result.tag}:")

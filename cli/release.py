@@ -43,7 +43,7 @@ def release(
 ) -> None:
     """Write a balanced, reproducible dataset folder that the Hub and `datasets` can load."""
     from chiaroscuro.flows.launch import run_release
-    from chiaroscuro.release.result import Order
+    from chiaroscuro.release.result import Order, ReleaseOutcome
 
     settings = {
         "size": size,
@@ -60,7 +60,7 @@ def release(
     if json:
         emit(result)
         return
-    if result.outcome == "unchanged":
+    if result.outcome == ReleaseOutcome.UNCHANGED:
         say(f"Nothing has changed since {result.version}, so there is no new version. It is in {result.folder}.")
         return
     _print_size(result, dry_run)

@@ -17,7 +17,7 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     """Show the balance, the yield and what has been spent."""
     from chiaroscuro.pipeline.operations.status import groups, status
     from chiaroscuro.pipeline.project import Project
-    from chiaroscuro.pipeline.review.identity import twins
+    from chiaroscuro.pipeline.review.identity import same_person_warnings
     from chiaroscuro.pipeline.store import releases, runs
 
     project = Project.open(folder)
@@ -33,7 +33,7 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
         emit(state.model_dump() | totals | history)
         return
     _print_progress(state)
-    for warning in twins(project.store):
+    for warning in same_person_warnings(project.store):
         say(warning, "yellow")
     if state.usage:
         _print_usage(state)

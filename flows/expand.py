@@ -1,5 +1,6 @@
 """The recipe of an expansion: one step of growth, then review, release and publishing as far as they are due."""
 
+from chiaroscuro.release.result import ReleaseOutcome
 from pathlib import Path
 
 from chiaroscuro.errors import InputError, Stopped
@@ -97,7 +98,7 @@ def _release_if_due(runner: Runner, project: Project) -> Released | None:
     if not every or labelled - remembered.LABELLED_AT_RELEASE.get(store) < every:
         return None
     released = releasing.release(runner, project, Order(needs_change=True))
-    if released.outcome == "unchanged":
+    if released.outcome == ReleaseOutcome.UNCHANGED:
         return None
     text = f"Released version {released.version} with {plural(released.scenes, 'scene')} in {released.folder}."
     notify(text)

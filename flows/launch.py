@@ -68,7 +68,7 @@ def run_release(folder: Path, options: dict[str, Any], order: "Order", direct: b
 
 
 def run_publish(order: "Publishing", direct: bool) -> "Published":
-    from chiaroscuro.release.hub import check, publish
+    from chiaroscuro.release.publishing import check, publish
 
     if direct or order.dry_run or order.leaderboard:
         return publish(order)

@@ -3,7 +3,7 @@
 from chiaroscuro.evaluation.report.sections import Table
 from chiaroscuro.flows.runner import Runner
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.release import hub
+from chiaroscuro.release import publishing
 from chiaroscuro.release.result import Order, Published, Publishing, Released
 
 
@@ -24,6 +24,6 @@ def release(runner: Runner, project: Project, order: Order) -> Released:
 
 
 def publish(runner: Runner, order: Publishing) -> Published:
-    result = runner.run(hub.publish, order)
+    result = runner.run(publishing.publish, order)
     runner.report("chiaroscuro-publish", lambda: f"Version {result.tag} at {result.url}: {result.outcome}.")
     return result

@@ -25,7 +25,7 @@ from chiaroscuro.pipeline.operations.export import export
 from chiaroscuro.pipeline.review.exporting import export_review
 from chiaroscuro.pipeline.store import runs
 from chiaroscuro.pipeline.support.console import console, listener
-from chiaroscuro.release import hub
+from chiaroscuro.release import publishing
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -48,7 +48,7 @@ shard_task = task(name="shard", **_ONCE)(write_shard)
 export_task = task(name="export", **_ONCE)(export)
 review_task = task(name="review", **_ONCE)(export_review)
 release_task = task(name="release", **_ONCE)(releasing.make)
-publish_task = task(name="publish", **_AGAIN)(hub.publish)
+publish_task = task(name="publish", **_AGAIN)(publishing.publish)
 _TASKS: dict[Any, Any] = {
     step.fn: step for step in (select_task, generate_task, export_task, review_task, release_task, publish_task)
 }

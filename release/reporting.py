@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from chiaroscuro.pipeline.review.identity import twins
+from chiaroscuro.pipeline.review.identity import same_person_warnings
 from chiaroscuro.pipeline.store import releases, review
 from chiaroscuro.release.card import Audits
 from chiaroscuro.release.contents import Contents
@@ -63,7 +63,7 @@ def _warnings(contents: Contents) -> Iterator[str]:
     store = contents.project.store
     made = contents.made
     yield from contents.choice.warnings
-    yield from twins(store)
+    yield from same_person_warnings(store)
 
     previous = contents.changes.previous
     follows_format_1 = previous and not releases.made(store, previous)

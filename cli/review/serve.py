@@ -37,7 +37,7 @@ def serve(
     project = Project.open(folder, review=team_flags(annotators, per_item, both_versions))
     with web.listen(port) as listener:
         server = web.ReviewServer(project)
-        for warning in filter(None, (*identity.twins(project.store), shortage(project))):
+        for warning in filter(None, (*identity.same_person_warnings(project.store), shortage(project))):
             notify(warning)
         local_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         address = (public_url or local_url).rstrip("/") + "/"

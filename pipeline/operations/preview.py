@@ -1,5 +1,6 @@
 """Write a few scenes to look at. They take no post and no place in the quotas."""
 
+from chiaroscuro.pipeline.plan.balance import first_seed
 from collections import Counter
 
 from chiaroscuro.errors import Stopped
@@ -23,8 +24,7 @@ def trial_attempts(project: Project, count: int) -> list[Attempt]:
     ensure_posts(project)
     store = project.store
     taxonomy = project.taxonomy
-    first_seed = remembered.FIRST_SEED.get(store)
-    seed = project.seed if first_seed is None else first_seed
+    seed = first_seed(project)
     shares = emotion_shares(taxonomy, project.config.weights)
     accepted = scenes.factors(store, taxonomy, posts.uses_samples(store))
     target = len(accepted) + count

@@ -53,13 +53,14 @@ def drop(project: Project, ids: Sequence[str], reason: str, with_post: bool) -> 
         dropped_before = [id for id in scene_ids if scenes.standing_of(store, id).state == SceneState.DROPPED]
         erased_before = [id for id in post_ids if posts.is_taken_down(store, id)]
         erased_texts = _texts_of(store, post_ids)
+        traces = [erasure.traces_of(store, post_id) for post_id in post_ids]
         with store.transaction():
-            for post_id in post_ids:
-                erasure.erase(store, post_id, reason)
+            for of_post in traces:
+                erasure.erase(store, of_post, reason)
             for scene_id in scene_ids:
                 decisions.set_dropped(store, scene_id, True, reason)
         refresh_export(project)
-        files = _clear_up(project, post_ids, reason, erased_texts) if post_ids else []
+        files = _clear_up(project, traces, reason, erased_texts) if post_ids else []
     return Dropped(
         scenes=scene_ids,
         posts=post_ids,
@@ -96,10 +97,10 @@ def _texts_of(store: Store, post_ids: Sequence[str]) -> list[str]:
     return texts
 
 
-def _clear_up(project: Project, post_ids: Sequence[str], reason: str, texts: Iterable[str]) -> list[Path]:
+def _clear_up(project: Project, traces: Sequence[erasure.Traces], reason: str, texts: Iterable[str]) -> list[Path]:
     """Erase the copies that are ours alone, and list the files that only the user can decide about."""
-    for post in post_ids:
-        erasure.erase_from_backups(project.folder / STORE_NAME, post, reason)
+    for of_post in traces:
+        erasure.erase_from_backups(project.folder / STORE_NAME, of_post, reason)
     erasure.purge(project.store)
     for folder in list(project.folder.rglob(f"{UNFINISHED_RELEASE}*/")):
         shutil.rmtree(folder)

@@ -182,7 +182,7 @@ def _warnings(
         warnings.append("Those held back failed the check items. `review void ID --undo` lets their answers count.")
     if rule_of(project) != standing.gold_rule(project.store):
         warnings.append("The rule for gold in chiaroscuro.yaml takes effect with the next `review export`.")
-    warnings += identity.twins(project.store)
+    warnings += identity.same_person_warnings(project.store)
     if too_few_people := shortage(project):
         warnings.append(too_few_people)
     return warnings

@@ -35,7 +35,7 @@ def export_review(project: Project, folder: Path | None = None, adjudication: bo
     _assign_and_tell_of_moves(project)
     written = _write(project, folder, adjudication)
 
-    warnings = [*identity.twins(project.store), shortage(project)]
+    warnings = [*identity.same_person_warnings(project.store), shortage(project)]
     for path in sorted(folder.glob("[!.~]*")):
         if path.suffix in _SUFFIXES and path not in written:
             warnings.append(_warning_if_stale(project, path))

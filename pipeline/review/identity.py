@@ -47,7 +47,7 @@ def note_as_different(store: Store, names: Sequence[str]) -> None:
         remembered.DIFFERENT_PEOPLE.set(store, sorted(pairs))
 
 
-def twins(store: Store) -> list[str]:
+def same_person_warnings(store: Store) -> list[str]:
     """Return a warning for each two names that may be one person, who could then make gold alone."""
     voided = decisions.voided(store)
     people = sorted(name for name in review.people(store) if name not in voided and not name.startswith(WORKER))

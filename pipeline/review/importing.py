@@ -73,7 +73,7 @@ class Importer:
             read=self._counts.total(),
             rows=self._counts,
             problems=self._problems,
-            warnings=[*identity.twins(store), *self._warnings],
+            warnings=[*identity.same_person_warnings(store), *self._warnings],
             changes=self._changes,
             notes=self._notes,
             items=review.counts(store),

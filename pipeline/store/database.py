@@ -46,16 +46,8 @@ class Store(sqlite3.Connection):
     def counts(self, query: str, *parameters: object) -> dict[str, int]:
         return {row[0]: row[1] for row in self.execute(query, parameters)}
 
-    def get(self, key: str, default: Any = None) -> Any:
-        stored = self.value("SELECT value FROM meta WHERE key = ?", key)
-        return default if stored is None else json.loads(stored)
 
-    def starting_with(self, prefix: str) -> dict[str, Any]:
-        rows = self.execute("SELECT key, value FROM meta WHERE instr(key, ?) = 1", (prefix,))
-        return {key: json.loads(value) for key, value in rows}
 
-    def set(self, key: str, value: object) -> None:
-        self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
 
     def make_durable(self) -> None:
         """From here on, what is committed survives a power cut. People's answers cannot be bought again."""

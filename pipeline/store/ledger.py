@@ -6,8 +6,6 @@ from chiaroscuro.pipeline.records import Call, Reply
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
-# The batches whose replies have not come in yet.
-OPEN_BATCHES = "open_batches"
 _REPLY = "text, finish, prompt_tokens, cached_tokens, completion_tokens, cost"
 _IS_TAKEN_DOWN = """
     SELECT 1 FROM posts WHERE state = 'dropped' AND id IN (

@@ -9,8 +9,6 @@ from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
-# How many scenes had labels at the last release.
-LABELLED = "labelled_at_release"
 
 
 class Member(NamedTuple):

@@ -139,5 +139,5 @@ CROWD_SECRET = Value[str | None]("crowd_secret", str | None, _nothing)
 LABELLED_AT_RELEASE = Value[int]("labelled_at_release", int, int)
 # The last version that an expansion published.
 PUBLISHED = Value[str | None]("published", str | None, _nothing)
-# When the last scheduled expansion ended, in seconds since 1970.
+# When the last scheduled expansion began, in seconds since 1970.
 EXPANDED_AT = Value[float]("expanded_at", float, float)

@@ -13,7 +13,6 @@ from chiaroscuro.pipeline.store import gold, remembered
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Labels
 
-OWN_SOURCES = "own_sources"
 # The name of an imported set's annotator begins with this.
 IMPORTED = "imported:"
 
