@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -15,6 +15,7 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.support.console import plural, progress
 from chiaroscuro.prompts.loader import Message, Prompt, Variables
+from chiaroscuro.taxonomy.records import Row
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,6 +33,17 @@ def failure_of(reply: Reply) -> str | None:
     if reply.finish in ("failed", "rejected", "filtered"):
         return reply.text or reply.finish
     return None
+
+
+class Subject(NamedTuple):
+    """What a question is about. A takedown of the scene erases the reply too."""
+
+    id: str
+    scene_id: str | None = None
+
+    @classmethod
+    def of(cls, row: Row) -> "Subject":
+        return cls(row.id, row.scene_id)
 
 
 class Respondent:
@@ -75,7 +87,7 @@ class Respondent:
     async def reply(
         self,
         messages: list[Message],
-        subject: str,
+        subject: Subject,
         stage: str,
         place: str = "",
         *,
@@ -83,9 +95,18 @@ class Respondent:
         temperature: float = 0,
         local_tokens: int = LOCAL_TOKENS,
     ) -> Reply:
-        """Ask the model, from within `each`. `subject` is the row's id, so that a takedown erases the reply too."""
+        """Ask the model, from within `each`."""
         request = Request(
-            self.model, messages, subject, stage, place, temperature, schema, local_tokens, repeats_if_filtered=True
+            self.model,
+            messages,
+            subject.id,
+            stage,
+            place,
+            temperature,
+            schema,
+            local_tokens,
+            repeats_if_filtered=True,
+            scene_id=subject.scene_id,
         )
         reply = await self._client.ask(request)
         if failure := failure_of(reply):
@@ -108,7 +129,7 @@ class Respondent:
         shape: type[Shape],
         schema: Schema,
         messages: list[Message],
-        subject: str,
+        subject: Subject,
         stage: str,
         place: str = "",
         temperature: float = 0,

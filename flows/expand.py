@@ -1,6 +1,5 @@
 """The recipe of an expansion: one step of growth, then review, release and publishing as far as they are due."""
 
-from chiaroscuro.release.result import ReleaseOutcome
 from pathlib import Path
 
 from chiaroscuro.errors import InputError, Stopped
@@ -15,7 +14,7 @@ from chiaroscuro.pipeline.records import ItemState
 from chiaroscuro.pipeline.review.exporting import export_review
 from chiaroscuro.pipeline.store import releases, remembered, review, scenes
 from chiaroscuro.pipeline.support.console import console, notify, plural
-from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Published, Publishing, Released
+from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Published, Publishing, Released, ReleaseOutcome
 from chiaroscuro.taxonomy.records import Record
 
 # How long a run that nobody watches waits for an endpoint that is down.

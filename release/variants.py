@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.probes.retelling import KINDS, MIRRORED, as_variant, variant_faults, with_sentence
+from chiaroscuro.evaluation.probes.retelling import (
+    KINDS,
+    MIRRORED,
+    as_variant,
+    variant_faults,
+    variant_id,
+    with_sentence,
+)
 from chiaroscuro.pipeline.files.flat import read_rows
 from chiaroscuro.pipeline.support.console import notify, plural
 from chiaroscuro.taxonomy.records import Row
@@ -14,7 +21,7 @@ from chiaroscuro.validators.rules import Rules
 
 def variant_configs(path: Path, rows: Sequence[Row], rules: Rules) -> dict[str, list[Row]]:
     """Each variant takes its row's split and labels. The file may have been edited, so all are checked again."""
-    originals = {f"{row.id}-{kind}": (row, kind) for row in rows for kind in KINDS}
+    originals = {variant_id(row.id, kind): (row, kind) for row in rows for kind in KINDS}
     configs: dict[str, list[Row]] = {}
     left_out = Counter[str]()
     for given in sorted(read_rows(path), key=lambda row: row.id):

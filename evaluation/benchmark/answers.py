@@ -12,22 +12,27 @@ _LEAD = re.compile(r"^\W*(?:(?:is|feels|option|answer|letter|choice)\b\W*)*", re
 def read_choices(reply: str, options: Sequence[Mapping[str, str]]) -> list[str | None]:
     """The emotion chosen for each person, or None where the reply is silent or says two things."""
     text = _DECORATION.sub(" ", re.sub(r"(?s)^.*</think>", "", reply))
-    parts = (_HEADING if _HEADING.search(text) else _BARE_HEADING).split(text)
-    said = list(zip(map(str.upper, parts[1::2]), parts[2::2], strict=True)) or [("A", text)] * (len(options) == 1)
+    heading = _HEADING if _HEADING.search(text) else _BARE_HEADING
+    parts = heading.split(text)
+    said = list(zip(map(str.upper, parts[1::2]), parts[2::2], strict=True))
+    if not said and len(options) == 1:
+        said = [("A", text)]
+
     choices = []
-    for side, own in zip("AB", options, strict=False):
-        found = [choice for heading, words in said if heading == side and (choice := _choice(words, own))]
+    for side, offered in zip("AB", options, strict=False):
+        readings = [_choice(words, offered) for about, words in said if about == side]
         # A model that thinks aloud ends with its answer.
-        choices.append(found[-1] if found else None)
+        choices.append(next(filter(None, reversed(readings)), None))
     return choices
 
 
 def _choice(words: str, options: Mapping[str, str]) -> str | None:
     lines = [line for line in words.splitlines() if re.search(r"\w", line)] or [""]
+    line = lines[0]
+    if line.rstrip().endswith(":"):
+        line = " ".join(lines[:2])
     # What stands before a colon is the person's role, unless it is the letter itself.
-    line = re.sub(
-        r"^(?!\W*\w\W*:)[^:]{0,80}:", "", lines[0] + (" " + "".join(lines[1:2])) * lines[0].rstrip().endswith(":")
-    )
+    line = re.sub(r"^(?!\W*\w\W*:)[^:]{0,80}:", "", line)
     line = _LEAD.sub("", line)
     named = {name for name in options.values() if re.search(rf"\b{re.escape(name.replace('_', ' '))}\b", line, re.I)}
     letter = re.match(r"([A-Z])\b(?! [a-z]+ [a-z])|([a-z])(?=\s*(?:[).,:(-]|$))", line)

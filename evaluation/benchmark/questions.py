@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from chiaroscuro.evaluation.asking import Respondent, failure_of
+from chiaroscuro.evaluation.asking import Respondent, Subject, failure_of
 from chiaroscuro.evaluation.benchmark.answers import read_choices
 from chiaroscuro.evaluation.letters import Options, lettered
 from chiaroscuro.evaluation.people import roles_of
@@ -77,7 +77,9 @@ def answer_all(respondent: Respondent, asked: Sequence[Question], with_unanswere
     """Put the questions to a model. Those on which the endpoint failed are left out, unless `with_unanswered`."""
 
     async def answer(question: Question) -> Response:
-        reply = await respondent.reply([user(question.text)], question.row.id, "eval", local_tokens=_ANSWER_TOKENS)
+        reply = await respondent.reply(
+            [user(question.text)], Subject.of(question.row), "eval", local_tokens=_ANSWER_TOKENS
+        )
         choices = read_choices("" if reply.finish == "refused" else reply.text, question.options)
         if failure := failure_of(reply):
             respondent.unusable["unanswered"] += 1

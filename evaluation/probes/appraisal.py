@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from chiaroscuro.evaluation.asking import Respondent
+from chiaroscuro.evaluation.asking import Respondent, Subject
 from chiaroscuro.evaluation.people import Person
 from chiaroscuro.evaluation.probes import contrasts, decoding, structure
 from chiaroscuro.evaluation.probes.dimensions import DimensionSet
@@ -39,13 +39,14 @@ def rate(
         return [opening, user(prompt.render(part, text=quoted(person.text), role=person.role))]
 
     async def rate_person(person: Person) -> Rated:
+        subject = Subject(person.row_id, person.scene_id)
         values: tuple[float, ...] = ()
         for asked in sets_to_ask:
             rating = messages("rate", person, asked)
-            reply = await respondent.record(RatingsReply, asked.schema_of_ratings(), rating, person.row_id, "appraisal")
+            reply = await respondent.record(RatingsReply, asked.schema_of_ratings(), rating, subject, "appraisal")
             values += values_of(reply, asked)
         stating = messages("stated", person, dimensions)
-        stated = await respondent.record(_Stated, stated_schema, stating, person.row_id, "appraisal")
+        stated = await respondent.record(_Stated, stated_schema, stating, subject, "appraisal")
         known = stated.dimension if stated.dimension in dimensions.names else None
         return Rated(person.id, person.row_id, person.scene_id, person.role, person.emotion, known, values)
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, RootModel
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.asking import Respondent
+from chiaroscuro.evaluation.asking import Respondent, Subject
 from chiaroscuro.evaluation.people import Person
 from chiaroscuro.evaluation.probes.dimensions import DimensionSet
 from chiaroscuro.evaluation.probes.ratings import RatingsReply, values_of
@@ -90,7 +90,7 @@ class Chains:
             person, view = case
             messages = self._messages("reason", person, view)
             reply = await self._respondent.record(
-                RootModel[dict[str, str]], schema, messages, person.row_id, "reasoning"
+                RootModel[dict[str, str]], schema, messages, _subject(person), "reasoning"
             )
             if any(step not in reply.root for step in steps):
                 raise BadReply("bad_json", "A step of the reasoning is missing.")
@@ -134,7 +134,7 @@ class Chains:
         else:
             schema = object_schema("emotion", emotion=emotion)
         messages = self._messages("label", person, view, reasoning, ratings)
-        reply = await self._respondent.record(_Emotion, schema, messages, person.row_id, "reasoning")
+        reply = await self._respondent.record(_Emotion, schema, messages, _subject(person), "reasoning")
         return Chain(person, view, reasoning, ratings, column_name(reply.emotion), tuple(map(column_name, reply.also)))
 
     async def _rate(
@@ -143,7 +143,7 @@ class Chains:
         schema = self._dimensions.schema_of_ratings()
         messages = self._messages("rate", person, view, reasoning)
         reply = await self._respondent.record(
-            RatingsReply, schema, messages, person.row_id, "reasoning", place, temperature
+            RatingsReply, schema, messages, _subject(person), "reasoning", place, temperature
         )
         return values_of(reply, self._dimensions)
 
@@ -195,3 +195,7 @@ def write_chains(path: Path, chains: Sequence[Chain], dimensions: DimensionSet) 
         for chain in chains
     )
     write_table(path, ("id", "view", "label", "reasoning", "ratings", "emotion", "also"), records)
+
+
+def _subject(person: Person) -> Subject:
+    return Subject(person.row_id, person.scene_id)

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from sklearn.cluster import AgglomerativeClustering
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.asking import Respondent
+from chiaroscuro.evaluation.asking import Respondent, Subject
 from chiaroscuro.evaluation.benchmark.questions import Question, answer_all
 from chiaroscuro.evaluation.probes.embedding import Embed
 from chiaroscuro.evaluation.probes.result import Part, Probed, too_few
@@ -44,7 +44,9 @@ def indicators(respondent: Respondent, emotions: Sequence[str], samples: int) ->
     async def list_signs(job: tuple[str, int]) -> list[str]:
         emotion, number = job
         messages = [user(prompt.render("user", emotion=emotion.replace("_", " "), count=SIGNS_A_CALL))]
-        reply = await respondent.record(_Signs, schema, messages, emotion, "indicators", str(number), temperature=1.0)
+        reply = await respondent.record(
+            _Signs, schema, messages, Subject(emotion), "indicators", str(number), temperature=1.0
+        )
         return reply.signs
 
     jobs = [(emotion, number) for emotion in emotions for number in range(samples)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from chiaroscuro.evaluation.asking import Respondent
+from chiaroscuro.evaluation.asking import Respondent, Subject
 from chiaroscuro.evaluation.people import roles_of
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.calls.request import BadReply, object_schema, parse_json
@@ -94,7 +94,13 @@ class _Reteller:
         messages = opening
         for number in range(self._project.config.max_repairs + 1):
             reply = await self._writer.reply(
-                messages, row.id, "variant", f"{brief.kind}/{number}", schema=_SCHEMA, temperature=0.7, local_tokens=160
+                messages,
+                Subject.of(row),
+                "variant",
+                f"{brief.kind}/{number}",
+                schema=_SCHEMA,
+                temperature=0.7,
+                local_tokens=160,
             )
             try:
                 version = with_sentence(row.version, parse_json(reply, _Variant).sentence)

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 from pydantic import RootModel
 
-from chiaroscuro.evaluation.asking import Respondent
+from chiaroscuro.evaluation.asking import Respondent, Subject
 from chiaroscuro.evaluation.benchmark.questions import Question, Response, answer_all, open_ended, questions
 from chiaroscuro.evaluation.probes.embedding import Embed
 from chiaroscuro.evaluation.probes.result import Part, Probed, too_few
@@ -119,7 +119,7 @@ def _open_answers(
         keys = ["agent_a", "agent_b"][: len(question.options)]
         schema = object_schema("feelings", **{key: {"type": "string"} for key in keys})
         reply = await respondent.record(
-            RootModel[dict[str, str]], schema, [user(question.text)], question.row.id, "open"
+            RootModel[dict[str, str]], schema, [user(question.text)], Subject.of(question.row), "open"
         )
         return [reply.root.get(key, "") for key in keys]
 

@@ -15,7 +15,6 @@ from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import notify
 
 Body = dict[str, Any]
-LONGEST = "longest:"
 _ONE_LIMIT = "one_limit"
 
 

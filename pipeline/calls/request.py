@@ -40,6 +40,8 @@ class Request:
     local_tokens: int | None = None
     # An attempt that was filtered has ended, and must replay so. A question that was filtered is still open.
     repeats_if_filtered: bool = False
+    # The scene that the subject is a version or a retelling of. An attempt needs none: it has its scene's id.
+    scene_id: str | None = None
 
     @property
     def token_limit(self) -> int:
@@ -67,7 +69,14 @@ class Request:
     def answered(self, reply: Reply) -> Call:
         """Return the ledger's entry for this reply to the request."""
         key = ledger_key(self.key, self.token_limit, reply, secrets.token_hex(6))
-        return Call(key=key, subject=self.subject, stage=self.stage, model=self.model.public_name, reply=reply)
+        return Call(
+            key=key,
+            subject=self.subject,
+            stage=self.stage,
+            model=self.model.public_name,
+            reply=reply,
+            scene_id=self.scene_id,
+        )
 
     @cached_property
     def prompt_bytes(self) -> int:

@@ -1,6 +1,5 @@
 """Write a few scenes to look at. They take no post and no place in the quotas."""
 
-from chiaroscuro.pipeline.plan.balance import first_seed
 from collections import Counter
 
 from chiaroscuro.errors import Stopped
@@ -8,7 +7,7 @@ from chiaroscuro.pipeline.calls.client import Client
 from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.operations.building import check_model
-from chiaroscuro.pipeline.plan.balance import counted, remember_tried, slots_for
+from chiaroscuro.pipeline.plan.balance import counted, first_seed, remember_tried, slots_for
 from chiaroscuro.pipeline.plan.names import name_pairs
 from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs

@@ -141,6 +141,7 @@ class _Corrector:
             model=self.model,
             messages=[system(self._prompt.render("system")), user(brief)],
             subject=row.id,
+            scene_id=row.scene_id,
             stage="correct",
             place=str(turn),
             temperature=0.4,

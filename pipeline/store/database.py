@@ -1,6 +1,5 @@
 """A connection to the store, and what its errors mean to a user."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,9 +44,6 @@ class Store(sqlite3.Connection):
 
     def counts(self, query: str, *parameters: object) -> dict[str, int]:
         return {row[0]: row[1] for row in self.execute(query, parameters)}
-
-
-
 
     def make_durable(self) -> None:
         """From here on, what is committed survives a power cut. People's answers cannot be bought again."""

@@ -10,7 +10,6 @@ from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
 
-
 class Member(NamedTuple):
     """A scene as it was released."""
 
