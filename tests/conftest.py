@@ -1,4 +1,7 @@
+import json
 import os
+import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,7 +10,8 @@ from hypothesis import HealthCheck, settings
 from encoders import word_vectors
 from endpoint import Endpoint
 from hub import Hub
-from support import Workspace, read_csv
+from simulated_replies import synthetic_rows
+from support import FIXTURES, Workspace, read_csv, write_jsonl
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -66,3 +70,29 @@ def sheets(space):
         )
         for file in files
     }
+
+
+@pytest.fixture
+def format_1(space):
+    """Unpack the project that commit 826f9bc stored, and return what that commit said about it."""
+    shutil.unpack_archive(FIXTURES / "format_1.zip", space.folder)
+    return json.loads((space.folder / "expected.json").read_text())
+
+
+@pytest.fixture
+def format_2(space):
+    """Unpack the project that commit 58ebce3 stored, and return what that commit said about it."""
+    shutil.unpack_archive(FIXTURES / "format_2.zip", space.folder)
+    return json.loads((space.folder / "expected.json").read_text())
+
+
+@pytest.fixture
+def imported(space):
+    rng = random.Random(0)
+    rows = [synthetic_rows(number, rng)[0] for number in range(4)]
+    for row in rows:
+        row |= {f"human_gold_{side}": row[f"generation_emotion_{side}"] for side in "ab"}
+    rows[0]["sentence"] = rows[0]["sentence"][:-1] + " happily."
+    rows[1]["agent_a_role"] += " with a"
+    space.run("import", write_jsonl(space.folder / "old.jsonl", rows))
+    return rows

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import datasets
 import pyarrow.parquet
 
 from support import read_csv, read_jsonl
@@ -62,3 +63,11 @@ def assert_same_release(new, old):
         assert new["files"]["manifest.json"][field] == old["files"]["manifest.json"][field]
     advice = ("findings", "warnings")
     assert_holds(new["summary"], {name: value for name, value in old["summary"].items() if name not in advice})
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def load(folder, config="default"):
+    return datasets.load_dataset(str(folder), config, cache_dir=f"{folder}-cache")

@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+import random
 import subprocess
 import sys
 import time
@@ -15,9 +16,10 @@ import yaml
 
 from chiaroscuro.cli.main import main
 
-from simulated_replies import synthetic_post
+from simulated_replies import synthetic_post, synthetic_rows
 
 COMMAND = str(Path(sys.executable).with_name("chiaroscuro"))
+REPOSITORY = Path(__file__).parent.parent
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
@@ -152,3 +154,17 @@ def release(space, *flags, expect=0):
 
 def rows_in(folder):
     return json.loads((Path(folder) / "chiaro_format.json").read_text())
+
+
+def found_ids(space, *flags):
+    return space.run("find", "--ids", *flags).out.split()
+
+
+def published_scenes(count):
+    rng = random.Random(5)
+    rows = [synthetic_rows(number, rng)[0] | {"split": "test"} for number in range(count)]
+    for row in rows:
+        for side in "ab":
+            label = row[f"generation_emotion_{side}"]
+            row |= {f"human_gold_{side}": label} | {f"annotator_{n}_{side.upper()}": label for n in (1, 2)}
+    return rows

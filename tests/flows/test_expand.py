@@ -1,0 +1,112 @@
+"""`expand` and `schedule` grow a project step by step."""
+
+import json
+import signal
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
+import psutil
+
+from balance import assert_balanced
+from habits import error
+from support import annotate, read_csv, start, wait_until
+
+
+def configure(space, **expand):
+    (space.folder / "inbox").mkdir(exist_ok=True)
+    space.configure(model="simulated", base_url=space.endpoint.url, sources=["../inbox"], expand=expand)
+
+
+def deliver(space, count, first):
+    space.posts(count, first).rename(space.folder / f"inbox/{first}.jsonl")
+
+
+def test_an_expansion_grows_by_a_step_exports_review_items_and_releases_when_due(space):
+    configure(space, step=10, target=25, release_every=15)
+    deliver(space, 12, 0)
+    first = space.run("expand", "--direct", "--json").json
+    assert (first["build"]["scenes"], first["released"]) == (10, None)
+    assert len(read_csv(first["review_files"][0])) == 10
+    assert "Out of posts" in space.run("expand", "--direct", expect=3).err
+    deliver(space, 30, 100)
+    assert "cap of 3 calls" in space.run("expand", "--direct", "--max-calls", 3, expect=3).err
+    assert space.run("expand", "--direct", "--json").json["build"]["scenes"] == 22
+    annotate(space)
+    last = space.run("expand", "--direct", "--json").json
+    assert (last["build"]["scenes"], last["released"]["scenes"]) == (25, 22)
+    assert space.run("expand", "--direct", "--json").json["released"] is None
+    assert_balanced(space.rows(), 25)
+
+
+def test_a_schedule_on_a_real_prefect_server_grows_the_project_twice(space):
+    configure(space, step=7, target=14)
+    deliver(space, 20, 0)
+    assert "Not a schedule" in space.run("schedule", "--cron", "every day", expect=2).err
+    with start("schedule", "-p", space.project, "--cron", "* * * * * */10") as scheduler:
+        try:
+            for size in (7, 14):
+                wait_until(
+                    lambda size=size: scheduler.poll() is not None or space.status()["scenes"] >= size, 240, pause=0.5
+                )
+                assert_balanced(space.rows(), size)
+        finally:
+            children = psutil.Process(scheduler.pid).children(recursive=True)
+            scheduler.send_signal(signal.SIGINT)
+            err = scheduler.communicate(timeout=90)[1]
+    assert "Traceback" not in err
+    assert not psutil.wait_procs(children, 30)[1]
+    assert [run["did"]["scenes added"] for run in space.run("log", "--json").lines if run["calls"]] == [7, 7]
+
+
+def test_a_step_and_a_target_hold_after_a_larger_build_was_stopped(space):
+    configure(space)
+    deliver(space, 80, 0)
+    built = space.run(
+        "build", "--scenes", 50, "--max-calls", 10, "--concurrency", 1, "--direct", "--json", expect=3
+    ).json
+    steps = [space.run("expand", "--step", 5, "--target", 10, "--direct", "--json").json["build"] for _ in range(4)]
+    assert built["scenes"] > 0 and max(one["new_scenes"] for one in steps) <= 5
+    assert (steps[-1]["scenes"], steps[-1]["target"], steps[-1]["calls"]) == (10, 10, 0)
+    (space.folder / "inbox/0.jsonl").unlink()
+    assert space.run("expand", "--target", 12, "--direct", "--json").json["build"]["scenes"] == 12
+    assert space.run("expand", "--target", 4, "--direct", "--json").json["build"]["scenes"] == 12
+
+
+def test_hooks_hear_of_stops_releases_and_waiting_items_and_no_release_is_empty(space):
+    heard = []
+
+    class Webhook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_error(500)
+
+    with HTTPServer(("127.0.0.1", 0), Webhook) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        hooks = {"command": "tee -a 'my events'", "webhook": f"http://127.0.0.1:{server.server_port}/secret"}
+        configure(space, step=10, target=20, release_every=5, notify=hooks)
+        deliver(space, 30, 0)
+        assert "webhook failed (HTTPError 500)" in space.run("expand", "--direct").err
+        annotate(space)
+        space.run("release", "--direct")
+        space.run("expand", "--direct", "--max-calls", 2, expect=3)
+        assert space.run("expand", "--direct", "--json").json["released"] is None
+        annotate(space)
+        space.run("expand", "--direct")
+        server.shutdown()
+    assert [one["event"] for one in heard] == ["waiting", "stopped", "waiting", "released"]
+    assert (heard[0]["waiting"], heard[3]["version"]) == (10, "1.1.0") and "cap of 2 calls" in heard[1]["text"]
+    assert (space.project / "my events").read_text() == "".join(map(json.dumps, heard))
+    assert "secret" not in space.run("log", "--json").out
+    assert "Releases: 1.0.0, 1.1.0." in (text := space.run("status").out) and "released 1.1.0" in text
+
+
+def test_an_unattended_run_outlasts_an_outage_that_stops_a_build(space, monkeypatch):
+    configure(space, step=2, target=2)
+    deliver(space, 9, 0)
+    # Each request that fails moves the endpoint's clock on by a minute.
+    clock = SimpleNamespace(monotonic=lambda: 1 + 60 * len(space.endpoint.requests))
+    monkeypatch.setattr("chiaroscuro.pipeline.calls.endpoint.time", clock)
+    space.endpoint.script = lambda _: error(503, "Down") if len(space.endpoint.requests) < 6 else None
+    assert "No answer" in space.run("build", "--scenes", 2, "--concurrency", 1, "--direct", expect=3).err
+    assert space.run("expand", "--concurrency", 1, "--direct", "--json").json["build"]["scenes"] == 2

@@ -1,0 +1,24 @@
+"""The log of runs."""
+
+from support import annotate
+
+
+def test_the_log_has_each_run_that_changes_or_spends_and_no_other(space):
+    space.configure(price={"input": 1, "output": 2})
+    stopped = space.build(10, "--max-calls", 12, expect=3).json
+    space.build(10)
+    annotate(space)
+    scene = space.rows()[0]
+    space.run("edit", scene["id"], "--sentence", "A private sentence", "--reason", "why", expect=2)
+    space.run("drop", scene["scene_id"])
+    for looking in (["status"], ["audit"], ["find"], ["release", "--dry-run"], ["build", *space.model, "--estimate"]):
+        space.run(*looking)
+    runs = space.run("log", "--json").lines
+    assert [(one["command"], one["exit_code"]) for one in runs] == [
+        ("build", 3), ("build", 0), (("review "
+        "export"), 0), ("review import", 0), ("review import", 0), ("edit", 2), ("drop", 0),
+    ]  # fmt: skip
+    assert all(runs[0][key] == stopped[key] for key in ("calls", "tokens", "cost", "stopped")) and stopped["cost"]
+    assert (runs[3]["did"], runs[6]["did"]) == ({"answers": 10}, {"scenes dropped": 1})
+    assert space.status()["last_run"] == runs[-1] and "private" not in str(runs)
+    assert "build --scenes 10" in space.run("log").out
