@@ -25,6 +25,7 @@ class Variables(NamedTuple):
 
 
 def variables(required: str = "", optional: str = "") -> Variables:
+    """Return the variables that a template must and may use, from names with spaces between them."""
     return Variables(frozenset(required.split()), frozenset(optional.split()))
 
 
@@ -33,17 +34,15 @@ class Prompt:
 
     def __init__(self, name: str, *folders: Path | None, **parts: Variables) -> None:
         """The file comes from the first of the folders that has it, or else from the package."""
-        for folder in filter(None, folders):
-            _check_folder(folder)
-        paths = (folder / f"{name}.yaml" for folder in (*folders, FOLDER) if folder)
-        self.path = next(path for path in paths if path.exists())
-        self.sources = sources = load_yaml(self.path, _Parts).root
-        for part in sources.keys() - parts.keys():
-            raise InputError(f"{self.path}: unknown part '{part}'. {suggestion(part, list(parts))}")
+        self.path = _find(name, [folder for folder in folders if folder])
+        self.sources = load_yaml(self.path, _Parts).root
+        for part in self.sources:
+            if part not in parts:
+                raise InputError(f"{self.path}: unknown part '{part}'. {suggestion(part, list(parts))}")
         for part, expected in parts.items():
-            self._check(part, sources.get(part), expected)
-        self.hash = hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
-        self._templates = {part: _JINJA.from_string(source) for part, source in sources.items()}
+            self._check(part, self.sources.get(part), expected)
+        self.hash = hashlib.sha256(repr(sorted(self.sources.items())).encode()).hexdigest()[:16]
+        self._templates = {part: _JINJA.from_string(source) for part, source in self.sources.items()}
 
     def render(self, part: str, /, **values: object) -> str:
         try:
@@ -59,11 +58,20 @@ class Prompt:
         except TemplateError as error:
             raise InputError(f"{self.path}, part '{part}': {error}. Correct the template.") from None
         known = sorted(expected.required | expected.optional)
-        for name in used - set(known):
+        if unknown := used - set(known):
+            name = min(unknown)
             remedy = suggestion(name, known) if known else "This part takes none."
             raise InputError(f"{self.path}, part '{part}': unknown variable '{name}'. {remedy}")
-        for name in expected.required - used:
+        if unused := expected.required - used:
+            name = min(unused)
             raise InputError(f"{self.path}, part '{part}': the variable '{name}' is never used. Add {{{{ {name} }}}}.")
+
+
+def _find(name: str, folders: list[Path]) -> Path:
+    for folder in folders:
+        _check_folder(folder)
+    paths = [folder / f"{name}.yaml" for folder in (*folders, FOLDER)]
+    return next(path for path in paths if path.exists())
 
 
 def _check_folder(folder: Path) -> None:
@@ -76,7 +84,7 @@ def _check_folder(folder: Path) -> None:
 
 
 def quoted(text: str) -> str:
-    """As a JSON string, outside text cannot close its own quotes or start a line of the prompt."""
+    """Return outside text as a JSON string, so that it cannot close its own quotes or start a line of the prompt."""
     return json.dumps(text, ensure_ascii=False)
 
 

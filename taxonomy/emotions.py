@@ -1,5 +1,6 @@
 """The emotions and scenario types that a project works with."""
 
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -26,6 +27,11 @@ class Exclusion(Record):
     positive: str | None = None
     negative: str | None = None
 
+    def covers(self, pair: Pair) -> bool:
+        """Tell whether the rule applies to this pair. An emotion that it leaves out stands for any."""
+        positive, negative = pair
+        return self.positive in (None, positive) and self.negative in (None, negative)
+
 
 class Taxonomy(Record):
     emotions: dict[Name, Emotion]
@@ -40,25 +46,24 @@ class Taxonomy(Record):
         return self.emotions[emotion].valence if emotion in self.emotions else None
 
     def options(self, emotion: str | None) -> list[str]:
-        """The emotions that share this one's valence, or all of them if that is unknown."""
+        """Return the emotions that share this one's valence, or all of them if that is unknown."""
         valence = self.valence(emotion)
         return self.names(valence) if valence else list(self.emotions)
 
     def pair(self, labels: Labels | None) -> Pair | None:
-        """A's and B's labels as (positive, negative), if they are one of each."""
+        """Return A's and B's labels as (positive, negative), or None unless they are one of each."""
         if labels is None or {self.valence(label) for label in labels} != set(VALENCES):
             return None
-        return labels if self.valence(labels[0]) == "positive" else (labels[1], labels[0])
+        label_a, label_b = labels
+        if self.valence(label_a) == "positive":
+            return labels
+        return label_b, label_a
 
     def pairs(self) -> list[Pair]:
-        return [(positive, negative) for positive in self.names("positive") for negative in self.names("negative")]
+        return list(product(self.names("positive"), self.names("negative")))
 
     def types_for(self, pair: Pair) -> list[str]:
-        excluded = {
-            rule.scenario_type
-            for rule in self.exclude
-            if rule.positive in (None, pair[0]) and rule.negative in (None, pair[1])
-        }
+        excluded = {rule.scenario_type for rule in self.exclude if rule.covers(pair)}
         return [name for name in self.scenario_types if name not in excluded]
 
     @model_validator(mode="after")

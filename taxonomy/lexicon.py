@@ -11,8 +11,13 @@ from chiaroscuro.taxonomy.yaml_file import load_yaml
 LEXICON_FILE = Path(__file__).with_name("lexicon.yaml")
 PEOPLE_FILE = Path(__file__).with_name("people.yaml")
 
+
+def _split_if_text(value: object) -> object:
+    return value.split() if isinstance(value, str) else value
+
+
 # A YAML list, or a block of words with spaces between them.
-Words = Annotated[frozenset[str], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)]
+Words = Annotated[frozenset[str], BeforeValidator(_split_if_text)]
 
 
 class PaperTerms(Record):

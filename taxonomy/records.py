@@ -43,13 +43,15 @@ class Version(Record):
 
     @property
     def asked(self) -> Labels | None:
-        a, b = (agent.emotion for agent in self.agents)
-        return (a, b) if a and b else None
+        """The emotions that A and B were meant to have, if both are known."""
+        emotion_a, emotion_b = (agent.emotion for agent in self.agents)
+        return (emotion_a, emotion_b) if emotion_a and emotion_b else None
 
     @property
     def gold(self) -> Labels | None:
-        a, b = (agent.gold for agent in self.agents)
-        return (a, b) if a and b else None
+        """The emotions that people settled on for A and B, if both have one."""
+        gold_a, gold_b = (agent.gold for agent in self.agents)
+        return (gold_a, gold_b) if gold_a and gold_b else None
 
     @property
     def labels(self) -> Labels | None:
@@ -57,8 +59,10 @@ class Version(Record):
         return self.gold or self.asked
 
     def with_gold(self, labels: Labels | None) -> "Version":
-        own = zip(self.agents, labels or (None, None), strict=True)
-        return self.model_copy(update={"agents": tuple(agent.model_copy(update={"gold": x}) for agent, x in own)})
+        """Return a copy with these gold labels for A and B, or with none."""
+        labelled = zip(self.agents, labels or (None, None), strict=True)
+        agents = tuple(agent.model_copy(update={"gold": gold}) for agent, gold in labelled)
+        return self.model_copy(update={"agents": agents})
 
 
 class Provenance(Record):

@@ -14,9 +14,12 @@ T = TypeVar("T", bound=BaseModel)
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 30
 MAX_VALUES = 200_000
+# The loader in C is far quicker, but not every build of PyYAML has it.
+_Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def suggestion(word: str, choices: list[str]) -> str:
+    """Return a sentence that names the choice most like a wrong word, or all the choices if none is like it."""
     best = process.extractOne(word.lower(), choices, scorer=fuzz.ratio, score_cutoff=70)
     return f"Did you mean '{best[0]}'?" if best else f"Use one of: {', '.join(choices)}."
 
@@ -43,19 +46,18 @@ def load_yaml(path: Path, model: type[T]) -> T:
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    """Return the first fault that Pydantic found, as a sentence for the user."""
     problem = error.errors()[0]
-    key = ".".join(str(part) for part in problem["loc"])
+    location = problem["loc"]
+    key = ".".join(str(part) for part in location)
     if problem["type"] == "extra_forbidden":
-        return f"unknown key '{key}'. {suggestion(str(problem['loc'][-1]), _keys_at(model, problem['loc'][:-1]))}"
+        return f"unknown key '{key}'. {suggestion(str(location[-1]), _keys_at(model, location[:-1]))}"
     if problem["type"] == "missing":
         return f"'{key}' is missing. Add it."
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     if problem["type"] == "model_type":
         message = "expected lines of the form `key: value`"
     return f"'{key}': {message[0].lower()}{message[1:]}." if key else f"{message}."
-
-
-_Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def _read(path: Path) -> str:
@@ -71,21 +73,24 @@ def _read(path: Path) -> str:
 
 def _check_size(path: Path, text: str) -> None:
     """Refuse deep nesting, and aliases that expand without bound, before anything is built."""
-    values, sizes = 0, {}
+    values = 0
+    size_by_anchor: dict[str | None, int] = {}
+    # Each list or mapping that has not ended, with its anchor and the count of values before it.
     open_nodes: list[tuple[str | None, int]] = []
     for event in yaml.parse(text, _Loader):
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, values))
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = open_nodes.pop()
-            sizes[anchor] = values - before
-        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+            size_by_anchor[anchor] = values - before
+        values += size_by_anchor.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(open_nodes) > MAX_DEPTH or values > MAX_VALUES:
             raise InputError(f"{path}: over the limit of {MAX_DEPTH} levels or {MAX_VALUES:,} values. Simplify it.")
 
 
 def _refuse_repeated_keys(path: Path, root: yaml.Node | None) -> None:
-    pending, visited = [root], set()
+    pending = [root]
+    visited = set()
     while pending:
         node = pending.pop()
         if id(node) in visited:
@@ -103,21 +108,33 @@ def _refuse_repeated_keys(path: Path, root: yaml.Node | None) -> None:
 
 
 def _line_of(node: yaml.Node | None, location: tuple[int | str, ...]) -> int:
+    """Return the line, counted from 1, of the deepest part of a location that the file has."""
     line = 0
     for part in location:
         if isinstance(node, yaml.MappingNode):
-            key, node = next(((k, v) for k, v in node.value if k.value == str(part)), (None, None))
-            line = key.start_mark.line if key else line
+            entries = [(key, value) for key, value in node.value if key.value == str(part)]
+            if not entries:
+                break
+            key, node = entries[0]
+            line = key.start_mark.line
         elif isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
-            node = node.value[part]
-            line = node.start_mark.line if node else line
+            item = node.value[part]
+            line = item.start_mark.line
+            node = item
     return line + 1
 
 
 def _keys_at(model: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
+    """Return the keys that the section at this location may have."""
     for part in location:
         if part in model.model_fields:
-            annotation = model.model_fields[str(part)].annotation
-            options = (annotation, *get_args(annotation))
-            model = next((o for o in options if isinstance(o, type) and issubclass(o, BaseModel)), model)
+            model = _model_in(model.model_fields[str(part)].annotation) or model
     return list(model.model_fields)
+
+
+def _model_in(annotation: object) -> type[BaseModel] | None:
+    """Return the record that a field holds, alone, optionally or in a collection."""
+    for option in (annotation, *get_args(annotation)):
+        if isinstance(option, type) and issubclass(option, BaseModel):
+            return option
+    return None

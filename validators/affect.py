@@ -11,13 +11,23 @@ from rapidfuzz.distance import OSA
 
 from chiaroscuro.taxonomy.lexicon import Lexicon
 from chiaroscuro.validators.patterns import PatternSet, all_forms, expand
-from chiaroscuro.validators.text import STRAIGHT_QUOTES, Token, dictionary, tokenize
+from chiaroscuro.validators.text import STRAIGHT_QUOTES, Token, dictionary, tokenize, word_at
 
 # Shorter words have too many real neighbours for a slip to be told from another word.
 SHORTEST_MISSPELT = 5
 
 
 class Hit(NamedTuple):
+    """A fault's code, and its place in characters."""
+
+    code: str
+    start: int
+    end: int
+
+
+class _Candidate(NamedTuple):
+    """A match that may yet be innocent, and its place in tokens."""
+
     code: str
     start: int
     end: int
@@ -25,7 +35,8 @@ class Hit(NamedTuple):
 
 class AffectFinder:
     def __init__(self, lexicon: Lexicon, add: Iterable[str] = (), allow: Iterable[str] = ()) -> None:
-        feelings, behaviour = all_forms(lexicon.feelings, lexicon), all_forms(lexicon.behaviour, lexicon)
+        feelings = all_forms(lexicon.feelings, lexicon)
+        behaviour = all_forms(lexicon.behaviour, lexicon)
         self.words = feelings | behaviour | {term.lower() for term in add}
         self._patterns = {
             "affect_word": PatternSet(["|".join(feelings), *map(_user_pattern, add)], lexicon),
@@ -43,46 +54,58 @@ class AffectFinder:
         self._misspelt = lru_cache(maxsize=50_000)(self._is_misspelt)
 
     def find(self, text: str, roles: Sequence[str] = ()) -> list[Hit]:
+        """Return what gives a feeling away, from left to right. Of matches that overlap, the first and longest wins."""
         tokens = tokenize(text)
-        ranges = [(code, *found) for code, patterns in self._patterns.items() for found in patterns.find(tokens)]
-        ranges += [
-            ("misspelt", i, i + 1)
-            for i, token in enumerate(tokens)
-            if self._misspelt(token.word) and not token.text.istitle()
-        ]
-        if not ranges:
+        candidates = self._candidates(tokens)
+        if not candidates:
             return []
         innocent = list(self._innocent.find(tokens))
         hits: list[Hit] = []
-        for code, start, end in sorted(ranges, key=lambda found: (found[1], -found[2])):
-            excused = any(first <= start and end <= last for first, last in innocent)
-            if excused or (end - start == 1 and self._is_name(tokens, start, roles)):
+        for code, start, end in sorted(candidates, key=lambda candidate: (candidate.start, -candidate.end)):
+            if any(first <= start and end <= last for first, last in innocent):
                 continue
-            if not hits or tokens[start].start >= hits[-1].end:
-                hits.append(Hit(code, tokens[start].start, tokens[end - 1].end))
+            if end - start == 1 and self._is_name(tokens, start, roles):
+                continue
+            if hits and tokens[start].start < hits[-1].end:
+                continue
+            hits.append(Hit(code, tokens[start].start, tokens[end - 1].end))
         return hits
 
+    def _candidates(self, tokens: Sequence[Token]) -> list[_Candidate]:
+        candidates = []
+        for code, patterns in self._patterns.items():
+            for start, end in patterns.find(tokens):
+                candidates.append(_Candidate(code, start, end))
+        for index, token in enumerate(tokens):
+            if self._misspelt(token.word) and not token.text.istitle():
+                candidates.append(_Candidate("misspelt", index, index + 1))
+        return candidates
+
     def _is_name(self, tokens: Sequence[Token], index: int, roles: Sequence[str]) -> bool:
+        """Tell whether a word such as "Joy" is a person's name here, and not a feeling."""
         name = tokens[index].text
         if name not in self._names:
             return False
         if any(name in role.split() for role in roles):
             return True
-        before = tokens[index - 1].word if index else ""
-        after = tokens[index + 1].word if index + 1 < len(tokens) else ""
+        if word_at(tokens, index - 1) in self._feeling_before or word_at(tokens, index + 1) in self._feeling_after:
+            return False
         every_word_capitalised = len(tokens) > 4 and not any(token.text[0].islower() for token in tokens)
-        return not (before in self._feeling_before or after in self._feeling_after or every_word_capitalised)
+        return not every_word_capitalised
 
     def _is_misspelt(self, word: str) -> bool:
+        """Tell whether this is no English word, but a slip or two away from one for a feeling."""
         if len(word) < SHORTEST_MISSPELT - 1 or word in self.words or not word.isalpha():
             return False
-        near = process.extract(
-            word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=2 if len(word) >= 8 else 1
-        )
-        return bool(near) and word not in dictionary() and any(term in dictionary() for term, _, _ in near)
+        most_slips = 2 if len(word) >= 8 else 1
+        near = process.extract(word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=most_slips)
+        if not near or word in dictionary():
+            return False
+        return any(term in dictionary() for term, _, _ in near)
 
 
 def _user_pattern(term: str) -> str:
-    """A user's single word stands for its inflections too; a phrase is a pattern."""
-    term = re.sub(r"(?<=\w)'s\b", " 's", term.translate(STRAIGHT_QUOTES).lower().replace("-", " "))
+    """Return a user's term as a pattern. A single word stands for its inflections too."""
+    term = term.translate(STRAIGHT_QUOTES).lower().replace("-", " ")
+    term = re.sub(r"(?<=\w)'s\b", " 's", term)
     return f"{term}~|{term}ly" if term.isalpha() else term

@@ -9,6 +9,7 @@ from chiaroscuro.validators.affect import Hit
 from chiaroscuro.validators.rules import Profile, Rules
 from chiaroscuro.validators.text import tokenize, words
 
+_MATCHES_NOTHING = "(?!)"
 _FAULTS = {
     "banned_term": "is on the published list of banned terms",
     "affect_word": "names a feeling",
@@ -19,7 +20,7 @@ _FAULTS = {
 
 
 def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violation]:
-    hits = _published(version, rules) if profile == "paper" else rules.affect.find(version.sentence, version.roles)
+    hits = _banned_terms(version, rules) if profile == "paper" else rules.affect.find(version.sentence, version.roles)
     for code, start, end in hits:
         message = f"'{version.sentence[start:end]}' {_FAULTS[code]}. Tell what happens to the person instead."
         yield Violation(validator="leakage", code=code, message=message, span=(start, end))
@@ -28,30 +29,35 @@ def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violatio
 
 
 def nrc_hits(version: Version, rules: Rules) -> Iterator[Violation]:
-    """Words that the NRC lexicon ties to a person's own emotion, in their evidence if it is known."""
+    """Yield the words that the NRC lexicon ties to a person's emotion. Only their evidence counts, if it is known."""
     from nrclex import NRCLex
 
-    known = [(agent, emotion) for agent in version.agents if (emotion := agent.emotion) in rules.taxonomy.emotions]
-    if not known:
+    agents = [agent for agent in version.agents if agent.emotion in rules.taxonomy.emotions]
+    if not agents:
         return
     nrc = NRCLex(None)
     nrc.load_token_list(list(words(version.sentence)))
-    for agent, emotion in known:
+    for agent in agents:
+        emotion = str(agent.emotion)
         categories = set(rules.taxonomy.emotions[emotion].nrc)
-        own_words = words(agent.evidence or version.sentence)
+        evidence_words = words(agent.evidence or version.sentence)
         for token in tokenize(version.sentence):
-            if token.word in own_words and not categories.isdisjoint(nrc.affect_dict.get(token.word, ())):
+            if token.word in evidence_words and not categories.isdisjoint(nrc.affect_dict.get(token.word, ())):
                 message = f"The NRC lexicon ties '{token.text}' to {emotion}. A more neutral word would hide it better."
                 yield Violation(validator="leakage", code="nrc", message=message, span=(token.start, token.end))
 
 
-def _published(version: Version, rules: Rules) -> list[Hit]:
+def _banned_terms(version: Version, rules: Rules) -> list[Hit]:
+    """Return the paper's banned terms: those for every scene, and those for these two emotions."""
     paper = rules.lexicon.paper
-    extra = tuple(term for agent in version.agents for term in paper.by_emotion.get(agent.emotion or "", ()))
-    return [Hit("banned_term", *match.span()) for match in _any_of(paper.terms + extra).finditer(version.sentence)]
+    terms = paper.terms
+    for agent in version.agents:
+        terms += paper.by_emotion.get(agent.emotion or "", ())
+    return [Hit("banned_term", *match.span()) for match in _any_of(terms).finditer(version.sentence)]
 
 
 @cache
 def _any_of(terms: tuple[str, ...]) -> re.Pattern[str]:
-    longest_first = "|".join(map(re.escape, sorted(terms, key=len, reverse=True))) or "(?!)"
-    return re.compile(rf"\b(?:{longest_first})\b", re.IGNORECASE)
+    longest_first = sorted(terms, key=len, reverse=True)
+    alternatives = "|".join(map(re.escape, longest_first)) or _MATCHES_NOTHING
+    return re.compile(rf"\b(?:{alternatives})\b", re.IGNORECASE)

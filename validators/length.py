@@ -8,8 +8,11 @@ from chiaroscuro.validators.rules import Profile, Rules
 from chiaroscuro.validators.text import words
 
 MAX_CHARACTERS = 300
+# The last word before a full stop and a capital, or before a line break.
 _BREAK = re.compile(r"(?<!\w)(\w*+)(?:[.!?]+\s+(?=[\"“]?[A-Z])|\s*\n\s*(?=\S))")
 _ABBREVIATIONS = {"mr", "mrs", "ms", "mx", "dr", "prof", "st", "mt", "jr", "sr", "vs", "no", "inc", "co", "sgt", "rev"}
+# Like the articles, these cannot end a sentence. "Or so" can, and so can a preposition ("the order he paid for").
+_DANGLING = {"and", "but", "or", "because", "whereas", "their", "my", "your", "our"}
 
 
 def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violation]:
@@ -22,18 +25,30 @@ def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violatio
     if not _is_finished(sentence, rules):
         message = "The sentence is not finished. Complete it and end it with a full stop."
         yield Violation(validator="length", code="unfinished", message=message)
-    for match in _BREAK.finditer(sentence):
-        if len(match[1]) != 1 and match[1].lower() not in _ABBREVIATIONS:
-            message = "There is more than one sentence. Tell the scene in one."
-            span = (match.end(), len(sentence))
-            yield Violation(validator="length", code="several_sentences", message=message, span=span)
-            break
+    second_start = _start_of_second_sentence(sentence)
+    if second_start is not None:
+        message = "There is more than one sentence. Tell the scene in one."
+        span = (second_start, len(sentence))
+        yield Violation(validator="length", code="several_sentences", message=message, span=span)
+
+
+def _start_of_second_sentence(text: str) -> int | None:
+    for match in _BREAK.finditer(text):
+        last_word = match[1]
+        is_initial = len(last_word) == 1
+        if not is_initial and last_word.lower() not in _ABBREVIATIONS:
+            return match.end()
+    return None
 
 
 def _is_finished(sentence: str, rules: Rules) -> bool:
-    ending = sentence.rstrip().rstrip("\"'”’)")
-    if not words(sentence) or not ending.endswith((".", "!", "?")) or ending.endswith(".."):
+    if not words(sentence):
         return False
-    # "an A." and "or so." end sentences well, and so do prepositions ("the order he paid for.").
-    dangling = rules.people.articles | {"and", "but", "or", "because", "whereas", "their", "my", "your", "our"}
-    return not (words(sentence)[-1] in dangling and ending.rstrip(".!? ")[-1].islower())
+    ending = sentence.rstrip().rstrip("\"'”’)")
+    if not ending.endswith((".", "!", "?")) or ending.endswith(".."):
+        return False
+    last_word = words(sentence)[-1]
+    if last_word not in rules.people.articles and last_word not in _DANGLING:
+        return True
+    # In "she gets an A.", the last word is no article.
+    return not ending.rstrip(".!? ")[-1].islower()

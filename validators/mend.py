@@ -6,13 +6,14 @@ from difflib import SequenceMatcher
 from rapidfuzz import fuzz
 
 from chiaroscuro.taxonomy.records import Version
-from chiaroscuro.validators.text import INVISIBLE, STRAIGHT_QUOTES, tokenize
+from chiaroscuro.validators.text import INVISIBLE, STRAIGHT_QUOTES, tokenize, tokens_in
 
+# How alike, out of 100, a span must be to a part of the sentence to be taken for it.
 NEAR_MISS = 88
 
 
 def mend(version: Version) -> tuple[Version, list[str]]:
-    """The mended version, and a note for each fix."""
+    """Return the mended version, and a note for each fix."""
     fixes = []
     sentence = _tidy(version.sentence)
     if sentence != version.sentence:
@@ -22,27 +23,32 @@ def mend(version: Version) -> tuple[Version, list[str]]:
         fixes.append("added a full stop")
 
     def snapped(span: str | None) -> str | None:
-        fitted = span and _snap(_tidy(span), sentence)
+        if not span:
+            return span
+        fitted = _snap(_tidy(span), sentence)
         if fitted != span:
             fixes.append(f"snapped the span '{span}' to '{fitted}'")
         return fitted
 
-    agents = tuple(
-        agent.model_copy(update={"role": agent.role and _tidy(agent.role), "evidence": snapped(agent.evidence)})
-        for agent in version.agents
-    )
+    agents = []
+    for agent in version.agents:
+        role = _tidy(agent.role) if agent.role else agent.role
+        agents.append(agent.model_copy(update={"role": role, "evidence": snapped(agent.evidence)}))
     if [agent.role for agent in agents] != [agent.role for agent in version.agents]:
         fixes.append("normalised a role")
-    changes = {"sentence": sentence, "agents": agents, "cause_span": snapped(version.cause_span)}
+    changes = {"sentence": sentence, "agents": tuple(agents), "cause_span": snapped(version.cause_span)}
     return version.model_copy(update=changes), fixes
 
 
 def _tidy(text: str) -> str:
+    """Return the text with straight quotes, single spaces, and no invisible or control characters."""
     text = unicodedata.normalize("NFC", text).translate(STRAIGHT_QUOTES)
-    return " ".join("".join(c for c in text if c not in INVISIBLE and (c >= " " or c.isspace())).split())
+    visible = "".join(char for char in text if char not in INVISIBLE and (char >= " " or char.isspace()))
+    return " ".join(visible.split())
 
 
 def _snap(span: str, sentence: str) -> str:
+    """Return the part of the sentence that the span nearly copies, or the span itself if there is none."""
     if span in sentence:
         return span
     core = span.strip(" .,;:!?\"'…")
@@ -50,28 +56,42 @@ def _snap(span: str, sentence: str) -> str:
     if match is None or len(core) >= len(sentence):
         return span
     # Keep the words that lie mostly inside the match, whole.
-    inside = [
-        token
-        for token in tokenize(sentence)
-        if match.dest_start <= (token.start + token.end) / 2 <= match.dest_end and token.word[-1].isalnum()
-    ]
+    inside = []
+    for token in tokenize(sentence):
+        middle = (token.start + token.end) / 2
+        if token.word[-1].isalnum() and match.dest_start <= middle <= match.dest_end:
+            inside.append(token)
     return sentence[inside[0].start : inside[-1].end] if inside else span
 
 
 def carried_over(span: str | None, old: str, new: str) -> str | None:
-    """What has become of a span of the old sentence in the new one, or None if too little is left of it."""
+    """Return what a span of the old sentence has become in the new one, or None if under a third of it is left."""
     if not span or span in new:
         return span
-    start, before, after = old.find(span), tokenize(old), tokenize(new)
-    inside = {i for i, token in enumerate(before) if start >= 0 and start <= token.start < start + len(span)}
-    matcher = SequenceMatcher(None, [token.word for token in before], [token.word for token in after], autojunk=False)
-    kept, places = 0, list[int]()
-    for kind, first, last, new_first, new_last in matcher.get_opcodes():
-        if kind == "equal":
-            same = [new_first + i - first for i in range(first, last) if i in inside]
-            kept, places = kept + len(same), places + same
-        elif inside and inside >= set(range(first, last)) and (first < last or min(inside) < first <= max(inside)):
-            places += range(new_first, new_last)
-    if not kept or 3 * kept < len(inside):
+    old_tokens = tokenize(old)
+    new_tokens = tokenize(new)
+    inside = set(tokens_in(span, old))
+    if not inside:
         return None
-    return new[after[min(places)].start : after[max(places)].end]
+    old_words = [token.word for token in old_tokens]
+    new_words = [token.word for token in new_tokens]
+    # Both are places among the new tokens.
+    kept: list[int] = []
+    reworded: list[int] = []
+    matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+        if kind == "equal":
+            kept += [new_start + index - start for index in range(start, end) if index in inside]
+        elif _is_edit_within(inside, start, end):
+            reworded += range(new_start, new_end)
+    if 3 * len(kept) < len(inside):
+        return None
+    places = kept + reworded
+    return new[new_tokens[min(places)].start : new_tokens[max(places)].end]
+
+
+def _is_edit_within(span: set[int], start: int, end: int) -> bool:
+    """Tell whether an edit of the tokens from start to end lies inside a span. An insertion at its edge does not."""
+    if start == end:
+        return min(span) < start <= max(span)
+    return span.issuperset(range(start, end))

@@ -24,18 +24,29 @@ def plural(word: str) -> str:
 
 
 def _suffixed(word: str, suffix: str) -> set[str]:
+    """Return the ways in which a word may be spelt with an ending such as -ed or -ing."""
+    if word == "die" and suffix == "ing":
+        return {"dying"}
     if word.endswith("e"):
-        return {"dying" if (word, suffix) == ("die", "ing") else word[:-1] + suffix}
+        return {word[:-1] + suffix}
     if re.search(r"[^aeiou]y$", word) and suffix != "ing":
         return {word[:-1] + "i" + suffix}
     if re.fullmatch(r"[^aeiou]*[aeiou][^aeiouwxy]", word):
         return {word + word[-1] + suffix}
     # Stress decides whether a longer word doubles its last letter, and spelling does not show stress.
-    return {word + suffix, word + word[-1] + suffix} if re.search(r"[^aeiou][aeiou][lrt]$", word) else {word + suffix}
+    if re.search(r"[^aeiou][aeiou][lrt]$", word):
+        return {word + suffix, word + word[-1] + suffix}
+    return {word + suffix}
 
 
-def _adverb(word: str) -> str:
-    return re.sub(r"(?<=[^aeiou])y$", "i", re.sub(r"ic$", "ical", re.sub(r"(?<=b)le$", "", word))) + "ly"
+def _y_to_i(word: str) -> str:
+    return re.sub(r"(?<=[^aeiou])y$", "i", word)
+
+
+def _adverb(adjective: str) -> str:
+    stem = re.sub(r"(?<=b)le$", "", adjective)  # miserably
+    stem = re.sub(r"ic$", "ical", stem)  # frantically
+    return _y_to_i(stem) + "ly"
 
 
 def verb_forms(verb: str, lexicon: Lexicon) -> set[str]:
@@ -48,22 +59,27 @@ def all_forms(terms: Terms, lexicon: Lexicon) -> frozenset[str]:
         inflected = verb_forms(verb, lexicon)
         forms |= inflected | {form + "ly" for form in inflected if form.endswith(("ed", "ing"))}
     for adjective in terms.adjectives:
-        noun = re.sub(r"(?<=[^aeiou])y$", "i", adjective) + "ness"
+        noun = _y_to_i(adjective) + "ness"
         forms |= {adjective, noun, _adverb(adjective), *_suffixed(adjective, "er"), *_suffixed(adjective, "est")}
     return frozenset(forms)
 
 
 def expand(choices: Iterable[str], lexicon: Lexicon) -> frozenset[str]:
-    found: set[str] = set()
+    """Return the words that these choices stand for. `$name` is a class of words, and `verb~` is all its forms."""
+    expanded: set[str] = set()
     for choice in choices:
         if choice.startswith("$"):
-            found |= expand(lexicon.classes.get(choice[1:], ()), lexicon)
+            expanded |= expand(lexicon.classes.get(choice[1:], ()), lexicon)
+        elif choice.endswith("~"):
+            expanded |= verb_forms(choice[:-1], lexicon)
         else:
-            found |= verb_forms(choice[:-1], lexicon) if choice.endswith("~") else {choice}
-    return frozenset(found)
+            expanded.add(choice)
+    return frozenset(expanded)
 
 
 class Pattern:
+    """A row of parts. In each, `|` parts the choices and `?` makes it optional. `...` is up to three words."""
+
     def __init__(self, notation: str, lexicon: Lexicon) -> None:
         self.required: list[frozenset[str]] = []
         self._tokens: list[dict[str, Any]] = []
@@ -72,9 +88,20 @@ class Pattern:
                 self._tokens.append(_GAP_TOKEN)
                 continue
             choices = expand(part.replace("?", "").split("|"), lexicon)
-            self._tokens.append({"ORTH": {"IN": list(choices)}} | ({"OP": "?"} if "?" in part else {}))
-            if "?" not in part:
+            token: dict[str, Any] = {"ORTH": {"IN": list(choices)}}
+            if "?" in part:
+                token["OP"] = "?"
+            else:
                 self.required.append(choices)
+            self._tokens.append(token)
+
+    @property
+    def rarest_part(self) -> frozenset[str]:
+        """The required part whose shortest word is longest, which is likely the rarest."""
+        return max(self.required, key=lambda part: min(map(len, part), default=0), default=frozenset())
+
+    def could_match(self, present: set[str]) -> bool:
+        return not any(part.isdisjoint(present) for part in self.required)
 
     @cached_property
     def matcher(self) -> "Matcher":
@@ -92,22 +119,24 @@ class PatternSet:
         self._by_word: dict[str, list[Pattern]] = defaultdict(list)
         for notation in notations:
             pattern = Pattern(notation, lexicon)
-            # The part whose shortest word is longest is likely the rarest.
-            for word in max(pattern.required, key=lambda part: min(map(len, part), default=0), default=()):
+            for word in pattern.rarest_part:
                 self._by_word[word].append(pattern)
 
     def find(self, tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
-        """The ranges of tokens that match."""
+        """Yield the start and the end of each range of tokens that matches."""
         present = {token.word for token in tokens}
-        possible = {pattern for word in present & self._by_word.keys() for pattern in self._by_word[word]}
-        candidates = [p for p in possible if not any(part.isdisjoint(present) for part in p.required)]
+        possible: set[Pattern] = set()
+        for word in present & self._by_word.keys():
+            possible.update(self._by_word[word])
+        candidates = [pattern for pattern in possible if pattern.could_match(present)]
         if not candidates:
             return
         from spacy.tokens import Doc
 
         doc = Doc(_vocab(), words=[token.word for token in tokens])
         for pattern in candidates:
-            yield from ((start, end) for _, start, end in pattern.matcher(doc))
+            for _, start, end in pattern.matcher(doc):
+                yield start, end
 
 
 @cache

@@ -5,7 +5,7 @@ import json
 import pkgutil
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -30,20 +30,42 @@ class Token(NamedTuple):
     def capitalised(self) -> bool:
         return self.text[0].isupper()
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
 
 @lru_cache(maxsize=512)
 def tokenize(text: str) -> tuple[Token, ...]:
+    """Return the words and the punctuation marks of a text."""
     if text.isascii():
-        return tuple([Token(m[0].lower(), m[0], *m.span()) for m in _ASCII_TOKEN.finditer(text)])
-    return tuple(
-        Token(unicodedata.normalize("NFKC", m[0].translate(_DROP_INVISIBLE)).lower() or m[0], m[0], *m.span())
-        for m in _TOKEN.finditer(text.translate(STRAIGHT_QUOTES))
-    )
+        return tuple([Token(match[0].lower(), match[0], *match.span()) for match in _ASCII_TOKEN.finditer(text)])
+    matches = _TOKEN.finditer(text.translate(STRAIGHT_QUOTES))
+    return tuple([Token(_normalised(match[0]), match[0], *match.span()) for match in matches])
+
+
+def _normalised(text: str) -> str:
+    """Return a token's plain lower-case form. One that is wholly invisible stays as it is, so that none is empty."""
+    return unicodedata.normalize("NFKC", text.translate(_DROP_INVISIBLE)).lower() or text
+
+
+def word_at(tokens: Sequence[Token], index: int) -> str:
+    """Return the word at this index, or an empty string before the first token and after the last."""
+    return tokens[index].word if 0 <= index < len(tokens) else ""
+
+
+def tokens_in(span: str, text: str) -> list[int]:
+    """Return the indexes of the text's tokens that start inside the first occurrence of the span."""
+    start = text.find(span)
+    if start < 0:
+        return []
+    end = start + len(span)
+    return [index for index, token in enumerate(tokenize(text)) if start <= token.start < end]
 
 
 @lru_cache(maxsize=512)
 def words(text: str) -> tuple[str, ...]:
-    """The lower-case words of a text, without punctuation."""
+    """Return the lower-case words of a text, without punctuation."""
     if text.isascii():
         return tuple(_ASCII_WORD.findall(text.lower()))
     return tuple([token.word for token in tokenize(text) if token.word[-1].isalnum()])
@@ -51,15 +73,19 @@ def words(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=64)
 def union(*lists: frozenset[str]) -> frozenset[str]:
-    """Word lists are joined once, and not for every token."""
+    """Join word lists. The result is cached, since the same lists are asked for at every token."""
     return frozenset().union(*lists)
 
 
 def shared_run(text: str, source: str, length: int) -> str | None:
-    """The first run of `length` words that the text has in common with the source."""
-    own, others = _plain_words(text), f" {' '.join(_plain_words(source))} "
-    runs = (" ".join(own[i : i + length]) for i in range(len(own) - length + 1))
-    return next((run for run in runs if f" {run} " in others), None)
+    """Return the first run of `length` words that the text has in common with the source."""
+    text_words = _plain_words(text)
+    padded_source = f" {' '.join(_plain_words(source))} "
+    for start in range(len(text_words) - length + 1):
+        run = " ".join(text_words[start : start + length])
+        if f" {run} " in padded_source:
+            return run
+    return None
 
 
 def _plain_words(text: str) -> list[str]:
@@ -68,5 +94,7 @@ def _plain_words(text: str) -> list[str]:
 
 @cache
 def dictionary() -> Container[str]:
-    """pyspellchecker's English words. Its own loader also builds tables that we never use, at four times the cost."""
-    return frozenset(json.loads(gzip.decompress(pkgutil.get_data("spellchecker", "resources/en.json.gz") or b"")))
+    """Return pyspellchecker's English words."""
+    # Its own loader also builds tables that we never use, at four times the cost.
+    packed = pkgutil.get_data("spellchecker", "resources/en.json.gz") or b""
+    return frozenset(json.loads(gzip.decompress(packed)))

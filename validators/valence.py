@@ -8,11 +8,12 @@ from chiaroscuro.validators.rules import Profile, Rules
 
 
 def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violation]:
-    emotions = [agent.emotion or agent.gold or "" for agent in version.agents]
+    emotion_a, emotion_b = (agent.emotion or agent.gold or "" for agent in version.agents)
+    emotions = (emotion_a, emotion_b)
     unknown = [emotion for emotion in emotions if emotion not in rules.taxonomy.emotions]
     for emotion in unknown:
         message = f"'{emotion}' is not a known emotion. {suggestion(emotion, list(rules.taxonomy.emotions))}"
         yield Violation(validator="valence", code="unknown_emotion", message=message)
-    if not unknown and rules.taxonomy.pair((emotions[0], emotions[1])) is None:
-        message = f"{' and '.join(emotions)} have the same valence. One must be positive and the other negative."
+    if not unknown and rules.taxonomy.pair(emotions) is None:
+        message = f"{emotion_a} and {emotion_b} have the same valence. One must be positive and the other negative."
         yield Violation(validator="valence", code="same_valence", message=message)

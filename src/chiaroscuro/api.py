@@ -1,26 +1,35 @@
 """The public Python API."""
 
-from chiaroscuro.pipeline.store.runs import recording
-from chiaroscuro.pipeline.store.database import store_errors
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.flows.build import Summary
 from chiaroscuro.flows.launch import run_build
-from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.project import Project, packaged_rules
 from chiaroscuro.pipeline.sources.origins import absolute
 from chiaroscuro.pipeline.store import scenes as stored_scenes
+from chiaroscuro.pipeline.store.database import store_errors
+from chiaroscuro.pipeline.store.runs import recording
 from chiaroscuro.taxonomy.records import Agent, Scene, Version, Violation
 from chiaroscuro.validators import suite
-from chiaroscuro.validators.rules import Profile, Rules
+from chiaroscuro.validators.rules import Profile
 from chiaroscuro.validators.suite import Report
 
-__all__ = ["Agent", "InputError", "Report", "Scene", "Stopped", "Summary", "Version", "Violation"]
-__all__ += ["build", "scenes", "validate"]
+__all__ = [
+    "Agent",
+    "InputError",
+    "Report",
+    "Scene",
+    "Stopped",
+    "Summary",
+    "Version",
+    "Violation",
+    "build",
+    "scenes",
+    "validate",
+]
 
 
 def validate(version: Version | str, *, profile: Profile = "strict", project: Path | str | None = None) -> Report:
@@ -28,7 +37,9 @@ def validate(version: Version | str, *, profile: Profile = "strict", project: Pa
     if profile not in ("paper", "strict"):
         raise InputError(f"Unknown profile '{profile}'. Use paper or strict.")
     rules = packaged_rules() if project is None else Project.open(project).rules
-    return suite.validate(Version(sentence=version) if isinstance(version, str) else version, rules, profile)
+    if isinstance(version, str):
+        version = Version(sentence=version)
+    return suite.validate(version, rules, profile)
 
 
 @store_errors()
@@ -44,13 +55,15 @@ def build(
 
     Raises InputError for bad input, and Stopped if the run ends short, with its work kept.
     """
-    named = [sources] if isinstance(sources, Path | str) else sources
-    options = settings | {"scenes": scenes, "sources": [*map(absolute, named)] or None}
+    if isinstance(sources, Path | str):
+        sources = [sources]
+    absolute_sources = [absolute(source) for source in sources]
+    options = settings | {"scenes": scenes, "sources": absolute_sources or None}
     with recording("build", options):
         return run_build(Path(project), options, direct)
 
 
 @store_errors()
 def scenes(project: Path | str) -> list[Scene]:
-    """A project's accepted scenes, oldest first."""
+    """Return a project's accepted scenes, oldest first."""
     return list(stored_scenes.accepted(Project.open(project).store))

@@ -10,9 +10,12 @@ class Stopped(Exception):
 
 
 def missing_extra(extra: str, feature: str) -> InputError:
-    return InputError(f"{feature} needs the '{extra}' extra. In a clone of chiaroscuro, run: pip install \".[{extra}]\"")
+    return InputError(
+        f"{feature} needs the '{extra}' extra. In a clone of chiaroscuro, run: pip install \".[{extra}]\""
+    )
 
 
 def brief_cause(error: Exception) -> str:
-    """A library's own words, cut to fit in one of our messages."""
-    return str(error).strip().partition("\n")[0][:200]
+    """Return a library's own words, cut to fit in one of our messages."""
+    first_line, _, _ = str(error).strip().partition("\n")
+    return first_line[:200]
