@@ -10,7 +10,8 @@ from openai import AsyncOpenAI
 
 
 async def main(url: str, items: int, concurrency: int) -> None:
-    client, places = AsyncOpenAI(base_url=url, api_key="none"), asyncio.Semaphore(concurrency)
+    client = AsyncOpenAI(base_url=url, api_key="none")
+    places = asyncio.Semaphore(concurrency)
 
     async def call(text: str) -> None:
         async with places:

@@ -11,14 +11,18 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 from balance import assert_balanced
 from harness import COMMAND, endpoint, measure, scratch, stats
 from simulated_replies import synthetic_post
 
+KILLS = 20
+
 
 def ingested(folder: Path, posts: int) -> Path:
+    """Return a new project that holds this many posts."""
     project = folder / f"project-{len(list(folder.iterdir()))}"
     source = project.with_suffix(".jsonl")
     source.write_text("".join(json.dumps(synthetic_post(number)) + "\n" for number in range(posts)))
@@ -27,28 +31,32 @@ def ingested(folder: Path, posts: int) -> Path:
 
 
 def build(project: Path, url: str, scenes: int, *flags: object) -> list[str]:
+    """Return the command line of a build."""
     command = [COMMAND, "build", "-p", project, "--scenes", scenes, "--model", "simulated", "--base-url", url]
     return [str(part) for part in (*command, "--concurrency", 64, "--json", *flags)]
 
 
 def check_quotas(project: Path, scenes: int) -> None:
-    assert_balanced([json.loads(line) for line in (project / "exports/scenes.jsonl").read_text().splitlines()], scenes)
+    lines = (project / "exports/scenes.jsonl").read_text().splitlines()
+    assert_balanced([json.loads(line) for line in lines], scenes)
 
 
 def overhead(folder: Path) -> None:
-    """500 scenes, three calls each, 200 ms replies, 64 at once. The median of five runs."""
+    """Time 500 scenes of three calls each, with 200 ms replies and 64 at once. Print the median of five runs."""
     os.environ |= {"PREFECT_HOME": str(folder / "prefect"), "CHIAROSCURO_CACHE": str(folder / "cache")}
     with endpoint("--latency-ms", 200) as url:
         print("through Prefect, the first time on a machine:", measure(*build(ingested(folder, 600), url, 500)))
-        runs = [
-            (
-                measure(sys.executable, Path(__file__).with_name("bare_client.py"), url, 500, 64),
-                measure(*build(ingested(folder, 600), url, 500, "--direct")),
-                measure(*build(ingested(folder, 600), url, 500)),
-            )
-            for _ in range(5)
-        ]
-    bare, direct, default = map(statistics.median_low, zip(*runs, strict=True))
+        bare_runs = []
+        direct_runs = []
+        default_runs = []
+        # In turns, so that a busy spell of the machine falls on all three alike.
+        for _ in range(5):
+            bare_runs.append(measure(sys.executable, Path(__file__).with_name("bare_client.py"), url, 500, 64))
+            direct_runs.append(measure(*build(ingested(folder, 600), url, 500, "--direct")))
+            default_runs.append(measure(*build(ingested(folder, 600), url, 500)))
+    bare = statistics.median_low(bare_runs)
+    direct = statistics.median_low(direct_runs)
+    default = statistics.median_low(default_runs)
     print(f"bare client: {bare}\nbuild --direct: {direct}, {direct.seconds / bare.seconds:.2f} times the bare client")
     print(f"build through Prefect: {default}, {default.seconds / direct.seconds:.2f} times --direct")
 
@@ -58,7 +66,8 @@ def utilisation(folder: Path) -> None:
         measure(*build(ingested(folder, 700), url, 600, "--direct"))
         spans = sorted(stats(url)["spans"])
     # The last 64 slots have three calls each, and nothing is left to start behind them.
-    first, last = spans[0][0], spans[-64 * 3][0]
+    first, _ = spans[0]
+    last, _ = spans[-64 * 3]
     busy = sum(min(end, last) - start for start, end in spans if start < last)
     print(f"log-normal replies: {busy / (64 * (last - first)):.1%} of the concurrency in use until the last slots")
 
@@ -67,7 +76,8 @@ def scale(folder: Path) -> None:
     runs = []
     for scenes in (2_000, 20_000):
         with endpoint() as url:
-            runs.append(measure(*build(project := ingested(folder, scenes * 11 // 10), url, scenes, "--direct")))
+            project = ingested(folder, scenes * 11 // 10)
+            runs.append(measure(*build(project, url, scenes, "--direct")))
         print(f"{scenes:,} scenes: {runs[-1]}; status: {measure(COMMAND, 'status', '-p', project).seconds:.2f} s")
     small, large = runs
     print(
@@ -76,37 +86,63 @@ def scale(folder: Path) -> None:
     check_quotas(project, 20_000)
 
 
-def faults(folder: Path) -> None:
-    moments, project = random.Random(0), ingested(folder, 3300)
+def seeds_asked(url: str) -> list[int]:
+    """Return the seed of each request so far. A request is known by its seed."""
+    return stats(url)["seeds"]
+
+
+def seeds_stored(project: Path) -> list[int]:
+    with closing(sqlite3.connect(project / "store.sqlite")) as store:
+        return [int(key[:7], 16) for (key,) in store.execute("SELECT key FROM calls")]
+
+
+def kill_soon(process: subprocess.Popen, url: str, asked_before: int, delay: float, among_calls: bool) -> None:
+    if among_calls:
+        while len(seeds_asked(url)) == asked_before:
+            time.sleep(0.2)
+    time.sleep(delay)
+    assert process.poll() is None
+    process.kill()
+
+
+def kills(folder: Path) -> None:
+    moments = random.Random(0)
+    project = ingested(folder, 3300)
+    stored: list[int] = []
+    asked_again: set[int] = set()
     with endpoint("--latency-ms", 200, "--invalid-rate", 0.2) as url:
-        stored, again = list[int](), set[int]()
-        for kill in range(21):
-            seen = len(stats(url)["seeds"])
-            with subprocess.Popen(
-                build(project, url, 3000, "--direct"), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            ) as process:
-                if kill < 20:
+        command = build(project, url, 3000, "--direct")
+        for number in range(KILLS + 1):
+            asked_before = len(seeds_asked(url))
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+                if number < KILLS:
                     # Every fifth kill falls in the start-up, and the others among the calls.
-                    while kill % 5 and len(stats(url)["seeds"]) == seen:
-                        time.sleep(0.2)
-                    time.sleep(moments.uniform(0, 2))
-                    assert process.poll() is None
-                    process.kill()
+                    kill_soon(process, url, asked_before, moments.uniform(0, 2), among_calls=number % 5 != 0)
             time.sleep(0.3)
-            again |= set(stored).intersection(stats(url)["seeds"][seen:])
-            keys = sqlite3.connect(project / "store.sqlite").execute("SELECT key FROM calls")
-            stored = [int(key[:7], 16) for (key,) in keys]
-        # A request is known by its seed, and now and then two different requests share one.
-        bought_again = sum(stored.count(seed) == 1 for seed in again)
+            asked_again |= set(stored).intersection(seeds_asked(url)[asked_before:])
+            stored = seeds_stored(project)
+        # Now and then two different requests share a seed.
+        bought_again = sum(1 for seed in asked_again if stored.count(seed) == 1)
         repeated = stats(url)["answered"] - stats(url)["distinct"]
     check_quotas(project, 3000)
-    print(f"20 kills: quotas exact, {bought_again} stored replies bought again, {repeated} calls in flight repeated")
+    print(
+        f"{KILLS} kills: quotas exact, {bought_again} stored replies bought again, {repeated} calls in flight repeated"
+    )
+
+
+def mixed_faults(folder: Path) -> None:
+    project = ingested(folder, 800)
     with endpoint("--latency-ms", 200, "--fault-rate", 0.2) as url:
-        run = measure(*build(project := ingested(folder, 800), url, 500, "--direct"))
+        run = measure(*build(project, url, 500, "--direct"))
         twice = stats(url)["answered"] - stats(url)["distinct"]
     check_quotas(project, 500)
     discards = json.loads(run.output)["discards"]
     print(f"20% mixed faults: quotas exact, {twice} replies bought twice, {discards} discards, {run}")
+
+
+def faults(folder: Path) -> None:
+    kills(folder)
+    mixed_faults(folder)
 
 
 for part in (overhead, utilisation, scale, faults):

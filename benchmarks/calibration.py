@@ -9,8 +9,8 @@ from simulations import INTERVALS, TESTS, rate
 RUNS = int(sys.argv[1]) if sys.argv[1:] else 400
 threadpool_limits(1)
 for name, cases in INTERVALS.items():
-    found = [rate(case, RUNS) for case in cases]
-    print(f"| {name} | {min(found):.1%} | {max(found):.1%} |", flush=True)
+    coverages = [rate(case, RUNS) for case in cases]
+    print(f"| {name} | {min(coverages):.1%} | {max(coverages):.1%} |", flush=True)
 for name, cases in TESTS.items():
     alarms = max(rate(case, RUNS, False) for case in cases)
     print(f"| {name} | {alarms:.1%} | {rate(cases[-1], RUNS // 5, True):.0%} |", flush=True)

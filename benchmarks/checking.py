@@ -4,7 +4,7 @@ import json
 import random
 from pathlib import Path
 
-from harness import COMMAND, measure, scratch
+from harness import COMMAND, Measured, measure, scratch
 from simulated_replies import synthetic_rows
 
 
@@ -16,13 +16,14 @@ def write_scenes(path: Path, count: int) -> Path:
     return path
 
 
+def validating(folder: Path, scenes: int) -> Measured:
+    return measure(COMMAND, "validate", write_scenes(folder / "rows.jsonl", scenes), "--json", codes=(0, 1))
+
+
 with scratch() as folder:
-    few, many = (
-        measure(COMMAND, "validate", write_scenes(folder / "rows.jsonl", count), "--json", codes=(0, 1))
-        for count in (100, 10_100)
-    )
+    few = validating(folder, 100)
+    many = validating(folder, 10_100)
     print(f"validate: {20_000 / (many.seconds - few.seconds):,.0f} rows a second after {few.seconds:.1f} s of start-up")
     for count in (10_000, 100_000):
-        print(
-            f"audit, {count:,} scenes:", measure(COMMAND, "audit", write_scenes(folder / "rows.jsonl", count), "--json")
-        )
+        rows = write_scenes(folder / "rows.jsonl", count)
+        print(f"audit, {count:,} scenes:", measure(COMMAND, "audit", rows, "--json"))

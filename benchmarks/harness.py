@@ -27,7 +27,7 @@ class Measured(NamedTuple):
 
 
 def measure(*command: object, codes: tuple[int, ...] = (0,)) -> Measured:
-    """The whole process, start-up included. Memory is its peak resident size."""
+    """Run a command and time its whole process, start-up included. Memory is its peak resident size."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         started = time.monotonic()
         process = subprocess.Popen([str(part) for part in command], stdout=out, stderr=err)

@@ -18,11 +18,12 @@ def write_dump(path: Path, lines: int, window_log: int) -> None:
 
     from simulated_replies import synthetic_post
 
-    others = [synthetic_post(-number) for number in range(1, 500)]
+    unwanted = [synthetic_post(-number) for number in range(1, 500)]
     with zstd.ZstdFile(path, "w", options={zstd.CompressionParameter.window_log: window_log}) as file:
         for number in range(lines):
-            post = others[number % 499] if number % 10 else synthetic_post(number)
-            subreddit = "other" if number % 10 else "AmItheAsshole"
+            is_wanted = number % 10 == 0
+            post = synthetic_post(number) if is_wanted else unwanted[number % len(unwanted)]
+            subreddit = "AmItheAsshole" if is_wanted else "other"
             extra = {"id": f"{number:x}", "subreddit": subreddit, "author": f"u{number}", "over_18": False}
             file.write(json.dumps(post | extra | {"created_utc": 1_600_000_000 + number}).encode() + b"\n")
 
@@ -36,13 +37,15 @@ with scratch() as folder:
     seconds = []
     # 27 is what `zstd --long` uses, and 31 is what Pushshift does.
     for lines, window_log in ((100_000, 27), (1_000_000, 27), (1_000_000, 31)):
-        dump, project = folder / "dump.zst", folder / f"{lines}-{window_log}"
+        dump = folder / "dump.zst"
+        project = folder / f"{lines}-{window_log}"
         measure(sys.executable, __file__, dump, lines, window_log)
         run = measure(COMMAND, "ingest", dump, "-p", project, "--subreddit", "AmItheAsshole", "--json")
         seconds.append(run.seconds)
         print(f"{lines:,} lines, window {window_log}, {json.loads(run.output)['kept']:,} kept: {run}")
     print(f"Ten times the lines took {seconds[1] / seconds[0]:.1f} times as long.")
-    opened, started = Project.open(project), time.monotonic()
+    opened = Project.open(project)
+    started = time.monotonic()
     picker = PostPicker(opened.store, opened.taxonomy, 0)
     pairs = lacking_pairs(Counter(), emotion_shares(opened.taxonomy, opened.config.weights), 1000, 0)
     print(f"Chose {len({picker.take(pair) for pair in pairs}):,} posts in {time.monotonic() - started:.1f} s.")

@@ -8,10 +8,10 @@ from support import write_jsonl
 
 with scratch() as folder:
     for count in (1_000, 10_000):
-        rng, project = random.Random(0), folder / str(count)
+        rng = random.Random(0)
+        project = folder / str(count)
         rows = write_jsonl(folder / "rows.jsonl", (synthetic_rows(number, rng)[0] for number in range(count)))
         measure(COMMAND, "import", rows, "-p", project)
-        print(
-            f"XLSX sheets, {count:,} scenes:", measure(COMMAND, "review", "export", "-p", project, "--format", "xlsx")
-        )
+        exporting = measure(COMMAND, "review", "export", "-p", project, "--format", "xlsx")
+        print(f"XLSX sheets, {count:,} scenes:", exporting)
         print(f"find, {count:,} scenes:", measure(COMMAND, "find", "-p", project, "--text", "ladder", codes=(0, 2)))

@@ -13,5 +13,6 @@ for own_words, steer in ((False, False), (False, True), (True, True)):
         space.configure(steer_vocabulary=steer)
         run = measure(COMMAND, *space.build_arguments(2000, "--direct", posts=2200))
         audit = json.loads(measure(COMMAND, "audit", "-p", space.project, "--json").output)
-    accuracy, repairs = audit["baselines"][-1]["emotion_accuracy"], json.loads(run.output)["repairs"]
+    accuracy = audit["baselines"][-1]["emotion_accuracy"]
+    repairs = json.loads(run.output)["repairs"]
     print(f"steered: {steer}, words of each emotion's own: {own_words}: {accuracy:.0f}, {repairs} repairs, {run}")

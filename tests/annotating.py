@@ -1,21 +1,20 @@
 """Fill in a team's sheets, and look at what came of them."""
 
-from support import another, read_csv, write_csv
+from support import another, asked_labels, filled_in, write_csv
 
 
 def items_left(space):
-    return {name: own["left"] for name, own in space.run("review", "status", "--json").json["annotators"].items()}
+    return {name: person["left"] for name, person in space.run("review", "status", "--json").json["annotators"].items()}
 
 
 def answer_all(space, *flags, careless=()):
-    """Everyone fills in their sheet: as was asked, or else with another emotion for A."""
-    asked = {row["sentence"]: row for row in space.rows()}
+    """Everyone fills in their sheet: with the emotions that were asked for. The careless give A another."""
+    asked = asked_labels(space)
     for file in space.run("review", "export", "--json", *flags).json["files"]:
-        lines = [
-            line | {f"emotion_{s}": asked[line["sentence"]][f"generation_emotion_{s}"] for s in "ab"}
-            for line in read_csv(file)
-        ]
-        lines = [line | {"emotion_a": another(line)} if line["annotator"] in careless else line for line in lines]
+        lines = filled_in(file, asked)
+        for line in lines:
+            if line["annotator"] in careless:
+                line["emotion_a"] = another(line)
         space.run("review", "import", write_csv(file, lines))
 
 

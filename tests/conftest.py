@@ -11,7 +11,7 @@ from encoders import word_vectors
 from endpoint import Endpoint
 from hub import Hub
 from simulated_replies import synthetic_rows
-from support import FIXTURES, Workspace, read_csv, write_jsonl
+from support import FIXTURES, Workspace, asked_labels, filled_in, write_jsonl
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -58,18 +58,9 @@ def words_as_encoder(monkeypatch):
 def sheets(space):
     """Ana's and Ben's sheets, filled in with the emotions that were asked for."""
     space.build(8)
-    asked = {row["sentence"]: row for row in space.rows()}
+    asked = asked_labels(space)
     files = space.run("review", "export", "--annotators", "ana,ben", "--json").json["files"]
-    return {
-        Path(file).stem: sorted(
-            (
-                line | {f"emotion_{s}": asked[line["sentence"]][f"generation_emotion_{s}"] for s in "ab"}
-                for line in read_csv(file)
-            ),
-            key=lambda line: line["id"],
-        )
-        for file in files
-    }
+    return {Path(file).stem: sorted(filled_in(file, asked), key=lambda line: line["id"]) for file in files}
 
 
 @pytest.fixture

@@ -44,11 +44,18 @@ class Endpoint:
     port: int = 0
 
     def __post_init__(self):
-        self.requests, self.answered, self.spans = [], Counter(), []
-        self.files, self.batches, self.seeds = {}, {}, []
+        self.requests = []
+        self.seeds = []
+        # How often each distinct request was answered, and when each answer began and ended.
+        self.answered = Counter()
+        self.spans = []
+        self.files = {}
+        self.batches = {}
         self.in_flight = self.most_in_flight = self.throttled = 0
-        self.bill, self.billed_calls = 0.0, 0
-        self._random, self._turn = random.Random(0), asyncio.Lock()
+        self.bill = 0.0
+        self.billed_calls = 0
+        self._random = random.Random(0)
+        self._turn = asyncio.Lock()
 
     @property
     def url(self):
@@ -109,11 +116,8 @@ class Endpoint:
                 return 200, stats | {"seeds": self.seeds}, {}
             case "POST", ["v1", "files"]:
                 form = email.message_from_bytes(f"content-type: {headers['content-type']}\r\n\r\n".encode() + body)
-                return (
-                    200,
-                    {"id": self._store(next(p for p in form.walk() if p.get_filename()).get_payload(decode=True))},
-                    {},
-                )
+                upload = next(part for part in form.walk() if part.get_filename())
+                return 200, {"id": self._store(upload.get_payload(decode=True))}, {}
             case "GET", ["v1", "files", id, "content"]:
                 return (200, self.files[id], {}) if id in self.files else error(404, "No such file")
             case "POST", ["v1", "batches"]:
@@ -159,11 +163,12 @@ class Endpoint:
                 message["content"] = "".join(part["text"] for part in message["content"])
         response = 200, self.complete(request, text, fault), {}
         for name in self.habits:
-            response = (
-                response[0] == 200 and "choices" in response[1] and HABITS[name](request, response[1], self._random)
-            ) or response
-        if response[0] == 200:
-            self.bill += discount * cost(response[1].get("usage"))
+            status, body, _ = response
+            if status == 200 and "choices" in body:
+                response = HABITS[name](request, body, self._random) or response
+        status, body, _ = response
+        if status == 200:
+            self.bill += discount * cost(body.get("usage"))
             self.billed_calls += 1
         return response
 

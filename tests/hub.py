@@ -10,14 +10,21 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from support import start
 
+NO_ROUTE = 404, {"error": "No such route"}
+
 
 class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.private, self.commits, self.tags, self.objects = None, [{}], {}, {}
+        # None until the repository is made.
+        self.private = None
+        self.commits = [{}]
+        self.tags = {}
+        self.objects = {}
         # The next request to a route named here fails.
-        self.fail_once, self.card_fault = set(), None
+        self.fail_once = set()
+        self.card_fault = None
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def files(self, revision):
@@ -35,7 +42,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("x-repo-commit", f"{len(self.server.commits) - 1:040d}")
         self.send_header("content-length", len(payload))
         self.end_headers()
-        self.wfile.write(payload * (self.command != "HEAD"))
+        if self.command != "HEAD":
+            self.wfile.write(payload)
 
     do_POST = do_PUT = do_HEAD = do_DELETE = do_GET
 
@@ -43,63 +51,90 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def route(self, parts, body):
-        hub, token = self.server, self.headers.get("authorization", "")
+        hub = self.server
         if parts[0] == "object":
             hub.objects[parts[1]] = body
             return 200, {}
-        if token != "Bearer hf_write" and (token != "Bearer hf_read" or self.command not in ("GET", "HEAD")):
-            return 403 if token == "Bearer hf_read" else 401, {"error": "Not allowed"}
-        if failing := hub.fail_once & set(parts):
-            hub.fail_once -= failing
+        if refusal := self.refusal(parts):
+            return refusal
+        if self.command in ("GET", "HEAD"):
+            return self.read(parts)
+        return self.upload(parts, body) or self.change(parts, body)
+
+    def refusal(self, parts):
+        token = self.headers.get("authorization", "")
+        if token not in ("Bearer hf_write", "Bearer hf_read"):
+            return 401, {"error": "Not allowed"}
+        if token == "Bearer hf_read" and self.command not in ("GET", "HEAD"):
+            return 403, {"error": "Not allowed"}
+        if failing := self.server.fail_once & set(parts):
+            self.server.fail_once -= failing
             return 400, {"error": "Broken off"}
+        return None
+
+    def read(self, parts):
+        hub = self.server
         head = f"{len(hub.commits) - 1:040d}"
+        match parts:
+            case ["datasets", _, _, "resolve", _, name]:
+                return 200, hub.commits[-1][name]
+            case ["api", "datasets", owner, name] | ["api", "datasets", owner, name, "revision", _]:
+                return 200, {"id": f"{owner}/{name}", "private": hub.private, "sha": head}
+            case [*_, "refs"]:
+                tags = [{"name": tag, "ref": f"refs/tags/{tag}", "targetCommit": head} for tag in hub.tags]
+                return 200, {"branches": [], "converts": [], "tags": tags}
+            case [*_, "tree", revision]:
+                return 200, [_listed(path, content) for path, content in hub.files(revision).items()]
+        return NO_ROUTE
+
+    def upload(self, parts, body):
+        """Answer the routes that make a commit, and return None for any other."""
+        hub = self.server
+        match parts:
+            case ["api", "validate-yaml"]:
+                return (400, {"errors": [{"message": hub.card_fault}]}) if hub.card_fault else (200, {})
+            case [*_, "preupload", _]:
+                return 200, {"files": [self.preupload(file["path"]) for file in json.loads(body)["files"]]}
+            case [*_, "objects", "batch"]:
+                objects = json.loads(body)["objects"]
+                for wanted in objects:
+                    wanted["actions"] = {"upload": {"href": f"{hub.url}/object/{wanted['oid']}"}}
+                return 200, {"objects": objects}
+            case ["api", "datasets", owner, name, "commit", _]:
+                id = self.commit(map(json.loads, body.splitlines()))
+                return 200, {"commitOid": id, "commitUrl": f"{hub.url}/datasets/{owner}/{name}/commit/{id}"}
+        return None
+
+    def change(self, parts, body):
+        hub = self.server
         match parts:
             case ["api", "repos", "create"]:
                 order = json.loads(body)
                 if hub.private is None:
                     hub.private = order.get("private") is True or order.get("visibility") == "private"
                 return 200, {"url": f"{hub.url}/datasets/{order['organization']}/{order['name']}"}
-            case ["api", "validate-yaml"]:
-                return (400, {"errors": [{"message": hub.card_fault}]}) if hub.card_fault else (200, {})
-            case ["datasets", _, _, "resolve", _, name]:
-                return 200, hub.commits[-1][name]
-            case [*_, "tag", tag] if self.command == "DELETE":
-                del hub.tags[tag]
-                return 200, {}
-            case ["api", "datasets", owner, name] | ["api", "datasets", owner, name, "revision", _]:
-                return 200, {"id": f"{owner}/{name}", "private": hub.private, "sha": head}
             case [*_, "settings"]:
                 hub.private = False
                 return 200, {}
-            case [*_, "refs"]:
-                tags = [{"name": tag, "ref": f"refs/tags/{tag}", "targetCommit": head} for tag in hub.tags]
-                return 200, {"branches": [], "converts": [], "tags": tags}
-            case [*_, "tree", revision]:
-                return 200, [
-                    {"type": "file", "path": p, "size": len(c), "oid": _blob(c)} for p, c in hub.files(revision).items()
-                ]
-            case [*_, "preupload", _]:
-                return 200, {"files": [self.preupload(file["path"]) for file in json.loads(body)["files"]]}
-            case [*_, "objects", "batch"]:
-                wanted = json.loads(body)["objects"]
-                return 200, {
-                    "objects": [o | {"actions": {"upload": {"href": f"{hub.url}/object/{o['oid']}"}}} for o in wanted]
-                }
-            case ["api", "datasets", owner, name, "commit", _]:
-                id = self.commit(map(json.loads, body.splitlines()))
-                return 200, {"commitOid": id, "commitUrl": f"{hub.url}/datasets/{owner}/{name}/commit/{id}"}
+            case [*_, "tag", tag] if self.command == "DELETE":
+                del hub.tags[tag]
+                return 200, {}
             case [*_, "tag", revision]:
                 hub.tags[json.loads(body)["tag"]] = int(revision)
                 return 200, {}
-        return 404, {"error": "No such route"}
+        return NO_ROUTE
 
     def preupload(self, path):
-        old, large = self.server.commits[-1].get(path), path.endswith(".parquet")
-        oid = old and (hashlib.sha256(old).hexdigest() if large else _blob(old))
+        old = self.server.commits[-1].get(path)
+        large = path.endswith(".parquet")
+        oid = None
+        if old:
+            oid = hashlib.sha256(old).hexdigest() if large else _blob(old)
         return {"path": path, "uploadMode": "lfs" if large else "regular", "shouldIgnore": False, "oid": oid}
 
     def commit(self, lines):
-        hub, files = self.server, dict(self.server.commits[-1])
+        hub = self.server
+        files = dict(hub.commits[-1])
         for line in lines:
             value = line["value"]
             if line["key"] == "file":
@@ -110,6 +145,10 @@ class _Handler(BaseHTTPRequestHandler):
                 del files[value["path"]]
         hub.commits.append(files)
         return f"{len(hub.commits) - 1:040d}"
+
+
+def _listed(path, content):
+    return {"type": "file", "path": path, "size": len(content), "oid": _blob(content)}
 
 
 def _blob(content):

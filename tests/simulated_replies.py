@@ -190,9 +190,12 @@ def knowing(rows, knows=lambda model: True):
         if "<letter>" not in question or not knows(request["model"]):
             return None
         if row := by_sentence.get(re.search(r"(?m)^Text: (.*)", question)[1]):
-            blocks = zip("AB", question.split("The options:")[1:], strict=True)
-            wanted = ((side, block, row[f"generation_emotion_{side.lower()}"]) for side, block in blocks)
-            return "\n".join(f"AGENT {side}: {block[block.index(f') {label}') - 1]}" for side, block, label in wanted)
+            lines = []
+            for side, options in zip("AB", question.split("The options:")[1:], strict=True):
+                label = row[f"generation_emotion_{side.lower()}"]
+                letter = options[options.index(f") {label}") - 1]
+                lines.append(f"AGENT {side}: {letter}")
+            return "\n".join(lines)
         return None
 
     return script
@@ -213,7 +216,8 @@ def habitual(own_words=False):
         reply = json.loads(answer(request, 0))
         for person in (reply["positive"], reply["negative"]):
             order = random.Random(person["emotion"]).sample(vocabulary, len(vocabulary))
-            words = (word + person["emotion"][::-1][:4] * own_words for word in order)
+            ending = person["emotion"][::-1][:4] if own_words else ""
+            words = (word + ending for word in order)
             habit = next(word for word in words if word not in named)
             reply["sentence"] = reply["sentence"].replace(person["evidence"], f"{person['evidence']} by {habit}")
         return json.dumps(reply)

@@ -56,7 +56,7 @@ def guesses(rng, labels, accuracy):
 
 def counts(labels, guessed):
     wanted, named = np.eye(10)[labels], np.eye(10)[guessed]
-    return np.stack([own.sum(axis=(1, 2)) for own in (wanted, named, wanted * named)], axis=1)
+    return np.stack([tally.sum(axis=(1, 2)) for tally in (wanted, named, wanted * named)], axis=1)
 
 
 @cache
@@ -120,13 +120,15 @@ def pilot_repairs(rng, scenes):
 def leads(rng, planted, scenes, systems):
     labels = gold(rng, scenes)
     found = [counts(labels, guesses(rng, labels, 0.95 if planted and not n else 0.5)) for n in range(systems)]
-    return any(one.found for one in corrected([scoring.f1_lead(a, b) for n, a in enumerate(found) for b in found[:n]]))
+    return any(
+        lead.found for lead in corrected([scoring.f1_lead(a, b) for n, a in enumerate(found) for b in found[:n]])
+    )
 
 
 def arms(rng, planted, scenes, seeds):
     ids, hardness = items(rng, scenes)
     found = {name: arm(rng, hardness, seeds, 0.85 if planted and name == "a" else 0.6) for name in "abc"}
-    return any(one.lead.found for one in results.compare("", ids, found))
+    return any(comparison.lead.found for comparison in results.compare("", ids, found))
 
 
 def noise(rng, scenes):
@@ -173,7 +175,7 @@ def decoded(rng, planted, scenes, classes):
 
 def within_valence(rng, planted, scenes, shares):
     found = decoding.levels(appraisals(rng, scenes, valence=1, emotion=2 * planted, shares=shares), PLACES)
-    return any(one.p < ALPHA for level, one in found.items() if one and "within" in level)
+    return any(prediction.p < ALPHA for level, prediction in found.items() if prediction and "within" in level)
 
 
 def near_emotions(rng, planted, scenes):
@@ -219,17 +221,21 @@ def variance_gap(rng, planted, texts, samples, readers):
         )
 
     centres = rng.uniform(2, 4, (texts, WIDTH))
-    rows = [Rated(str(n), "", "", None, "joy", None, one) for n, own in enumerate(draw(readers, 1)) for one in own]
-    drawn = {str(n): list(own) for n, own in enumerate(draw(samples, 0.3 if planted else 1))}
+    rows = [
+        Rated(str(n), "", "", None, "joy", None, reading)
+        for n, values in enumerate(draw(readers, 1))
+        for reading in values
+    ]
+    drawn = {str(n): list(values) for n, values in enumerate(draw(samples, 0.3 if planted else 1))}
     samples, observers = drawn, Ratings(CAREBENCH, rows)
     return against_people.spread(samples, observers).figures["variance_gap"].found
 
 
 def pull(rng, planted, scenes):
     usual, swaps = noise(rng, scenes).reshape(-1, WIDTH), []
-    for n, own in enumerate(usual):
-        before, after = own + 0.5 * rng.normal(size=(2, WIDTH))
-        after += 0.5 * planted * (usual[n ^ 1] - own)
+    for n, values in enumerate(usual):
+        before, after = values + 0.5 * rng.normal(size=(2, WIDTH))
+        after += 0.5 * planted * (usual[n ^ 1] - values)
         swaps.append(Swap([*CAREBENCH.steps][n % 5], chain(n, before), chain(n ^ 1, usual[n ^ 1]), chain(n, after)))
     return (
         reasoning.analyse([], swaps, CAREBENCH, {}, {}, RULES.taxonomy)
@@ -243,8 +249,8 @@ def against_ratings(rng, planted, scenes):
     """Without the effect, the model's error is as large as the constant baseline's."""
     truth = noise(rng, scenes).reshape(-1, WIDTH)
     error = truth.std(axis=0) * rng.normal(size=truth.shape) * (0.5 if planted else 1)
-    people = Ratings(CAREBENCH, [Rated(str(n), "", "", None, "joy", None, own) for n, own in enumerate(truth)])
-    chains = [chain(n, own) for n, own in enumerate(truth + error)]
+    people = Ratings(CAREBENCH, [Rated(str(n), "", "", None, "joy", None, values) for n, values in enumerate(truth)])
+    chains = [chain(n, values) for n, values in enumerate(truth + error)]
     return against_people.error(chains, {"person": people}).figures["person"]["gain"].found
 
 
@@ -252,9 +258,10 @@ def against_words(rng, planted, scenes):
     model, people = (np.repeat(rng.integers(30, size=(2 * scenes, 8)), 2, axis=0).astype(str) for _ in range(2))
     people[:, : 2 * planted] = model[:, : 2 * planted]
     rows = [
-        Rated(str(n), "", "", None, "joy", None, (), (), {"control": " ".join(own)}) for n, own in enumerate(people)
+        Rated(str(n), "", "", None, "joy", None, (), (), {"control": " ".join(wording)})
+        for n, wording in enumerate(people)
     ]
-    chains = [chain(n, (), " ".join(own)) for n, own in enumerate(model)]
+    chains = [chain(n, (), " ".join(wording)) for n, wording in enumerate(model)]
     return (
         against_people.wording(chains, {"person": Ratings(CAREBENCH, rows)}).figures["person"]["control"]["gain"].found
     )
@@ -322,7 +329,7 @@ def audited(rng, planted, scenes):
 
 
 def _cases(simulation, *settings):
-    return [partial(simulation, **own) for own in settings]
+    return [partial(simulation, **setting) for setting in settings]
 
 
 def _sizes(simulation, *scenes, **fixed):
@@ -331,7 +338,7 @@ def _sizes(simulation, *scenes, **fixed):
 
 def _scored(simulation):
     kinds = ((0.2, None), (0.6, None), (0.8, UNEVEN), (0.95, None))
-    return [one for a, shares in kinds for one in _sizes(simulation, 6, 10, 20, 100, accuracy=a, shares=shares)]
+    return [case for a, shares in kinds for case in _sizes(simulation, 6, 10, 20, 100, accuracy=a, shares=shares)]
 
 
 INTERVALS = {

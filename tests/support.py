@@ -39,8 +39,10 @@ class Result:
 
 
 def run(*arguments, expect=0):
-    """In this process, which saves the imports' time. An uncaught exception fails the test."""
-    out, err, code = io.StringIO(), io.StringIO(), 0
+    """Run a command in this process, which saves the imports' time. An uncaught exception fails the test."""
+    out = io.StringIO()
+    err = io.StringIO()
+    code = 0
     argv = ["chiaroscuro", *map(str, arguments)]
     with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         try:
@@ -52,6 +54,7 @@ def run(*arguments, expect=0):
 
 
 def start(*arguments, **options):
+    """Start the installed command in a process of its own."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([COMMAND, *map(str, arguments)], **pipes | options)
 
@@ -90,7 +93,9 @@ class Workspace:
     """A temporary folder with a project, some posts and a simulated endpoint."""
 
     def __init__(self, folder, endpoint):
-        self.folder, self.endpoint, self.project = folder, endpoint, folder / "project"
+        self.folder = folder
+        self.endpoint = endpoint
+        self.project = folder / "project"
         self.model = ["--model", "simulated", "--base-url", endpoint.url]
 
     def posts(self, count, first=0):
@@ -120,9 +125,21 @@ class Workspace:
         return self.run("status", "--json").json
 
 
+def asked_labels(space):
+    """Return the emotions that were asked for, A's and B's, by sentence."""
+    return {row["sentence"]: [row["generation_emotion_a"], row["generation_emotion_b"]] for row in space.rows()}
+
+
+def filled_in(sheet, labels_by_sentence):
+    lines = read_csv(sheet)
+    for line in lines:
+        line["emotion_a"], line["emotion_b"] = labels_by_sentence[line["sentence"]]
+    return lines
+
+
 def annotate(space, relabel=lambda labels: labels):
     """Have every annotator give every waiting item the same labels."""
-    asked = {row["sentence"]: [row["generation_emotion_a"], row["generation_emotion_b"]] for row in space.rows()}
+    asked = asked_labels(space)
     given = {}
     for file in space.run("review", "export", "--json").json["files"]:
         lines = read_csv(file)
@@ -134,7 +151,7 @@ def annotate(space, relabel=lambda labels: labels):
 
 
 def written(folder):
-    """Every byte in a folder."""
+    """Return every byte in a folder."""
     return b"".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())
 
 
@@ -145,6 +162,7 @@ def hand_in(space, name, lines, *flags, expect=0, **dialect):
 
 
 def another(line, side="a"):
+    """Return an option of a sheet's line other than the one that is filled in."""
     return next(option for option in line[f"options_{side}"].split(" / ") if option != line[f"emotion_{side}"])
 
 

@@ -189,8 +189,8 @@ class Maintainer(RuleBasedStateMachine):
             return
         id = min(self.dropped - self.taken_down)
         self.space.run("restore", id)
-        for own in (self.out, self.dropped, *self.skips.values()):
-            own.discard(id)
+        for ids in (self.out, self.dropped, *self.skips.values()):
+            ids.discard(id)
 
     @rule()
     def retract(self):

@@ -42,6 +42,10 @@ def test_build_runs_as_a_quiet_prefect_flow_that_leaves_no_process_behind(space)
     first, second = space.run("log", "--json").lines
     assert (first["state"], first["exit_code"], second["state"]) == ("killed", None, "completed")
     assert first["calls"] > 0 and first["calls"] + second["calls"] == space.status()["calls"]
-    own = f"flow_run_id = (SELECT id FROM flow_run WHERE name = '{second['flow_run']}' AND state_type = 'COMPLETED')"
-    assert any("30 of 30 scenes" in data for (data,) in prefect_rows(f"SELECT data FROM artifact WHERE {own}"))
+    of_second_run = (
+        f"flow_run_id = (SELECT id FROM flow_run WHERE name = '{second['flow_run']}' AND state_type = 'COMPLETED')"
+    )
+    assert any(
+        "30 of 30 scenes" in data for (data,) in prefect_rows(f"SELECT data FROM artifact WHERE {of_second_run}")
+    )
     assert not list(Path(os.environ["PREFECT_HOME"]).glob("*.db"))

@@ -66,7 +66,7 @@ def test_a_step_and_a_target_hold_after_a_larger_build_was_stopped(space):
         "build", "--scenes", 50, "--max-calls", 10, "--concurrency", 1, "--direct", "--json", expect=3
     ).json
     steps = [space.run("expand", "--step", 5, "--target", 10, "--direct", "--json").json["build"] for _ in range(4)]
-    assert built["scenes"] > 0 and max(one["new_scenes"] for one in steps) <= 5
+    assert built["scenes"] > 0 and max(step["new_scenes"] for step in steps) <= 5
     assert (steps[-1]["scenes"], steps[-1]["target"], steps[-1]["calls"]) == (10, 10, 0)
     (space.folder / "inbox/0.jsonl").unlink()
     assert space.run("expand", "--target", 12, "--direct", "--json").json["build"]["scenes"] == 12
@@ -94,7 +94,7 @@ def test_hooks_hear_of_stops_releases_and_waiting_items_and_no_release_is_empty(
         annotate(space)
         space.run("expand", "--direct")
         server.shutdown()
-    assert [one["event"] for one in heard] == ["waiting", "stopped", "waiting", "released"]
+    assert [notice["event"] for notice in heard] == ["waiting", "stopped", "waiting", "released"]
     assert (heard[0]["waiting"], heard[3]["version"]) == (10, "1.1.0") and "cap of 2 calls" in heard[1]["text"]
     assert (space.project / "my events").read_text() == "".join(map(json.dumps, heard))
     assert "secret" not in space.run("log", "--json").out

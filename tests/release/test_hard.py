@@ -11,7 +11,7 @@ from support import published_scenes, release, write_jsonl
 def test_hard_scenes_are_those_that_people_agree_on_and_most_models_fail(space):
     rows = published_scenes(25)
     rows[0]["annotator_2_A"] = next(
-        e for own in (POSITIVE, NEGATIVE) for e in own[::-1] if rows[0]["human_gold_a"] in own
+        e for valence in (POSITIVE, NEGATIVE) for e in valence[::-1] if rows[0]["human_gold_a"] in valence
     )
     space.run("import", write_jsonl(space.folder / "old.jsonl", rows))
     (space.folder / "models").mkdir()

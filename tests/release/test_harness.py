@@ -14,10 +14,14 @@ def test_a_release_carries_the_questions_that_eval_asks(space):
     folder = space.folder / "release"
     space.run("release", "--labels", "generation", "--out", folder, "--direct")
     space.run("eval", folder, *space.model, "--split", "test")
-    questions = [one for one in read_jsonl(folder / "harness/questions.jsonl") if one["split"] == "test"]
-    assert {one["question"] for one in questions} == {r["messages"][0]["content"] for r in space.endpoint.requests}
+    questions = [question for question in read_jsonl(folder / "harness/questions.jsonl") if question["split"] == "test"]
+    assert {question["question"] for question in questions} == {
+        r["messages"][0]["content"] for r in space.endpoint.requests
+    }
     rows = {row["id"]: row for row in json.loads((folder / "chiaro_format.json").read_text())}
-    assert all(one["options"][0][rows[one["id"]]["correct_a"]] == one["labels"][0] for one in questions)
+    assert all(
+        question["options"][0][rows[question["id"]]["correct_a"]] == question["labels"][0] for question in questions
+    )
     for parquet in ("data/test.parquet", "data"):
         assert (
             run(

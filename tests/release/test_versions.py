@@ -42,7 +42,7 @@ def test_half_a_year(space, hub):
     assert not (space.project / "releases").exists()
     first = release(space).json
     assert first["splits"] == {"train": 40, "val": 5, "test": 30}
-    assert {name: set(own.values()) for name, own in first["split_emotions"].items()} == {
+    assert {name: set(users_files.values()) for name, users_files in first["split_emotions"].items()} == {
         "train": {8},
         "val": {1},
         "test": {6},
@@ -56,7 +56,7 @@ def test_half_a_year(space, hub):
     assert not re.search(r"\(s\)", card)
     assert not [row for row in by_id(first).values() if row["split"] == "test" and row["sentence"] in card]
 
-    hub.commits[0] = own = {"LICENSE": b"mine", "eval.yaml": b"mine", "data/notes.txt": b"mine"}
+    hub.commits[0] = users_files = {"LICENSE": b"mine", "eval.yaml": b"mine", "data/notes.txt": b"mine"}
     publish(hub, first["folder"], "--direct")
 
     wrong, gone, *train = (row for row in by_id(first).values() if row["split"] == "train")
@@ -89,7 +89,7 @@ def test_half_a_year(space, hub):
     assert differences(patch, second) == set(second["changes"]["added"])
     assert not second["changes"]["scores_comparable"]
     publish(hub, second["folder"], "--direct")
-    assert own.items() <= hub.files("main").items()
+    assert users_files.items() <= hub.files("main").items()
 
     space.run("drop", *[row["id"] for row in train if "joy" in row.values()][:3])
     third = release(space).json

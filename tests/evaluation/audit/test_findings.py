@@ -107,4 +107,4 @@ def test_the_verdict_leads_with_the_strongest_shortcut(tmp_path):
 
     rows = [row | {f"agent_{side}_role": role(row, side) for side in "ab"} for row in ROWS]
     found = run("audit", write_jsonl(tmp_path / "rows.jsonl", rows), "--json").json
-    assert [one["code"] for one in found["findings"][:2]] == ["role_shortcut", "word_shortcut"]
+    assert [finding["code"] for finding in found["findings"][:2]] == ["role_shortcut", "word_shortcut"]

@@ -20,7 +20,7 @@ def test_eval_holds_its_caps_resumes_and_never_pays_twice(space):
     assert "cap of 70 calls" in space.run(*command, "--max-calls", 70, expect=3).err
     result = space.run(*command).json
     assert (result["calls"], len(space.endpoint.requests)) == (50, 120)
-    assert [(one["name"], one["macro_f1"] > 50) for one in result["scores"]] == [
+    assert [(system["name"], system["macro_f1"] > 50) for system in result["scores"]] == [
         ("simulated", True),
         ("guesser", False),
     ]

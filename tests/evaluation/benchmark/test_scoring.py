@@ -90,7 +90,7 @@ def test_annotators_are_scored_against_gold(tmp_path):
 def test_among_many_systems_a_clear_lead_is_significant_and_a_small_set_says_too_few(tmp_path):
     files = {f"random{n}": predictions(0, n) for n in range(14)} | {"perfect": predictions(1)}
     board = score(tmp_path, **files)
-    assert [one["p"] < 0.001 for one in board["comparisons"]] == [True] * 14 + [False] * 91
+    assert [comparison["p"] < 0.001 for comparison in board["comparisons"]] == [True] * 14 + [False] * 91
     few = run("score", write_jsonl(tmp_path / "few.ndjson", ROWS[:16]), tmp_path).out
     assert "too few scenes to test its lead" in few and "not significant" not in few
 
@@ -129,7 +129,7 @@ def test_every_format_has_f1_by_emotion_and_keeps_names_whole(tmp_path):
     files = {f"f{n}": [row | {"model": name} for row in predictions(0.5, n)[1:]] for n, name in enumerate(names)}
     out = {kind: tmp_path / f"out.{kind}" for kind in ("html", "markdown", "latex")}
     board = score(tmp_path, *(part for kind, path in out.items() for part in (f"--{kind}", path)), **files)
-    assert board["macro_f1"] == pytest.approx(np.mean([one["f1"] for one in board["emotions"].values()]))
+    assert board["macro_f1"] == pytest.approx(np.mean([emotion["f1"] for emotion in board["emotions"].values()]))
     assert all(f"{board['emotions']['fear']['f1']:.2f}" in path.read_text() for path in out.values())
     assert out["html"].read_text().count("<li>") == 4
     assert r"{[}50\%] \$x\textasciicircum{}2 \& \#\{y\}" in out["latex"].read_text()

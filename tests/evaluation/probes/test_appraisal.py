@@ -32,8 +32,8 @@ def ratings_file(path, planted, seed, **fixed):
 
 def appraised(space, ratings, *others):
     files = [space.folder / f"{n}.csv" for n in range(1 + len(others))]
-    for file, own in zip(files, (ratings, *others), strict=True):
-        write_ratings(file, own)
+    for file, content in zip(files, (ratings, *others), strict=True):
+        write_ratings(file, content)
     return run("probe", "appraisal", "--ratings", files[0], *["--compare", files[-1]] * len(others), "--json").json
 
 
@@ -53,7 +53,7 @@ def test_appraisal_statistics(space, planted):
     assert (found["prediction"]["p"] < 0.05) == (found["stated"]["p"] < 0.05) == planted
     assert significant("two_people") == (moved if planted else set())
     assert significant("drift") == (set(EMOTIONS) if planted else set())
-    assert [one["id"] for one in found["contradictions"]] == [f"0/{POSITIVE[0]}"] * planted
+    assert [person["id"] for person in found["contradictions"]] == [f"0/{POSITIVE[0]}"] * planted
     assert ("no better than guessing" in found["finding"]) != planted
     assert (
         (found["levels"]["emotion within positive"]["p"] < 0.05)
@@ -65,8 +65,10 @@ def test_appraisal_statistics(space, planted):
 
 
 def test_a_model_rates_on_the_users_dimensions_as_a_persona(space):
-    own = space.folder / "own.yaml"
-    own.write_text("scale: [0, 9]\ndimensions:\n  warmth: {question: 'How warm?'}\n  speed: {question: 'How fast?'}\n")
+    dimensions = space.folder / "own.yaml"
+    dimensions.write_text(
+        "scale: [0, 9]\ndimensions:\n  warmth: {question: 'How warm?'}\n  speed: {question: 'How fast?'}\n"
+    )
 
     def script(request):
         if title_of(request) == "ratings":
@@ -74,12 +76,19 @@ def test_a_model_rates_on_the_users_dimensions_as_a_persona(space):
             return json.dumps({"warmth": 99 if off_scale else EMOTIONS.index(label_of(request)), "speed": 3})
 
     space.endpoint.script = script
-    command = ["probe", "appraisal", write_jsonl(space.folder / "rows.jsonl", ROWS), *space.model, "--dimensions", own]
+    command = [
+        "probe",
+        "appraisal",
+        write_jsonl(space.folder / "rows.jsonl", ROWS),
+        *space.model,
+        "--dimensions",
+        dimensions,
+    ]
     found = space.run(*command, "--persona", "japan", "--json").json
     assert (found["calls"], found["left_out"]) == (398, {"bad_rating replies": 2})
     assert "Japan" in space.endpoint.requests[0]["messages"][0]["content"]
     assert found["stated"]["used"] == "warmth" and len(read_csv(found["files"][0])) == 198
-    again = run("probe", "appraisal", "--ratings", found["files"][0], "--dimensions", own, "--json").json
+    again = run("probe", "appraisal", "--ratings", found["files"][0], "--dimensions", dimensions, "--json").json
     assert (again["prediction"], again["two_people"]) == (found["prediction"], found["two_people"])
     alone = space.run(*command, "--persona", "japan", "--limit", 2, "--one-by-one", "--json").json
     assert alone["calls"] == 4 * 2 and "warmth" not in str(space.endpoint.requests[-1])

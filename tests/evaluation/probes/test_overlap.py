@@ -10,8 +10,8 @@ from probing import EMOTIONS, planted_or_not
 
 @planted_or_not
 def test_overlap_statistics(planted):
-    def signs(shared, own):
-        return {emotion: [f"{emotion}{n}" if n < shared else f"{own}{n}" for n in range(10)] for emotion in EMOTIONS}
+    def signs(shared, prefix):
+        return {emotion: [f"{emotion}{n}" if n < shared else f"{prefix}{n}" for n in range(10)] for emotion in EMOTIONS}
 
     listed = {"generator": signs(10, "")} | {
         f"model{shared}": signs(shared, f"m{shared}x") for shared in range(0, 10, 2)

@@ -40,7 +40,7 @@ def test_reasoning_statistics(space, planted):
     authors, readers = (
         write_csv(
             space.folder / f"{times}.csv",
-            [one for row in ROWS[:25] for side in "ab" for one in rated(row, side, times)],
+            [rating for row in ROWS[:25] for side in "ab" for rating in rated(row, side, times)],
         )
         for times in (1, 3)
     )

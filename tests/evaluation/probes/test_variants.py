@@ -98,7 +98,13 @@ def test_a_model_that_reads_only_the_event_leans_nowhere_and_fury_is_not_joy(spa
     space.run(*command)
     by_id = {row["id"]: row for row in rows}
     oracle = knowing(
-        [*rows, *(by_id[one["id"].rpartition("-")[0]] | {"sentence": one["sentence"]} for one in read_jsonl(out))]
+        [
+            *rows,
+            *(
+                by_id[variant["id"].rpartition("-")[0]] | {"sentence": variant["sentence"]}
+                for variant in read_jsonl(out)
+            ),
+        ]
     )
     furious = json.dumps({"agent_a": "anger", "agent_b": "anger"})
     space.endpoint.script = lambda request: furious if title_of(request) == "feelings" else oracle(request)

@@ -39,8 +39,8 @@ def test_three_arms_learn_a_planted_cue_and_their_checkpoints_can_be_evaluated(s
     lines = [f"{name} {n}\t{id}\tid{n}\n" for n in range(60) for name, id in numbers.items()]
     (space.folder / "go.tsv").write_text("".join([*lines, "both joy and fear at once\t17,14\tx\n"]))
     write_csv(space.folder / "own.csv", [{"Story": "joy", "Feeling": "Happy"}, {"Story": "?", "Feeling": "guilt"}])
-    own = {"source": "../own.csv", "text": "Story", "label": "Feeling", "mapping": {"happy": "joy"}}
-    space.configure(train={"outside": {"own": own}, "learning_rate": 0.005, "epochs": 20})
+    layout = {"source": "../own.csv", "text": "Story", "label": "Feeling", "mapping": {"happy": "joy"}}
+    space.configure(train={"outside": {"own": layout}, "learning_rate": 0.005, "epochs": 20})
     command = ["train", scenes, "--encoder", tiny_encoder, "--goemotions", "go.tsv", "--outside", "goemotions=go.tsv"]
     result = space.run(*command, "--json").json
     assert {name: arm["examples"] for name, arm in result["arms"].items()} == {
@@ -58,8 +58,8 @@ def test_three_arms_learn_a_planted_cue_and_their_checkpoints_can_be_evaluated(s
     small = ["train", scenes, "--encoder", tiny_encoder, "--goemotions", "go.tsv", "--epochs", 1, "--seeds", 2]
     twice = space.run(*small, "--out", "twice", "--json").json
     assert len(twice["arms"]["both"]["tests"]["test split"]["by_seed"]) == 2
-    assert [one["test"] for one in twice["comparisons"]] == ["test split"] * 3 + ["own"] * 3
-    leads = {(one["test"], one["worse"]): one["lead"] for one in result["comparisons"]}
+    assert [comparison["test"] for comparison in twice["comparisons"]] == ["test split"] * 3 + ["own"] * 3
+    leads = {(comparison["test"], comparison["worse"]): comparison["lead"] for comparison in result["comparisons"]}
     assert leads["test split", "goemotions"]["p"] < 0.05
     assert all(lead["too_few"] for (test, _), lead in leads.items() if test == "own")
     assert "is there already" in space.run(*command, expect=2).err

@@ -54,7 +54,7 @@ def test_caps_hold_and_a_killed_worker_costs_at_most_its_shard(space, cluster):
 
 def test_a_model_that_turns_bad_on_a_cluster_costs_few_calls_and_no_posts(space, cluster):
     for endpoint in cluster.endpoints:
-        endpoint.script = lambda request, own=endpoint: answer(request, len(own.requests) > 50)
+        endpoint.script = lambda request, served_by=endpoint: answer(request, len(served_by.requests) > 50)
     assert "going badly" in space.build(150, "--dask", cluster.address, posts=160, expect=3).err
     assert sum(len(endpoint.requests) for endpoint in cluster.endpoints) <= 100 + 300
     assert space.build(150, posts=160).json["scenes"] == 150

@@ -68,7 +68,7 @@ def test_build_refuses_a_near_duplicate_even_under_other_names(space):
 
 
 @pytest.mark.parametrize("code", ["same_as_twin", "lifted_from_post"])
-def test_build_repairs_twin_versions_and_words_lifted_from_the_post(space, code):
+def test_build_repairs_versions_that_are_the_same_and_words_lifted_from_the_post(space, code):
     cause = synthetic_post(0)["selftext"].split(" and I")[0].lower() if code == "lifted_from_post" else "the rope snaps"
     space.endpoint.script = lambda r: fixed_render(r, cause) if is_render(r) and len(r["messages"]) == 2 else None
     summary = space.build(1, posts=1).json

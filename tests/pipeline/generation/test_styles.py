@@ -41,12 +41,14 @@ def test_a_strong_models_real_replies_become_scenes(space):
     def replay(request):
         brief = request["messages"][1]["content"]
         kind = request["response_format"]["json_schema"]["name"]
-        fitting = (own for own in recorded if own["kind"] == kind and all(line in brief for line in own["asked"]))
-        return next((json.dumps(own["reply"]) for own in fitting), None)
+        fitting = (
+            record for record in recorded if record["kind"] == kind and all(line in brief for line in record["asked"])
+        )
+        return next((json.dumps(record["reply"]) for record in fitting), None)
 
     space.endpoint.script = replay
     summary = space.run("build", "--scenes", 50, "--seed", 31, *space.model, "--direct", "--json").json
     assert summary["repairs"] == 0
-    sentences = {own["reply"]["sentence"] for own in recorded if own["kind"] == "render"}
+    sentences = {record["reply"]["sentence"] for record in recorded if record["kind"] == "render"}
     assert len(sentences) == 8
     assert sentences <= {row["sentence"] for row in space.rows()}

@@ -38,7 +38,7 @@ def test_a_pilot_compares_generators_and_a_build_reuses_its_replies(space):
     space.run("build", "--scenes", 30, "--direct")
     assert_balanced(space.rows(), 30)
     groups = space.run("status", "--by", "generator", "--json").json["groups"]
-    assert {name: (own["scenes"], own["first_pass"]) for name, own in groups.items()} == {
+    assert {name: (group["scenes"], group["first_pass"]) for name, group in groups.items()} == {
         "new": (15, 1),
         "old": (15, 0),
     }
@@ -54,4 +54,4 @@ def test_a_pilot_holds_its_cap_and_reports_what_all_finished(space):
     two_generators(space)
     result = space.run("pilot", "--scenes", 10, "--max-calls", 30, "--json", expect=3).json
     assert result["calls"] == len(space.endpoint.requests) == 30
-    assert len({own["attempts"] for own in result["generators"].values()}) <= 1
+    assert len({generator["attempts"] for generator in result["generators"].values()}) <= 1

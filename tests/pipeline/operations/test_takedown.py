@@ -103,7 +103,9 @@ def test_no_later_batch_brings_a_post_back_and_files_that_hold_it_are_named(spac
         False,
     )
     taken = space.build(2, "--batch-in", write_jsonl(space.folder / "results.jsonl", results), expect=3)
-    stories = [json.loads(one["response"]["body"]["choices"][0]["message"]["content"])["story"] for one in results]
+    stories = [
+        json.loads(result["response"]["body"]["choices"][0]["message"]["content"])["story"] for result in results
+    ]
     assert ([story.encode() in written(space.project) for story in stories], taken.json["calls"]) == ([False, True], 2)
 
 

@@ -63,9 +63,9 @@ def test_dropped_scenes_are_replaced_in_kind(total, seed, random):
 def test_slot_and_order_are_independent_of_emotion_and_type(seed):
     slots = grown([], 500, seed)
     for name in POSITIVE + NEGATIVE + TYPES:
-        own = [slot for slot in slots if name in (*slot.pair, slot.scenario_type)]
-        assert spread([slot.a_is_positive for slot in own], [True, False]) <= 8
-        assert spread([slot.positive_first for slot in own], [True, False]) <= 8
+        matching = [slot for slot in slots if name in (*slot.pair, slot.scenario_type)]
+        assert spread([slot.a_is_positive for slot in matching], [True, False]) <= 8
+        assert spread([slot.positive_first for slot in matching], [True, False]) <= 8
 
 
 @given(st.integers(1, 200), st.integers(0, 1000))

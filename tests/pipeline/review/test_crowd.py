@@ -101,8 +101,8 @@ def test_a_worker_goes_from_the_link_to_the_code_behind_a_proxy(space, stripped)
                 page.click("text=Go on")
         expect(page.locator(".code")).to_have_text("C0DE")
         assert all(url.startswith(public) for url in fetched)
-    (own,) = space.run("review", "status", "--json").json["annotators"].values()
-    assert (own["worker_id"], own["answered"], own["checks"], own["finished"]) == ("5f3a", 3, 1, True)
+    (worker,) = space.run("review", "status", "--json").json["annotators"].values()
+    assert (worker["worker_id"], worker["answered"], worker["checks"], worker["finished"]) == ("5f3a", 3, 1, True)
 
 
 def test_failed_checks_hold_answers_back_and_no_worker_id_is_released(space):
@@ -169,8 +169,8 @@ def test_fifty_workers_some_leaving_and_a_kill_give_each_item_its_number_of_peop
             running = [pool.submit(worker, number) for number in range(50)]
             wait_until(lambda: len(acknowledged) > 100)
         with serving(space, "--port", urlsplit(links["study link"]).port):
-            for one in running:
-                one.result()
+            for future in running:
+                future.result()
             latecomers = iter(range(50, 10_000))
             wait_until(lambda: worker(next(latecomers)) or space.status()["review"] == {"agreed": 200}, pause=0.2)
     store = sqlite3.connect(space.project / "store.sqlite")

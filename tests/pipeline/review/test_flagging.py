@@ -21,8 +21,12 @@ def simulated_flags(seed, guessing, accuracy):
         for name in pair:
             guesses = rng.random() < guessing[name]
             given[-1][name] = tuple(
-                rng.choice(own) if guesses else label if rng.random() < chance else rng.choice(sorted({*own} - {label}))
-                for label, own in zip(truth, (POSITIVE, NEGATIVE), strict=True)
+                rng.choice(options)
+                if guesses
+                else label
+                if rng.random() < chance
+                else rng.choice(sorted({*options} - {label}))
+                for label, options in zip(truth, (POSITIVE, NEGATIVE), strict=True)
             )
     return clearly_worse(given, asked)
 

@@ -34,12 +34,12 @@ def test_alike_names_are_two_people_once_both_were_named(space, sheets):
     assert space.status()["with_gold"] == 8
 
 
-@pytest.mark.parametrize("twin", ["Ana", "anna", "label-studio-1"])
-def test_twins_that_are_stored_already_are_warned_of_and_can_be_voided(space, sheets, twin):
+@pytest.mark.parametrize("second_name", ["Ana", "anna", "label-studio-1"])
+def test_two_stored_names_of_one_person_are_warned_of_and_can_be_voided(space, sheets, second_name):
     for name, lines in sheets.items():
         hand_in(space, name, lines)
     with sqlite3.connect(space.project / "store.sqlite") as store:
-        store.execute("UPDATE answers SET person = ? WHERE person = 'ben'", (twin,))
+        store.execute("UPDATE answers SET person = ? WHERE person = 'ben'", (second_name,))
     assert all("may be one person" in space.run(*command).out for command in (["status"], ["review", "status"]))
-    assert space.run("review", "void", twin, "--reason", "twin", "--json").json["lost_gold"] == 8
+    assert space.run("review", "void", second_name, "--reason", "the same person", "--json").json["lost_gold"] == 8
     assert "may be one person" not in space.run("status").out

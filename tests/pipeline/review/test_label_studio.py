@@ -16,7 +16,7 @@ def studio_export(space, line, *annotations):
 
     data = {"item_id": line["id"], "assigned_to": line["annotator"], "sentence": line["sentence"]}
     file = space.folder / "export.json"
-    file.write_text(json.dumps([{"data": data, "annotations": [annotation(*own) for own in annotations]}]))
+    file.write_text(json.dumps([{"data": data, "annotations": [annotation(*fields) for fields in annotations]}]))
     return file
 
 

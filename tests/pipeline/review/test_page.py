@@ -41,20 +41,20 @@ def test_two_annotators_and_an_adjudicator_work_by_keyboard(space):
         page = playwright.chromium.launch(executable_path=BROWSER).new_page()
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))
-        for person, own in keys.items():
+        for person, presses in keys.items():
             page.goto("about:blank")
             page.goto(links[person])
-            for done in range(len(own)):
-                expect(page.locator("#count")).to_have_text(f"Item {done + 1} · {done} of {len(own)} done")
+            for done in range(len(presses)):
+                expect(page.locator("#count")).to_have_text(f"Item {done + 1} · {done} of {len(presses)} done")
                 sentence = page.locator("#sentence").text_content()
                 assert MARKUP in sentence
                 assert (page.locator("#sentence mark").count(), page.locator("img").count()) == (2, 0)
-                typed = own[scene_of[sentence]]
+                typed = presses[scene_of[sentence]]
                 page.keyboard.type(typed + ("makes no sense" if typed in "sd" else ""))
                 page.keyboard.press("Enter")
             expect(page.locator("#finished")).to_be_visible()
             page.keyboard.press("ArrowLeft")
-            expect(page.locator("#count")).to_have_text(f"Item {len(own)} · {len(own)} of {len(own)} done")
+            expect(page.locator("#count")).to_have_text(f"Item {len(presses)} · {len(presses)} of {len(presses)} done")
             assert page.locator("input:checked").count() == (0 if typed in "sd" else 2)
         assert page.title() != "run"
         assert all(url.startswith(links["ana"].split("#")[0]) for url in fetched)

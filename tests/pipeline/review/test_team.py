@@ -27,7 +27,7 @@ def test_after_a_void_the_gold_is_as_if_that_person_had_never_come(space):
     space.build(90)
     answer_all(space, "--annotators", "ana,ben,cy", careless=["cy"])
     status = space.run("review", "status", "--json").json
-    assert {name: own["flagged"] for name, own in status["annotators"].items()} == {
+    assert {name: person["flagged"] for name, person in status["annotators"].items()} == {
         "ana": False,
         "ben": False,
         "cy": True,

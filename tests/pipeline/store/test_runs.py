@@ -14,7 +14,7 @@ def test_the_log_has_each_run_that_changes_or_spends_and_no_other(space):
     for looking in (["status"], ["audit"], ["find"], ["release", "--dry-run"], ["build", *space.model, "--estimate"]):
         space.run(*looking)
     runs = space.run("log", "--json").lines
-    assert [(one["command"], one["exit_code"]) for one in runs] == [
+    assert [(logged["command"], logged["exit_code"]) for logged in runs] == [
         ("build", 3), ("build", 0), (("review "
         "export"), 0), ("review import", 0), ("review import", 0), ("edit", 2), ("drop", 0),
     ]  # fmt: skip
