@@ -2,12 +2,16 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: install run test lint bench
+.PHONY: install run check test lint bench
 
 install: .venv/.installed
 
 run: install
 	$(BIN)/chiaroscuro build -p demo --scenes 5
+
+# The linters and the quick tests. `make test` is the whole suite.
+check: lint
+	$(BIN)/pytest -n 2 -m "not slow"
 
 test: install
 	$(BIN)/pytest -n 2

@@ -23,6 +23,7 @@ def test_the_python_api_builds_reads_and_validates(space):
         chiaroscuro.build(space.project, 20, model="simulated", base_url=space.endpoint.url, direct=True)
 
 
+@pytest.mark.slow
 def test_the_python_api_leaves_the_environment_alone():
     code = "import os, chiaroscuro; old = {**os.environ}; chiaroscuro.validate('It rains.'); assert old == os.environ"
     assert subprocess.run([sys.executable, "-c", code], env={}).returncode == 0

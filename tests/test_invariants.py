@@ -14,6 +14,7 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -24,6 +25,8 @@ from chiaroscuro.pipeline.store.opening import open_store
 from endpoint import Endpoint
 from simulated_replies import synthetic_rows
 from support import Workspace, read_csv, write_csv, write_jsonl, written
+
+pytestmark = pytest.mark.slow
 
 ANY = st.integers(0, 10**6)
 TEAM = ["ana", "ben", "cy"]

@@ -3,9 +3,12 @@
 import subprocess
 import sys
 
+import pytest
+
 from support import run
 
 
+@pytest.mark.slow
 def test_status_loads_no_heavy_library(space):
     run("init", space.project)
     code = "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"

@@ -1,5 +1,7 @@
 """`validate`, with the packaged rules and with a project's own."""
 
+import pytest
+
 from balance import assert_balanced
 from support import run, write_csv, write_jsonl
 
@@ -12,6 +14,7 @@ def never(version):
 """
 
 
+@pytest.mark.slow
 def test_validate_shows_each_violation_in_place_and_says_what_it_skipped(space):
     file = write_csv(space.folder / "rows.csv", [{"Sentence": "It rains."}, {"Sentence": "Ana [b]dreads[/b] it."}])
     shown = run("validate", file, expect=1).out.splitlines()
@@ -54,6 +57,7 @@ def test_a_user_can_add_and_allow_terms_and_bring_a_validator(space):
     assert [[v["code"] for v in report["violations"]] for report in reports] == [["affect_word"], [], ["cat"]]
 
 
+@pytest.mark.slow
 def test_scenes_that_fall_out_after_a_lexicon_change_are_refilled(space):
     space.build(30)
     space.run("validate")
@@ -65,6 +69,7 @@ def test_scenes_that_fall_out_after_a_lexicon_change_are_refilled(space):
     assert not any("ladder" in row["sentence"] for row in space.rows())
 
 
+@pytest.mark.slow
 def test_a_validator_on_the_command_line_is_added_for_one_look(space):
     space.build(3)
     (space.project / "own.py").write_text(VALIDATORS)

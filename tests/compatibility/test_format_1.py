@@ -32,6 +32,7 @@ def test_a_format_1_project_opens_whole(space, format_1):
     assert backup.execute("SELECT count(*) FROM scenes").fetchone() == (len(format_1["stories"]),)
 
 
+@pytest.mark.slow
 def test_the_upgrade_says_what_it_changed(space, format_1):
     first, second = space.run("status"), space.run("status")
     assert ("store.sqlite.v1.bak" in first.err, "begin at annotator_3_A" in first.err, second.err) == (True, True, "")
@@ -40,6 +41,7 @@ def test_the_upgrade_says_what_it_changed(space, format_1):
     assert "annotator_3_A" not in space.run("release", "--direct").out
 
 
+@pytest.mark.slow
 def test_its_links_and_its_sheets_still_work(space, format_1):
     with start("review", "serve", "-p", space.project, "--port", 0, "--json") as server:
         try:
@@ -55,6 +57,7 @@ def test_its_links_and_its_sheets_still_work(space, format_1):
     assert space.status()["with_gold"] == format_1["status"]["with_gold"] + 4
 
 
+@pytest.mark.slow
 def test_it_resumes_without_buying_a_reply_again(space, format_1):
     def bought():
         query = "SELECT subject, stage, count(*) FROM calls WHERE stage != 'repair' GROUP BY 1, 2"
@@ -71,6 +74,7 @@ def test_it_resumes_without_buying_a_reply_again(space, format_1):
     assert all(count == {"draft": 1, "render": 2}[stage] for _, stage, count in bought())
 
 
+@pytest.mark.slow
 def test_its_release_still_loads_scores_and_publishes(space, format_1, hub):
     folder = space.project / "releases/1.0.0"
     assert space.run("eval", folder, *space.model, "--json").json["rows"] == len(rows_in(folder))
@@ -95,6 +99,7 @@ def test_its_next_release_is_the_one_that_format_2_made(space, format_1):
         assert_same_release(next_release(space), json.loads(archive.read("next_release.json")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["backup", "INSERT INTO revisions", "INSERT OR REPLACE INTO standing"])
 def test_a_migration_survives_a_kill(space, format_1, moment):
     code = f"""

@@ -21,6 +21,7 @@ def test_a_format_2_project_opens_whole(space, format_2):
         assert_holds(space.run("show", id, "--json").json, story)
 
 
+@pytest.mark.slow
 def test_its_unreturned_sheets_are_taken_and_give_the_release_that_58ebce3_made(space, format_2):
     sheets = [space.project / sheet for sheet in format_2["sheets"]]
     assert space.run("review", "import", *sheets, "--json").json["rows"] == format_2["after_the_sheets"]["rows"]
@@ -28,6 +29,7 @@ def test_its_unreturned_sheets_are_taken_and_give_the_release_that_58ebce3_made(
     assert_same_release(next_release(space), format_2["after_the_sheets"]["next_release"])
 
 
+@pytest.mark.slow
 def test_its_teams_and_its_crowds_links_still_work(space, format_2):
     with serving(space) as links:
         address = links["ana"].partition("#")[0]
@@ -42,6 +44,7 @@ def test_its_teams_and_its_crowds_links_still_work(space, format_2):
                     assert queue["worker"]["code"] == worker["code"]
 
 
+@pytest.mark.slow
 def test_it_collects_its_batch_and_buys_no_reply_again(space, format_2):
     space.endpoint.invalid_rate = 0.3
     space.endpoint.files[format_2["batch"]["input_file_id"]] = format_2["batch_requests"].encode()
@@ -58,6 +61,7 @@ def test_it_collects_its_batch_and_buys_no_reply_again(space, format_2):
         assert (stages.count("draft"), stages.count("render")) == (1, 2)
 
 
+@pytest.mark.slow
 def test_its_probes_buy_no_reply_again(space, format_2, words_as_encoder):
     variants = read_jsonl(space.project / format_2["probes"]["variants"])
     flags = [space.project / "releases/1.0.1", *space.model, "--split", "train", "--limit", 3, "--json"]
@@ -80,6 +84,7 @@ def test_its_releases_load_and_score_with_their_keys(space, format_2, version):
     assert space.run("eval", folder, *space.model, "--key", key, "--json").json["rows"] == len(rows_in(folder))
 
 
+@pytest.mark.slow
 def test_its_patch_is_published_and_the_release_with_a_takedown_is_not_made_public(space, format_2, hub):
     first = space.project / "releases/1.0.0"
     patch = space.project / "releases/1.0.1"

@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from interface import can_observe, observe
 from support import FIXTURES
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_released_command_flag_key_route_and_name_is_still_there(space):

@@ -48,28 +48,33 @@ def is_fitted(name):
     return TESTS[name][0].func in FITTED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", INTERVALS)
 def test_an_interval_holds_the_truth(name):
     assert np.mean([rate(case, 30) for case in INTERVALS[name]]) >= 0.92
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TESTS)
 def test_a_test_finds_what_is_planted(name):
     assert rate(TESTS[name][-1], 3, True) > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in TESTS if not is_fitted(name)])
 def test_a_test_seldom_finds_what_is_not_there(name):
     runs = RUNS.get(name, USUAL_RUNS)
     assert false_alarms(name, runs) <= most_alarms(runs)
 
 
+@pytest.mark.slow
 def test_the_tests_that_fit_models_seldom_find_what_is_not_there():
     alarms = {name: false_alarms(name, FITTED_RUNS) for name in TESTS if is_fitted(name)}
     assert max(alarms.values()) <= most_alarms(FITTED_RUNS), alarms
     assert sum(alarms.values()) <= most_alarms(FITTED_RUNS * len(alarms)), alarms
 
 
+@pytest.mark.slow
 def test_a_test_at_three_times_its_level_is_caught(monkeypatch):
     monkeypatch.setattr(simulations, "ALPHA", 0.15)
     assert false_alarms("Overlap at equal size", USUAL_RUNS) > most_alarms(USUAL_RUNS)

@@ -6,11 +6,14 @@ import sqlite3
 from pathlib import Path
 
 import psutil
+import pytest
 
 from chiaroscuro.flows.private_server import database
 
 from balance import assert_balanced
 from support import start, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def prefect_rows(query):

@@ -7,10 +7,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import psutil
+import pytest
 
 from balance import assert_balanced
 from habits import error
 from support import annotate, read_csv, start, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def configure(space, **expand):

@@ -11,6 +11,8 @@ from chiaroscuro.flows.private_server import database
 
 from support import start
 
+pytestmark = pytest.mark.slow
+
 # Each of these breaks the short cut in the server's process, as a new release of Prefect might, and nothing else.
 A_MODULE_HAS_MOVED = """
 import builtins

@@ -9,7 +9,11 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from support import start, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_on_the_users_server_a_cancel_stops_the_spending_and_both_records_agree(space):

@@ -2,9 +2,12 @@
 
 import subprocess
 
+import pytest
+
 from support import run, start, wait_until
 
 
+@pytest.mark.slow
 def test_two_writers_never_build_at_once_and_a_crash_blocks_nobody(space):
     space.endpoint.latency_ms = 100
     with start(*space.build_arguments(30, "--direct", "--concurrency", 1)) as first:

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from itertools import product
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -47,6 +48,7 @@ def test_selection_is_as_good_as_brute_force(scenes, size):
     assert merit(list(chosen.elements())) == best
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.lists(st.integers(1, 60), min_size=2, max_size=4), st.integers(0, 99))
 def test_splits_are_stable_and_follow_the_ratios_among_new_scenes(steps, seed):
@@ -71,6 +73,7 @@ def test_splits_are_stable_and_follow_the_ratios_among_new_scenes(steps, seed):
         known = now
 
 
+@pytest.mark.slow
 def test_an_imported_set_is_kept_extended_and_never_changes_split(space):
     rng = random.Random(3)
     rows = [synthetic_rows(n, rng, pair=("joy", rng.choice(NEGATIVE)))[0] | {"split": "test"} for n in range(5)]
@@ -95,6 +98,7 @@ def test_an_imported_set_is_kept_extended_and_never_changes_split(space):
     assert "the largest has" in release(space, "--labels", "generation", "--size", 500, expect=2).err
 
 
+@pytest.mark.slow
 def test_test_scenes_stay_when_that_costs_balance_and_never_leave_unnamed(space):
     space.run("import", write_jsonl(space.folder / "old.jsonl", published_scenes(25)))
     release(space)

@@ -3,9 +3,12 @@
 from pathlib import Path
 
 import pyarrow.parquet
+import pytest
 
 from balance import NEGATIVE, POSITIVE
 from support import published_scenes, release, write_jsonl
+
+pytestmark = pytest.mark.slow
 
 
 def test_hard_scenes_are_those_that_people_agree_on_and_most_models_fail(space):

@@ -4,9 +4,13 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from chiaroscuro.data import EXAMPLE_SCENES
 
 from support import read_jsonl, run
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_release_carries_the_questions_that_eval_asks(space):

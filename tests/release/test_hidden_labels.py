@@ -5,8 +5,11 @@ import shutil
 from pathlib import Path
 
 import pyarrow.parquet
+import pytest
 
 from support import annotate, read_jsonl, release, rows_in, run, write_jsonl, written
+
+pytestmark = pytest.mark.slow
 
 
 def public_records(folder):

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from chiaroscuro.data import EXAMPLE_SCENES
 
 from balance import NEGATIVE, POSITIVE, pair_of, spread
@@ -20,6 +22,7 @@ def croissant_records(folder, split):
     return int(subprocess.check_output([sys.executable, "-c", code, folder / "croissant.json", split]))
 
 
+@pytest.mark.slow
 def test_a_reviewed_project_releases_balanced_gold_that_loads_and_validates(space):
     rng = random.Random(0)
     # Extra scenes for relabelling would be spares too, and could not be told from the ones that the release left out.
@@ -61,6 +64,7 @@ def test_a_reviewed_project_releases_balanced_gold_that_loads_and_validates(spac
     assert 0 == space.build(result["size_with_all"]).json["spares"] < result["left_out"]["over_quota"]
 
 
+@pytest.mark.slow
 def test_the_same_store_seed_and_version_give_the_same_bytes(space):
     space.run("import", EXAMPLE_SCENES)
     shutil.copytree(space.project, space.folder / "elsewhere")

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+import pytest
+
 from chiaroscuro.data import EXAMPLE_SCENES
 
 from hub import publish
 from release_files import contents, load
 from support import release, run
+
+pytestmark = pytest.mark.slow
 
 
 def test_two_releases_are_published_and_an_interrupted_one_is_repeated(space, hub):

@@ -4,10 +4,14 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 from chiaroscuro.data import EXAMPLE_SCENES
 
 from hub import publish, with_hub
 from support import annotate, published_scenes, release, rows_in, run, write_jsonl, written
+
+pytestmark = pytest.mark.slow
 
 
 def by_id(made):

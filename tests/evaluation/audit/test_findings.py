@@ -3,6 +3,8 @@
 import random
 import re
 
+import pytest
+
 from chiaroscuro.data import EXAMPLE_SCENES
 
 import simulations
@@ -24,6 +26,7 @@ def plain_rows(scenes):
     return [row for number in range(scenes) for row in synthetic_rows(number, rng)]
 
 
+@pytest.mark.slow
 def test_audit_finds_no_confound_in_what_we_build(space):
     space.build(150)
     report = space.run("audit", "--json").json
@@ -32,6 +35,7 @@ def test_audit_finds_no_confound_in_what_we_build(space):
     assert report["work"]["accepted"] == 150
 
 
+@pytest.mark.slow
 def test_audit_finds_planted_confounds_duplicates_and_leaks(space):
     rng, rows = random.Random(1), []
     for number in range(80):
@@ -49,6 +53,7 @@ def test_audit_finds_planted_confounds_duplicates_and_leaks(space):
     assert "http" not in page.read_text().replace("http-equiv", "").split("base64")[0]
 
 
+@pytest.mark.slow
 def test_audit_finds_the_words_that_give_an_emotion_away(space):
     rng = random.Random(2)
     rows = [row for number in range(100) for row in synthetic_rows(number, rng)]
@@ -69,6 +74,7 @@ def test_audit_takes_bare_sentences(space):
     assert "could not run" in report["verdict"]
 
 
+@pytest.mark.slow
 def test_one_planted_word_for_each_emotion_leads_the_verdict(space):
     rows = plain_rows(100)
     for row in rows:
@@ -80,6 +86,7 @@ def test_one_planted_word_for_each_emotion_leads_the_verdict(space):
     assert all(finding["remedy"] for finding in findings.values())
 
 
+@pytest.mark.slow
 def test_a_cue_for_a_single_emotion_is_named(space):
     rows = plain_rows(100)
     assert audit_of(space, rows)[1] == {}
@@ -88,6 +95,7 @@ def test_a_cue_for_a_single_emotion_is_named(space):
     assert "of the sentences for fear" in audit_of(space, rows)[1]["word_shortcut"]["message"]
 
 
+@pytest.mark.slow
 def test_two_emotions_that_always_come_together_are_a_confound(space):
     rng = random.Random(0)
     pairs = [("joy", "fear")] * 18 + [(p, n) for p in POSITIVE[1:] for n in NEGATIVE if n != "fear"] * 4
@@ -95,12 +103,14 @@ def test_two_emotions_that_always_come_together_are_a_confound(space):
     assert "18 of 18" in findings["pair_confound"]["message"]
 
 
+@pytest.mark.slow
 def test_the_audit_counts_gold_whichever_version_has_it(space):
     space.build(20)
     annotate(space, lambda labels: ["joy" if label in POSITIVE else label for label in labels])
     assert space.run("audit", "--json").json["balance"]["emotions"]["joy"] == 20
 
 
+@pytest.mark.slow
 def test_the_verdict_leads_with_the_strongest_shortcut(tmp_path):
     def role(row, side):
         return "the winner" if row[f"generation_emotion_{side}"] in simulations.POSITIVE else "the loser"

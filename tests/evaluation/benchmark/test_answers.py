@@ -35,6 +35,7 @@ def test_an_unclear_answer_is_not_guessed_at(answer):
     assert read_choices(f"AGENT A: {answer}\nAGENT B: A", OPTIONS) == [None, NEGATIVE[0]]
 
 
+@pytest.mark.slow
 @given(st.text())
 def test_any_reply_gives_an_offered_emotion_or_none(text):
     a, b = read_choices(f"AGENT A{text}", OPTIONS)

@@ -14,6 +14,7 @@ from support import read_jsonl, run, write_jsonl
 ROWS = read_jsonl(EXAMPLE_SCENES)
 
 
+@pytest.mark.slow
 def test_eval_holds_its_caps_resumes_and_never_pays_twice(space):
     space.endpoint.script = knowing(ROWS, lambda model: model == "simulated")
     command = ["eval", EXAMPLE_SCENES, *space.model, "--model", "guesser", "--limit", 30, "--json"]
@@ -30,6 +31,7 @@ def test_eval_holds_its_caps_resumes_and_never_pays_twice(space):
     assert "needs a price" in space.run(*command, "--max-cost", 1, expect=2).err
 
 
+@pytest.mark.slow
 def test_the_harder_setting_offers_every_emotion_and_unparsed_replies_are_wrong(space):
     oracle = knowing(ROWS)
     space.endpoint.script = lambda request: "No idea." if ROWS[0]["sentence"] in str(request) else oracle(request)
@@ -41,6 +43,7 @@ def test_the_harder_setting_offers_every_emotion_and_unparsed_replies_are_wrong(
     assert (again["macro_f1"], again["calls"]) == (100, 0)
 
 
+@pytest.mark.slow
 def test_cut_off_replies_are_asked_for_again_only_under_another_limit(space):
     space.endpoint.fault_rate, space.endpoint.faults = 0.5, ("truncated",)
     command = ["eval", EXAMPLE_SCENES, *space.model, "--limit", 20, "--json"]
@@ -57,6 +60,7 @@ def test_no_output_replaces_an_input_and_a_bad_one_costs_no_call(space):
     assert (read_jsonl(gold), space.endpoint.requests) == (ROWS, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stored_by_format_1", [False, True])
 def test_a_failure_is_no_wrong_answer_and_is_asked_again(space, stored_by_format_1):
     rows = read_jsonl(EXAMPLE_SCENES)[:40]
@@ -79,6 +83,7 @@ def test_a_failure_is_no_wrong_answer_and_is_asked_again(space, stored_by_format
         assert (again["calls"], again["labels"], again["accuracy"]) == (calls, 80, 100)
 
 
+@pytest.mark.slow
 def test_a_filtered_question_is_asked_again_and_has_no_score_until_then(space):
     rows = read_jsonl(EXAMPLE_SCENES)[:12]
     file, right = write_jsonl(space.folder / "gold.jsonl", rows), knowing(rows)

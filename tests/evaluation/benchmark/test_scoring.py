@@ -31,6 +31,7 @@ def score(folder, *flags, **files):
     return run("score", EXAMPLE_SCENES, *paths, "--json", *flags).json
 
 
+@pytest.mark.slow
 def test_the_score_agrees_with_scikit_learn(tmp_path):
     given = predictions(0.5)
     result = score(tmp_path, mine=given)
@@ -45,6 +46,7 @@ def test_the_score_agrees_with_scikit_learn(tmp_path):
     assert set(result["baselines"]) == {"role only", "position only", "bag of words"}
 
 
+@pytest.mark.slow
 def test_a_leaderboard_finds_a_real_lead_and_no_other(tmp_path):
     page, card = tmp_path / "page.html", tmp_path / "card.md"
     strong = [row | {"model": "<b>strong</b>"} for row in predictions(0.9)]
@@ -56,6 +58,7 @@ def test_a_leaderboard_finds_a_real_lead_and_no_other(tmp_path):
     assert r"| \<b\>strong" in card.read_text()
 
 
+@pytest.mark.slow
 def test_wrong_ids_and_labels_are_reported(tmp_path):
     perfect = predictions(1)
     faulty = [perfect[1] | {"emotion_a": "happy"}, *perfect[2:], perfect[2], perfect[0] | {"id": "stranger"}]
@@ -76,6 +79,7 @@ def test_wrong_ids_and_labels_are_reported(tmp_path):
     assert "none of its 1 ids" in run("score", EXAMPLE_SCENES, strangers, expect=2).err
 
 
+@pytest.mark.slow
 def test_annotators_are_scored_against_gold(tmp_path):
     rows = [dict(row) for row in ROWS]
     for row, other in zip(rows, predictions(0.5), strict=True):
@@ -87,6 +91,7 @@ def test_annotators_are_scored_against_gold(tmp_path):
     assert result["annotators"] == {"annotator 1": 100, "annotator 2": result["macro_f1"]}
 
 
+@pytest.mark.slow
 def test_among_many_systems_a_clear_lead_is_significant_and_a_small_set_says_too_few(tmp_path):
     files = {f"random{n}": predictions(0, n) for n in range(14)} | {"perfect": predictions(1)}
     board = score(tmp_path, **files)
@@ -109,6 +114,7 @@ def test_on_a_split_the_shortcuts_learn_from_the_train_split(tmp_path):
     assert (board["baselines"]["bag of words"], board["baseline_training_rows"]) == (100, 180)
 
 
+@pytest.mark.slow
 def test_the_papers_predictions_are_joined_by_sentence(tmp_path):
     theirs = [
         {
@@ -124,6 +130,7 @@ def test_the_papers_predictions_are_joined_by_sentence(tmp_path):
     assert (result["accuracy"], len(result["problems"]["unknown"])) == (100, 1)
 
 
+@pytest.mark.slow
 def test_every_format_has_f1_by_emotion_and_keeps_names_whole(tmp_path):
     names = [f"runs/{'long_' * 12}{end}" for end in ("1", "2")] + [r"[50%] $x^2 & #{y} ~\input <é|ő> 模型 🎉"]
     files = {f"f{n}": [row | {"model": name} for row in predictions(0.5, n)[1:]] for n, name in enumerate(names)}

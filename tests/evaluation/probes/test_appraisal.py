@@ -4,6 +4,7 @@ import json
 import random
 
 import numpy as np
+import pytest
 
 from chiaroscuro.evaluation.probes.ratings import write_ratings
 
@@ -12,6 +13,8 @@ from balance import NEGATIVE, POSITIVE
 from probing import CAREBENCH, EMOTIONS, ROWS, label_of, planted_or_not
 from sent import title_of
 from support import read_csv, run, write_csv, write_jsonl
+
+pytestmark = pytest.mark.slow
 
 
 def ratings_file(path, planted, seed, **fixed):

@@ -4,6 +4,8 @@ import json
 import random
 import re
 
+import pytest
+
 from chiaroscuro.data import EXAMPLE_SCENES
 
 from balance import POSITIVE
@@ -13,6 +15,7 @@ from simulated_replies import field
 from support import write_csv
 
 
+@pytest.mark.slow
 @planted_or_not
 def test_reasoning_statistics(space, planted):
     rng = random.Random(0)

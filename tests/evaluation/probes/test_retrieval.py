@@ -14,6 +14,8 @@ from encoders import word_vectors
 from probing import EMOTIONS, ROWS, planted_or_not
 from support import run, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 has_extra = pytest.mark.skipif(not importlib.util.find_spec("sentence_transformers"), reason="needs the probe extra")
 
 

@@ -1,6 +1,10 @@
 """The probes take other people's sets, which have one person to a text."""
 
+import pytest
+
 from support import write_csv, write_jsonl
+
+pytestmark = pytest.mark.slow
 
 
 def test_texts_about_one_person_go_through_the_probes(space, words_as_encoder):

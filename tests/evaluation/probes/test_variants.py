@@ -14,6 +14,8 @@ from sent import title_of
 from simulated_replies import knowing
 from support import read_jsonl, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 
 @planted_or_not
 def test_variant_statistics(space, words_as_encoder, planted):

@@ -12,6 +12,8 @@ from balance import NEGATIVE, POSITIVE
 from interface import save_tiny_encoder
 from support import write_csv, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 has_torch = pytest.mark.skipif(not importlib.util.find_spec("transformers"), reason="needs the train extra")
 
 

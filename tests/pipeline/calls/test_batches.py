@@ -7,6 +7,7 @@ from habits import PRICE
 from support import read_jsonl, start, wait_until, write_jsonl
 
 
+@pytest.mark.slow
 def test_batches_cost_half_and_survive_partial_failed_expired_and_unconfirmed_ones(space):
     space.configure(model="simulated", price=PRICE, batch={"poll_seconds": 0.05})
     space.endpoint.invalid_rate, space.endpoint.refuses = 0.2, ("temperature",)
@@ -21,6 +22,7 @@ def test_batches_cost_half_and_survive_partial_failed_expired_and_unconfirmed_on
     assert space.build(30, "--batch", "--max-calls", 14, expect=3).json["calls"] == 14
 
 
+@pytest.mark.slow
 def test_a_restart_collects_its_batch_and_does_not_submit_it_again(space):
     space.endpoint.batch_fates = ["waiting"]
     with start(*space.build_arguments(10, "--direct", "--batch")) as build:
@@ -44,6 +46,7 @@ def test_waves_go_through_files_for_an_offline_runner(space):
     assert "line 1: not a batch result" in space.build(11, "--batch-in", "wave.jsonl", expect=2).err
 
 
+@pytest.mark.slow
 def test_a_cap_that_splits_the_waves_says_so_once(space):
     space.configure(price=PRICE, batch={"poll_seconds": 0.01})
     assert space.build(6, "--batch", "--max-cost", 0.1).err.count("more and smaller batches") == 1
@@ -60,6 +63,7 @@ def test_a_refused_or_lost_batch_does_not_lock_the_project(space):
     assert space.build(4, "--abandon-batch").json["scenes"] == 4
 
 
+@pytest.mark.slow
 def test_the_batch_size_grows_back_after_a_full_queue(space):
     space.configure(batch={"poll_seconds": 0.01})
     space.endpoint.batch_fates = ["failed"] * 4

@@ -41,6 +41,7 @@ def test_caps_hold_across_concurrent_calls_and_nothing_is_wasted(space):
     assert pytest.approx(0) == (lambda cost, expected: cost - expected)(*total.fetchone())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habit", MIXABLE)
 def test_the_bill_is_under_the_cap_and_is_what_we_report(space, habit):
     space.endpoint.habits, space.endpoint.latency_ms = (habit,), 5
@@ -54,6 +55,7 @@ def test_the_bill_is_under_the_cap_and_is_what_we_report(space, habit):
     assert ("refuses" in result.err) == (habit in ("takes_no_limit", "refuses_a_seed_in_a_list"))
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.lists(st.sampled_from(MIXABLE), unique=True, max_size=5), st.sampled_from([0.3, 9.0]), st.booleans())
 def test_any_mix_of_habits_holds_the_cap_and_the_quotas(habits, cap, in_batches):
@@ -86,6 +88,7 @@ def test_an_ignored_limit_is_noticed_without_a_cap(space):
     assert all(request["max_tokens"] == 2000 for request in space.endpoint.requests[1:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body", [{"choices": []}, {"error": {"code": 502, "message": "Upstream"}}])
 def test_a_200_that_is_no_answer_counts_as_a_call(space, body):
     space.endpoint.script = lambda _: (200, body, {})

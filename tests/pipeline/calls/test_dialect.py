@@ -5,6 +5,7 @@ import pytest
 from habits import error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "refused",
     [("temperature", "seed"), ("max_completion_tokens", "max_tokens"), ("json_schema",), ("response_format",)],
@@ -16,6 +17,7 @@ def test_an_endpoint_that_refuses_a_field_still_works_and_the_user_is_told(space
     assert result.err.count("The endpoint for simulated refuses") == (1 if refused == ("json_schema",) else 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("response", "advice"),
     [

@@ -9,6 +9,7 @@ from chiaroscuro.pipeline.calls.embedded.server import serve
 from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 
 
+@pytest.mark.slow
 def test_the_embedded_model_writes_a_valid_scene_through_the_real_server(space):
     # Replies vary with timing, since two are decoded together. This seed plans joy and anger, which the tiny model
     # manages about every other time. Most other pairs it seldom does.
@@ -21,6 +22,7 @@ def test_the_embedded_model_writes_a_valid_scene_through_the_real_server(space):
     assert "reply/bad_json" not in summary["work"]["violations"]
 
 
+@pytest.mark.slow
 def test_the_embedded_server_is_on_loopback_and_needs_its_key():
     with serve(gguf_path("embedded:tiny")) as address:
         assert address.base_url.startswith("http://127.0.0.1:")
@@ -28,6 +30,7 @@ def test_the_embedded_server_is_on_loopback_and_needs_its_key():
             urllib.request.urlopen(f"{address.base_url}/chat/completions", b"{}")
 
 
+@pytest.mark.slow
 def test_a_file_that_is_no_model_is_refused(space):
     (space.folder / "bad.gguf").write_text("hello")
     assert "not a GGUF file" in space.run("build", "--scenes", 1, "--model", "bad.gguf", "--direct", expect=2).err

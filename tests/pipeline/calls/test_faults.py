@@ -7,6 +7,7 @@ from endpoint import Endpoint
 from habits import error
 
 
+@pytest.mark.slow
 def test_mixed_faults_leave_the_quotas_exact_and_buy_nothing_twice(space):
     space.endpoint.fault_rate = 0.2
     # A slot gives up its type only on its last try, which these faults never come near.
@@ -17,6 +18,7 @@ def test_mixed_faults_leave_the_quotas_exact_and_buy_nothing_twice(space):
     assert {"draft_refused", "render_filtered"} <= summary["work"]["discarded"].keys()
 
 
+@pytest.mark.slow
 def test_transport_faults_use_up_neither_repairs_nor_posts(space):
     space.endpoint.fault_rate, space.endpoint.faults = 0.3, ("throttle", "server_error", "drop", "fenced")
     summary = space.build(20, posts=20).json
@@ -28,6 +30,7 @@ def test_a_rejected_post_costs_its_attempt_and_no_more(space):
     assert space.build(6).json["work"]["discarded"] == {"draft_rejected": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("response", "message"),
     [
@@ -51,6 +54,7 @@ def test_a_hopeless_endpoint_stops_the_run_and_costs_no_post(space, monkeypatch,
     assert b"sk-very-secret" not in written + (result.out + result.err).encode()
 
 
+@pytest.mark.slow
 def test_an_unreachable_endpoint_or_a_missing_key_gets_one_clear_line(space):
     with Endpoint() as closed:
         pass
@@ -64,6 +68,7 @@ def test_a_missing_key_is_not_called_a_wrong_one(space):
     assert "OPENAI_API_KEY is not set" in space.build(2, expect=3).err
 
 
+@pytest.mark.slow
 def test_a_server_that_takes_one_request_at_a_time_works(space):
     space.endpoint.serial, space.endpoint.latency_ms = True, 100
     space.configure(timeout_seconds=0.6, patience_seconds=0.15)

@@ -6,6 +6,8 @@ import pytest
 
 from habits import error
 
+pytestmark = pytest.mark.slow
+
 
 def test_concurrency_is_used_capped_and_backs_off_under_throttling(space):
     space.endpoint.latency_ms = 100

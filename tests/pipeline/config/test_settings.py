@@ -57,6 +57,7 @@ def test_a_bad_config_gets_one_clear_line(space, config, message):
     assert "sk-secret" not in err
 
 
+@pytest.mark.slow
 def test_a_renamed_emotion_leaves_its_scenes_out_with_a_reason(space):
     space.build(25)
     annotate(space)

@@ -4,6 +4,8 @@ import pytest
 
 from support import run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "tsv", "xlsx", "parquet"])
 def test_scenes_read_back_the_same_from_every_format(space, suffix):

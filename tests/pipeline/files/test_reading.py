@@ -125,6 +125,7 @@ def test_a_broken_line_is_counted_and_located_and_the_rest_is_read(space, conten
     assert "posts.csv, line 2" in result["broken"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compress", [gzip.compress, long_window, lambda content: bz2.compress(content, 1)])
 def test_a_truncated_archive_keeps_what_was_read_and_says_so(space, compress):
     packed = compress("".join(json.dumps(synthetic_post(n)) + "\n" for n in range(900)).encode())
@@ -134,6 +135,7 @@ def test_a_truncated_archive_keeps_what_was_read_and_says_so(space, compress):
     assert "MISSING" in result.err
 
 
+@pytest.mark.slow
 @given(st.sampled_from(list(LAYOUTS)), st.integers(0, 3000), st.integers(0, 40), st.binary(max_size=8))
 def test_a_damaged_file_never_gives_a_traceback_or_loses_count(tmp_path_factory, layout, start, length, patch):
     folder, content = tmp_path_factory.mktemp("damaged"), LAYOUTS[layout]

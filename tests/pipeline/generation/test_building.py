@@ -2,9 +2,12 @@
 
 from collections import Counter
 
+import pytest
+
 from balance import POSITIVE, assert_balanced
 
 
+@pytest.mark.slow
 def test_500_scenes_meet_every_quota_though_three_renders_in_ten_break_a_rule(space):
     space.endpoint.invalid_rate = 0.3
     summary = space.build(500, posts=600).json
@@ -31,6 +34,7 @@ def test_a_second_build_pays_nothing_and_a_larger_one_stays_balanced(space):
     assert space.build(10).json["spares"] == 28
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_scenes(space):
     space.build(8, "--seed", 3)
     first = space.rows()

@@ -2,10 +2,13 @@
 
 from collections import Counter
 
+import pytest
+
 from balance import NEGATIVE, POSITIVE, pair_of
 from endpoint import Endpoint
 
 
+@pytest.mark.slow
 def test_generators_share_a_build_by_weight_evenly_over_the_emotions(space):
     with Endpoint() as other:
         space.configure(

@@ -15,6 +15,8 @@ from endpoint import Endpoint
 from simulated_replies import answer
 from support import start, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cluster(tmp_path):

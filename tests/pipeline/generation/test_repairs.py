@@ -67,6 +67,7 @@ def test_build_refuses_a_near_duplicate_even_under_other_names(space):
     assert (summary["scenes"], summary["work"]["discarded"]) == (1, {"near_duplicate": 2})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["same_as_twin", "lifted_from_post"])
 def test_build_repairs_versions_that_are_the_same_and_words_lifted_from_the_post(space, code):
     cause = synthetic_post(0)["selftext"].split(" and I")[0].lower() if code == "lifted_from_post" else "the rope snaps"

@@ -6,8 +6,12 @@ import resource
 import signal
 import sqlite3
 
+import pytest
+
 from balance import assert_balanced
 from support import start, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def stored_seeds(space):

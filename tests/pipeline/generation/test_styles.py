@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from balance import assert_balanced
 from sent import brief, stage
 from simulated_replies import synthetic_post
@@ -34,6 +36,7 @@ def test_the_guided_style_refuses_a_copied_example(space):
     assert "guided/copied_example" in space.build(1, "--style", "guided", expect=3).json["work"]["violations"]
 
 
+@pytest.mark.slow
 def test_a_strong_models_real_replies_become_scenes(space):
     """The fixture holds the first replies behind the example scenes, which a model wrote for seed 31."""
     recorded = read_jsonl(FIXTURES / "model_replies.jsonl")

@@ -1,6 +1,10 @@
 """Steering a model away from the words that it overuses."""
 
+import pytest
+
 from simulated_replies import habitual
+
+pytestmark = pytest.mark.slow
 
 
 def test_steering_ends_each_habit_and_costs_no_repair(space):

@@ -19,6 +19,7 @@ def turning_bad(endpoint, after, kind):
     return script
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("after", [0, 100])
 @pytest.mark.parametrize("kind", ["leaks", "garbage", "rejects"])
 def test_a_model_that_turns_bad_costs_few_calls_and_no_posts(space, after, kind):
@@ -30,12 +31,14 @@ def test_a_model_that_turns_bad_costs_few_calls_and_no_posts(space, after, kind)
     assert space.build(150, posts=165).json["scenes"] == 150
 
 
+@pytest.mark.slow
 def test_a_large_run_proves_itself_first(space):
     space.endpoint.script, space.endpoint.latency_ms = turning_bad(space.endpoint, 0, "leaks"), 5
     space.build(400, "--concurrency", 200, posts=400, expect=3)
     assert len(space.endpoint.requests) < 450
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["leaks", "garbage"])
 def test_a_large_batch_proves_itself_first(space, kind):
     sizes, flags, bad = [], [], turning_bad(space.endpoint, -1, kind)
@@ -61,6 +64,7 @@ def test_the_posts_of_discarded_attempts_can_be_freed(space):
     assert space.build(6, posts=6).json["scenes"] == 6
 
 
+@pytest.mark.slow
 def test_reasoning_that_uses_up_the_limit_is_named_and_costs_no_post(space):
     space.endpoint.habits = ("reasons_past_the_limit",)
     err = space.build(40, posts=40, expect=3).err
@@ -75,6 +79,7 @@ def test_a_cap_does_not_hide_why_the_attempts_failed(space):
     assert ("cap of 5 calls" in err, err.count("Raise max_tokens")) == (True, 1)
 
 
+@pytest.mark.slow
 def test_a_bad_run_counts_all_its_failures_and_quotes_one_fault(space):
     space.endpoint.script, space.endpoint.latency_ms = turning_bad(space.endpoint, 0, "leaks"), 5
     result = space.build(60, expect=3)

@@ -1,8 +1,12 @@
 """`backup`, and restoring from it."""
 
+import pytest
+
 from balance import assert_balanced
 from simulated_replies import synthetic_post
 from support import Workspace, start, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_backup_made_during_a_build_restores_with_or_without_its_posts(space):

@@ -69,6 +69,7 @@ def test_import_names_what_differs_and_edit_takes_it(space, imported):
     assert space.run("edit", "--from", write_jsonl(file, imported[1:2]), "--json").json["rows"] == {"outdated": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
 def test_an_untouched_export_changes_nothing(space, suffix):
     space.build(5)

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_estimate_calls_nothing_and_comes_close(space):
     space.model[1] = "gpt-5.2"

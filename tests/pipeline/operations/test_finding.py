@@ -1,6 +1,10 @@
 """`find`, and the commands that take its ids."""
 
+import pytest
+
 from support import found_ids, hand_in
+
+pytestmark = pytest.mark.slow
 
 
 def test_find_feeds_drop_and_restore(space, sheets):

@@ -1,5 +1,6 @@
 """`pilot` compares generators."""
 
+import pytest
 import yaml
 
 from chiaroscuro.prompts.loader import FOLDER as PROMPTS
@@ -22,6 +23,7 @@ def two_generators(space):
     space.endpoint.script = old_prompts_leak
 
 
+@pytest.mark.slow
 def test_a_pilot_compares_generators_and_a_build_reuses_its_replies(space):
     two_generators(space)
     result = space.run("pilot", "--scenes", 12, "--judge", "reader", "--html", "pilot.html", "--json").json

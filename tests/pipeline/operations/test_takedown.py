@@ -6,6 +6,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from hub import publish, with_hub
 from simulated_replies import synthetic_post
 from support import read_jsonl, release, rows_in, write_jsonl, written
@@ -63,6 +65,7 @@ def test_a_takedown_reaches_the_run_that_quoted_the_post(space, format_2):
     assert quote.encode() not in store_bytes(space)
 
 
+@pytest.mark.slow
 def test_a_dropped_scene_frees_its_place_and_a_dropped_post_leaves_no_text(space):
     space.build(6)
     first, _, second, *_ = space.rows()
@@ -109,6 +112,7 @@ def test_no_later_batch_brings_a_post_back_and_files_that_hold_it_are_named(spac
     assert ([story.encode() in written(space.project) for story in stories], taken.json["calls"]) == ([False, True], 2)
 
 
+@pytest.mark.slow
 def test_a_takedown_says_when_a_reader_keeps_the_text_in_the_file(space):
     space.build(2)
     row = space.rows()[0]
@@ -140,6 +144,7 @@ def test_a_takedown_holds_however_the_post_was_cut(space):
     assert ingest(space, [{"selftext": whole}])["dropped"] == {"taken_down": 1}
 
 
+@pytest.mark.slow
 def test_a_release_with_a_post_that_was_taken_down_is_not_made_public(space, hub):
     space.build(10)
     folder = Path(release(space, "--labels", "generation").json["folder"])
@@ -156,6 +161,7 @@ def test_a_release_with_a_post_that_was_taken_down_is_not_made_public(space, hub
     assert hub.files("1.0.1")["chiaro_format.json"] == (patched / "chiaro_format.json").read_bytes()
 
 
+@pytest.mark.slow
 def test_the_flow_warns_of_a_takedown_in_a_release_that_was_moved(space, hub):
     space.build(10)
     folder = Path(release(space, "--labels", "generation").json["folder"])

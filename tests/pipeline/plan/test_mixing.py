@@ -1,8 +1,11 @@
 """Emotions that join a set which has scenes already."""
 
+import pytest
 import yaml
 
 from chiaroscuro.taxonomy.emotions import TAXONOMY_FILE
+
+pytestmark = pytest.mark.slow
 
 
 def test_new_emotions_are_mixed_in_and_the_spares_are_said(space):

@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import count, product
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,6 +60,7 @@ def test_dropped_scenes_are_replaced_in_kind(total, seed, random):
     assert_within_one(grown(survivors, total, seed))
 
 
+@pytest.mark.slow
 @given(st.integers(0, 1000))
 def test_slot_and_order_are_independent_of_emotion_and_type(seed):
     slots = grown([], 500, seed)

@@ -7,6 +7,8 @@ import pytest
 from balance import NEGATIVE, POSITIVE
 from support import annotate
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_few_rounds_of_build_and_review_balance_the_gold(space, seed):

@@ -2,8 +2,12 @@
 
 from collections import Counter
 
+import pytest
+
 from balance import NEGATIVE, POSITIVE, pair_of, spread
 from support import read_csv
+
+pytestmark = pytest.mark.slow
 
 
 def test_assignment_is_balanced_personal_and_undisturbed_by_new_scenes(space):

@@ -71,6 +71,7 @@ def proxy(folder, port, target):
             nginx.kill()
 
 
+@pytest.mark.slow
 @needs_browser
 @pytest.mark.skipif(not NGINX and not os.environ.get("CI"), reason="needs nginx on PATH")
 @pytest.mark.parametrize("stripped", ["/", ""])
@@ -105,6 +106,7 @@ def test_a_worker_goes_from_the_link_to_the_code_behind_a_proxy(space, stripped)
     assert (worker["worker_id"], worker["answered"], worker["checks"], worker["finished"]) == ("5f3a", 3, 1, True)
 
 
+@pytest.mark.slow
 def test_failed_checks_hold_answers_back_and_no_worker_id_is_released(space):
     truth = study(space, 15, workers=3, items=15)
 
@@ -138,6 +140,7 @@ def test_failed_checks_hold_answers_back_and_no_worker_id_is_released(space):
     assert "more than half" in (folder / "README.md").read_text()
 
 
+@pytest.mark.slow
 def test_fifty_workers_some_leaving_and_a_kill_give_each_item_its_number_of_people(space):
     truth, acknowledged = study(space, 200, workers=90, items=8, checks=2, practice=1, idle_minutes=0.1), set()
 

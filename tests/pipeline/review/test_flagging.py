@@ -31,6 +31,7 @@ def simulated_flags(seed, guessing, accuracy):
     return clearly_worse(given, asked)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("others", "accuracy"), [("ab", 0.9), ("ab", 0.8), ("abcd", 0.8)])
 def test_a_guesser_is_flagged_and_a_careful_annotator_is_not(others, accuracy):
     careful = dict.fromkeys(others, 0)

@@ -18,6 +18,7 @@ def test_a_name_in_other_case_is_the_same_person(space, sheets):
     assert items_left(space) == {"ana": 0, "ben": 8}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["anna", "Aná", "ana.silva", "ben"])
 def test_one_sheet_never_counts_as_two_people(space, sheets, name):
     hand_in(space, "ana", sheets["ana"])
@@ -34,6 +35,7 @@ def test_alike_names_are_two_people_once_both_were_named(space, sheets):
     assert space.status()["with_gold"] == 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("second_name", ["Ana", "anna", "label-studio-1"])
 def test_two_stored_names_of_one_person_are_warned_of_and_can_be_voided(space, sheets, second_name):
     for name, lines in sheets.items():

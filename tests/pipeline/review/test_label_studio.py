@@ -20,6 +20,7 @@ def studio_export(space, line, *annotations):
     return file
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["json", "json-min", "csv"])
 def test_label_studio_round_trip(space, kind):
     space.build(3)

@@ -17,6 +17,8 @@ from serving import BROWSER, call, needs_browser, serving
 from simulated_replies import answer
 from support import start, wait_until
 
+pytestmark = pytest.mark.slow
+
 MARKUP = " <img src=x onerror=document.title='run'>"
 
 

@@ -32,6 +32,7 @@ def test_sheets_come_back_as_people_save_them_and_agreement_becomes_gold(space, 
     assert (len(gold), space.status()["scenes"]) == (4, 7)
 
 
+@pytest.mark.slow
 def test_bad_rows_are_located_and_the_others_are_taken(space, sheets):
     lines = sheets["ana"]
     wanted = lines[0]["emotion_a"]
@@ -47,6 +48,7 @@ def test_bad_rows_are_located_and_the_others_are_taken(space, sheets):
     assert "named for ben" in hand_in(space, "ben", lines, expect=2).err
 
 
+@pytest.mark.slow
 def test_the_adjudicator_rules_or_drops_in_a_sheet(space, sheets):
     for line in sheets["ben"][:3]:
         line["emotion_b"] = another(line, "b")
@@ -99,6 +101,7 @@ def test_a_workbook_has_drop_downs_keeps_formulas_as_text_and_is_never_overwritt
     assert space.run("review", "import", file, "--json").json["rows"] == {"new": 1, "blank": 1}
 
 
+@pytest.mark.slow
 def test_an_old_sheet_saved_again_keeps_a_later_correction(space, sheets):
     first, second, *_ = sheets["ana"]
     hand_in(space, "ana", [first])
@@ -112,6 +115,7 @@ def test_an_old_sheet_saved_again_keeps_a_later_correction(space, sheets):
     assert label_of(space, first) == first["emotion_a"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mistaken", ["ana", "other"])
 def test_the_original_undoes_a_mistake_and_each_change_is_named(space, sheets, mistaken):
     first = sheets["ana"][0]
@@ -122,6 +126,7 @@ def test_the_original_undoes_a_mistake_and_each_change_is_named(space, sheets, m
     assert [entry["labels"][0] for entry in history] == [first["emotion_a"], another(first), first["emotion_a"]]
 
 
+@pytest.mark.slow
 def test_importing_a_whole_folder_again_changes_nothing(space, sheets):
     first = sheets["ana"][0]
     hand_in(space, "b", [first])

@@ -1,8 +1,12 @@
 """A team that changes, and the voiding of an annotator."""
 
+import pytest
+
 from annotating import answer_all, items_left
 from balance import pair_of
 from support import write_csv
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_team_that_changes_shares_the_work_and_says_what_is_lacking(space, sheets):

@@ -1,5 +1,7 @@
 """The packaged narratives stay apart from a project's own posts."""
 
+import pytest
+
 from chiaroscuro.data import NARRATIVES
 
 from support import read_jsonl, write_jsonl
@@ -15,6 +17,7 @@ def test_the_packaged_narratives_never_mix_with_a_projects_own_posts(space):
     assert from_samples.isdisjoint(row["scene_id"] for row in space.rows())
 
 
+@pytest.mark.slow
 def test_sample_scenes_leave_only_when_the_project_really_turns_to_its_own_posts(space):
     space.run("build", "--scenes", 5, *space.model, "--direct")
     useless = write_jsonl(space.folder / "gone.jsonl", [{"title": "AITA?", "selftext": "[removed]"}])

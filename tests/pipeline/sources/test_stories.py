@@ -55,6 +55,7 @@ def test_words_that_only_look_like_a_label_cut_nothing():
         assert without_afterwords(STORY + line) == STORY + line
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "reason"),
     [

@@ -9,22 +9,26 @@ import subprocess
 import pytest
 
 from chiaroscuro.pipeline.store.opening import MIGRATIONS, open_store
+from chiaroscuro.pipeline.store.remembered import Value
 
 from support import COMMAND, FIXTURES, start
+
+KEPT = Value("kept", list[int], list)
 
 
 def test_a_store_is_backed_up_before_it_is_migrated(tmp_path):
     path, script = tmp_path / "store.sqlite", tmp_path / "next.sql"
-    open_store(path).set("kept", [1])
+    KEPT.set(open_store(path), [1])
     script.write_text("ALTER TABLE posts ADD COLUMN colour TEXT;\n")
     store = open_store(path, [*MIGRATIONS, script])
-    assert store.get("kept") == [1]
+    assert KEPT.get(store) == [1]
     assert store.column("SELECT colour FROM posts") == []
     backup = sqlite3.connect(f"{path}.v{len(MIGRATIONS)}.bak")
     assert backup.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
     assert backup.execute("SELECT key FROM meta").fetchall() == [("kept",)]
 
 
+@pytest.mark.slow
 def test_the_store_is_one_whole_file_once_a_command_has_ended(space):
     subprocess.run([COMMAND, *map(str, space.build_arguments(3, "--direct"))], check=True, capture_output=True)
     assert [path.name for path in space.project.glob("store.*")] == ["store.sqlite"]
@@ -33,11 +37,11 @@ def test_the_store_is_one_whole_file_once_a_command_has_ended(space):
 
 def test_a_failed_migration_changes_nothing(tmp_path):
     path, script = tmp_path / "store.sqlite", tmp_path / "next.sql"
-    open_store(path).set("kept", 1)
+    KEPT.set(open_store(path), [1])
     script.write_text("DELETE FROM meta;\nNOT SQL;\n")
     with pytest.raises(sqlite3.OperationalError):
         open_store(path, [*MIGRATIONS, script])
-    assert open_store(path).get("kept") == 1
+    assert KEPT.get(open_store(path)) == [1]
 
 
 def test_a_newer_or_damaged_store_is_refused(space):
@@ -62,6 +66,7 @@ def test_damaged_pages_get_a_message(space):
         assert "damaged" in space.run(command, expect=2).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("released", [False, True])
 def test_a_read_only_project_can_be_looked_at(space, released):
     shutil.unpack_archive(FIXTURES / "format_1.zip", space.folder)

@@ -1,6 +1,10 @@
 """The log of runs."""
 
+import pytest
+
 from support import annotate
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_log_has_each_run_that_changes_or_spends_and_no_other(space):

@@ -18,6 +18,7 @@ def test_a_scene_that_was_skipped_while_invalid_stays_out(space):
     assert space.status()["set_aside"] == {"skipped": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("review", "rounds"),
     [
