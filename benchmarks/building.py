@@ -1,6 +1,6 @@
 """Builds against the simulated endpoint.
 
-Usage: python benchmarks/building.py [overhead] [utilisation] [scale] [faults]
+Usage: python benchmarks/building.py [overhead] [larger_overhead] [utilisation] [scale] [faults]
 """
 
 import json
@@ -59,6 +59,21 @@ def overhead(folder: Path) -> None:
     default = statistics.median_low(default_runs)
     print(f"bare client: {bare}\nbuild --direct: {direct}, {direct.seconds / bare.seconds:.2f} times the bare client")
     print(f"build through Prefect: {default}, {default.seconds / direct.seconds:.2f} times --direct")
+
+
+def larger_overhead(folder: Path) -> None:
+    """The same for 2,000 scenes, where Prefect's start counts for less. Print the median of three runs."""
+    os.environ |= {"PREFECT_HOME": str(folder / "prefect"), "CHIAROSCURO_CACHE": str(folder / "cache")}
+    direct_runs = []
+    default_runs = []
+    with endpoint("--latency-ms", 200) as url:
+        for _ in range(3):
+            direct_runs.append(measure(*build(ingested(folder, 2200), url, 2000, "--direct")))
+            default_runs.append(measure(*build(ingested(folder, 2200), url, 2000)))
+    direct = statistics.median_low(direct_runs)
+    default = statistics.median_low(default_runs)
+    print(f"2,000 scenes, --direct: {direct}")
+    print(f"2,000 scenes through Prefect: {default}, {default.seconds / direct.seconds:.2f} times --direct")
 
 
 def utilisation(folder: Path) -> None:
@@ -145,7 +160,7 @@ def faults(folder: Path) -> None:
     mixed_faults(folder)
 
 
-for part in (overhead, utilisation, scale, faults):
+for part in (overhead, larger_overhead, utilisation, scale, faults):
     if part.__name__ in sys.argv or len(sys.argv) == 1:
         with scratch() as scratch_folder:
             part(scratch_folder)

@@ -10,8 +10,6 @@ from chiaroscuro.validators.pronouns import ambiguous_pronouns
 from chiaroscuro.validators.rules import Profile, Rules
 from chiaroscuro.validators.text import Token, tokenize, union, words
 
-__all__ = ["check", "named_people"]
-
 _PLACEHOLDER = re.compile(r"\b(?i:agent|person|character)[ _-]?[AB12]\b|\b(?i:agent[ _-]?b|agent_a)\b")
 # Bystanders may act: one may bring the event about, and another may help or wrong someone.
 MAX_BYSTANDERS = 2

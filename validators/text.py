@@ -1,8 +1,5 @@
 """Words with their places, read the same way whatever the case, quotes and hyphens."""
 
-import gzip
-import json
-import pkgutil
 import re
 import unicodedata
 from collections.abc import Container, Sequence
@@ -94,7 +91,7 @@ def _plain_words(text: str) -> list[str]:
 
 @cache
 def dictionary() -> Container[str]:
-    """Return pyspellchecker's English words."""
-    # Its own loader also builds tables that we never use, at four times the cost.
-    packed = pkgutil.get_data("spellchecker", "resources/en.json.gz") or b""
-    return frozenset(json.loads(gzip.decompress(packed)))
+    """pyspellchecker's English words, in lower case."""
+    from spellchecker import SpellChecker
+
+    return frozenset(SpellChecker(language="en").word_frequency.keys())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from chiaroscuro.taxonomy.records import Pair, Record, Row
 from chiaroscuro.validators.mentions import first_mentioned
-from chiaroscuro.validators.references import named_people
+from chiaroscuro.validators.named_people import named_people
 from chiaroscuro.validators.rules import Rules
 from chiaroscuro.validators.text import words
 

@@ -8,7 +8,7 @@ from chiaroscuro.pipeline.generation.style import by_valence
 from chiaroscuro.pipeline.records import Attempt, Draft
 from chiaroscuro.taxonomy.records import Version, Violation
 from chiaroscuro.validators.mentions import first_mentioned, head_phrase
-from chiaroscuro.validators.references import named_people
+from chiaroscuro.validators.named_people import named_people
 from chiaroscuro.validators.rules import Rules
 from chiaroscuro.validators.text import shared_run, words
 
