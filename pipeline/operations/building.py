@@ -7,7 +7,6 @@ from chiaroscuro.pipeline.calls.budget import Budget
 from chiaroscuro.pipeline.calls.client import Client
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
-from chiaroscuro.pipeline.generation.in_waves import generate_in_waves
 from chiaroscuro.pipeline.generation.on_cluster import Cluster, ClusterRun
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.plan.balance import counted, plan
@@ -124,6 +123,9 @@ def generate(project: Project, writer: Writer, cluster: Cluster | None = None) -
             if cluster:
                 ClusterRun(project, coordinator, budget, cluster).run(report)
             elif project.config.batch.is_on:
+                # Imported here, because only batches need the openai client, which is slow to load.
+                from chiaroscuro.pipeline.generation.in_waves import generate_in_waves
+
                 generate_in_waves(project, writer, coordinator, budget, report)
             else:
                 _generate_here(project, writer, coordinator, budget, report)
