@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -5,7 +6,7 @@ from typer import Argument
 
 from chiaroscuro.cli.options import By, Html, Json, MaybeFolder, check_outputs, reads_files
 from chiaroscuro.cli.output import emit, listing, print_section, say
-from chiaroscuro.pipeline.support.console import plural
+from chiaroscuro.pipeline.support.console import plural, printable
 
 if TYPE_CHECKING:
     from chiaroscuro.evaluation.audit.audit import Audit
@@ -49,8 +50,12 @@ def audit(
     _print_counts(result)
     for section in (view.baselines_section(result, project.taxonomy), *by_group):
         print_section(section)
+    if result.given_away:
+        print_section(view.given_away_section(result))
     say()
     _print_findings(result)
+    if not file:
+        _print_commands(result, project.folder)
     if html:
         say(f"The full report is in {html}.")
 
@@ -77,3 +82,18 @@ def _print_findings(result: "Audit") -> None:
         say(f"{finding.code}: {finding.message}{significance}")
         say(f"  {finding.remedy}", "dim")
     say(result.verdict, "bold")
+
+
+def _print_commands(result: "Audit", folder: Path) -> None:
+    """Print the commands that replace the scenes behind a finding on words or ways."""
+    searches = []
+    if result.given_away:
+        searches.append(f"--given-away {result.scenes // 3}")
+    searches += [f"--state accepted --way {shlex.quote(stock.way)}" for stock in result.stock_ways]
+    if not searches:
+        return
+    project = "" if folder.resolve() == Path.cwd() else f" -p {shlex.quote(str(folder))}"
+    say("To replace those scenes, look at them with `find`, then drop them and build again:")
+    for search in searches:
+        print(printable(f"  chiaroscuro drop $(chiaroscuro find {search} --ids{project}) --reason 'too easy'{project}"))
+    print(printable(f"  chiaroscuro build{project}"))

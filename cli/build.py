@@ -21,6 +21,7 @@ def build(
     folder: options.Folder = options.HERE,
     scenes: Annotated[int | None, Option(help="The size of the balanced set wanted.", metavar="N")] = None,
     sources: options.Sources = None,
+    topics: options.Topics = None,
     seed: options.Seed = None,
     judge: options.JudgeName = None,
     judge_base_url: options.JudgeUrl = None,
@@ -51,7 +52,7 @@ def build(
 
     flags = {
         "scenes": scenes,
-        "sources": options.source_flags(sources),
+        **options.source_flags(sources, topics),
         "seed": seed,
         **calling.flags,
         "judge": {"model": judge, "base_url": judge_base_url, "action": "repair" if judge_repairs else None},
@@ -102,7 +103,7 @@ def _estimate(folder: Path, flags: dict[str, Any], json: bool) -> None:
         say("This is from the project's own calls so far.")
     else:
         say("This is from the prompts' sizes, with assumed replies and repairs, and no cached or reasoning tokens.")
-    if result.posts_left < result.scenes:
+    if result.posts_left < result.scenes and not result.topics:
         say(f"Only {result.posts_left:,} unused posts are left. Add more with --source FILE.", "yellow")
 
 

@@ -19,6 +19,7 @@ def expand(
     step: Growth = None,
     target: Target = None,
     sources: options.Sources = None,
+    topics: options.Topics = None,
     direct: options.Direct = False,
     json: options.Json = False,
     *,
@@ -27,7 +28,7 @@ def expand(
     """Ingest what is new, grow the set by a step, export review items, and release if that is due."""
     from chiaroscuro.flows.launch import run_expand
 
-    result = run_expand(folder, _flags(step, target, sources, calling), direct)
+    result = run_expand(folder, _flags(step, target, sources, topics, calling), direct)
     if json:
         emit(result)
     elif result:
@@ -43,6 +44,7 @@ def schedule(
     step: Growth = None,
     target: Target = None,
     sources: options.Sources = None,
+    topics: options.Topics = None,
     *,
     calling: options.Writing,
 ) -> None:
@@ -52,8 +54,10 @@ def schedule(
     with suppress(KeyboardInterrupt), prefect_server(schedules=True) as connect:
         from chiaroscuro.flows.schedule import serve
 
-        serve(folder, _flags(step, target, sources, calling), cron, every, timezone, connect)
+        serve(folder, _flags(step, target, sources, topics, calling), cron, every, timezone, connect)
 
 
-def _flags(step: int | None, target: int | None, sources: list[str] | None, calling: options.Writing) -> dict[str, Any]:
-    return {"expand": {"step": step, "target": target}, "sources": options.source_flags(sources), **calling.flags}
+def _flags(
+    step: int | None, target: int | None, sources: list[str] | None, topics: str | None, calling: options.Writing
+) -> dict[str, Any]:
+    return {"expand": {"step": step, "target": target}, **options.source_flags(sources, topics), **calling.flags}

@@ -1,13 +1,16 @@
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from chiaroscuro.cli.options import HERE, Folder, Json, Split
 from chiaroscuro.cli.output import emit
+from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import notify, plural, printable
 
 if TYPE_CHECKING:
     from chiaroscuro.pipeline.operations.finding import Match
+    from chiaroscuro.pipeline.project import Project
 
 
 def find(
@@ -17,6 +20,10 @@ def find(
     generator: Annotated[str | None, Option(help="Written by this generator.", metavar="G")] = None,
     prompt_hash: Annotated[str | None, Option(help="Written from these prompts.", metavar="H")] = None,
     violation: Annotated[str | None, Option(help="As `validate` or `import` last found.", metavar="CODE")] = None,
+    way: Annotated[str | None, Option(help="With this way, in much the same words.", metavar="W")] = None,
+    given_away: Annotated[
+        int | None, Option(min=1, help="The N accepted scenes whose emotions words predict best.", metavar="N")
+    ] = None,
     split: Split = None,
     noted: Annotated[bool, Option("--noted", help="With a note from an annotator.")] = False,
     posts: Annotated[bool, Option("--posts", help="Search the posts, not the scenes.")] = False,
@@ -33,11 +40,20 @@ def find(
         generator=generator,
         prompt_hash=prompt_hash,
         violation=violation,
+        way=way,
         noted=noted,
         split=split,
     )
-    store = Project.open(folder).store
-    matches = find_posts(store, query) if posts else find_scenes(store, query)
+    project = Project.open(folder)
+    matches: Iterable[Match | PostMatch]
+    if posts and given_away:
+        raise InputError("--given-away ranks scenes, not posts. Leave --posts out.")
+    if posts:
+        matches = find_posts(project.store, query)
+    elif given_away:
+        matches = _most_given_away(project, find_scenes(project.store, query))[:given_away]
+    else:
+        matches = find_scenes(project.store, query)
     count = 0
     for match in matches:
         count += 1
@@ -58,3 +74,14 @@ def _describe(match: "Match") -> str:
     sentences = [f"{id}  {state}  {sentence or '(taken down)'}" for id, sentence in match.sentences.items()]
     notes = [f"    note: {note}" for note in match.notes]
     return "\n".join([*sentences, *notes])
+
+
+def _most_given_away(project: "Project", matches: Iterable["Match"]) -> list["Match"]:
+    """Return the accepted ones among the matches, those that words give away most first."""
+    from chiaroscuro.evaluation.audit.cases import case_of
+    from chiaroscuro.evaluation.audit.shortcuts import given_away
+    from chiaroscuro.pipeline.store import scenes
+
+    by_scene = {match.scene_id: match for match in matches}
+    ranked = given_away([case_of(row, project.rules) for row in scenes.rows(project.store)])
+    return [by_scene[scene.scene_id] for scene in ranked if scene.scene_id in by_scene]

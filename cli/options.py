@@ -44,6 +44,9 @@ Direct = Annotated[bool, Option("--direct", help="Run the same steps without Pre
 Seed = Annotated[int | None, Option(help="Fixes every choice that is made by chance.", metavar="N")]
 Html = Annotated[Path | None, Option(help="Also write one self-contained page with plots.", metavar="FILE")]
 Sources = Annotated[list[str] | None, Option("--source", help="Posts to read first. May be repeated.", metavar="FILE")]
+Topics = Annotated[
+    str | None, Option(help="Write from topics: a file with one on each line, everyday, or none.", metavar="FILE")
+]
 Split = Annotated[str | None, Option(help="Only train, val or test.", metavar="NAME")]
 Limit = Annotated[int | None, Option(min=1, help="Only this many scenes, drawn by the seed.", metavar="N")]
 By = Annotated[Grouping | None, Option(help="Also give the figures for each generator or prompt.", metavar="WHAT")]
@@ -187,7 +190,9 @@ def subset_name(file: Path, split: str | None, limit: int | None) -> str:
     return "-".join(str(part) for part in (name, split, limit) if part)
 
 
-def source_flags(sources: list[str] | None) -> list[str] | None:
+def source_flags(sources: list[str] | None, topics: str | None) -> dict[str, Any]:
+    """Return the settings for --source and --topics, with paths that mean the same from the project's folder."""
     from chiaroscuro.pipeline.sources.origins import absolute
+    from chiaroscuro.pipeline.sources.topics import absolute_topics
 
-    return [absolute(source) for source in sources] if sources else None
+    return {"sources": [absolute(source) for source in sources or ()] or None, "topics": absolute_topics(topics)}

@@ -13,6 +13,7 @@ def pilot(
     folder: options.Folder = options.HERE,
     scenes: Annotated[int, Option(min=1, max=1000, help="How many each generator writes.", metavar="N")] = 20,
     sources: options.Sources = None,
+    topics: options.Topics = None,
     seed: options.Seed = None,
     judge: options.JudgeName = None,
     judge_base_url: options.JudgeUrl = None,
@@ -28,7 +29,7 @@ def pilot(
 
     options.check_outputs([], html)
     flags = {
-        "sources": options.source_flags(sources),
+        **options.source_flags(sources, topics),
         "seed": seed,
         "judge": {"model": judge, "base_url": judge_base_url},
     }

@@ -13,6 +13,7 @@ def preview(
     folder: options.Folder = options.HERE,
     scenes: Annotated[int, Option(min=1, max=100, help="How many to write.", metavar="N")] = 3,
     sources: options.Sources = None,
+    topics: options.Topics = None,
     seed: options.Seed = None,
     json: options.Json = False,
     *,
@@ -25,7 +26,7 @@ def preview(
     from chiaroscuro.pipeline.operations.preview import preview
     from chiaroscuro.pipeline.project import Project
 
-    project = Project.open(folder, create=True, sources=options.source_flags(sources), seed=seed, **calling.flags)
+    project = Project.open(folder, create=True, seed=seed, **options.source_flags(sources, topics), **calling.flags)
     results = preview(project, scenes)
     if json:
         rows: list[object] = []

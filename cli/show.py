@@ -117,7 +117,7 @@ def _print_prompts(prompts: "PromptSet") -> None:
 def _print_attempt(attempt: "Attempt") -> None:
     post = attempt.post
     slot = attempt.slot
-    say(f"\nPost {post.id} ({post.origin})", "bold")
+    say(f"\nTopic ({post.origin})" if post.is_topic else f"\nPost {post.id} ({post.origin})", "bold")
     say("  " + (" ".join(post.excerpt(500).split()) or "Its text was taken down."))
     say("\nSlot", "bold")
     say(
@@ -133,6 +133,9 @@ def _print_outcome(outcome: "Outcome", attempt: "Attempt", taxonomy: "Taxonomy")
     say(f"\nDraft by {attempt.slot.generator}, prompts {outcome.prompt_hash}", "bold")
     if outcome.draft:
         say(f"  {outcome.draft.setting} {outcome.draft.story}")
+        for emotion, way in zip(attempt.slot.pair, outcome.draft.ways, strict=True):
+            if way:
+                say(f"  the way of {emotion}: {way}")
         for mode, event in outcome.draft.events.items():
             say(f"  {mode}: {event}")
     else:

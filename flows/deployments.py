@@ -26,6 +26,7 @@ def build_flow(
     sources: list[str] | None = None,
     max_cost: float | None = None,
     max_calls: int | None = None,
+    topics: str | None = None,
 ) -> build.Summary:
     """Bring a project to a number of balanced scenes.
 
@@ -37,8 +38,10 @@ def build_flow(
         sources: Posts to read first.
         max_cost: The most that this run may spend, in dollars.
         max_calls: The most calls that this run may make.
+        topics: A file with a topic on each line, or everyday.
     """
-    options = _with(options, scenes=scenes, model=model, sources=sources, max_cost=max_cost, max_calls=max_calls)
+    options = _with(options, scenes=scenes, model=model, sources=sources, topics=topics)
+    options = _with(options, max_cost=max_cost, max_calls=max_calls)
     with as_flow("build", options) as runner:
         return build.build(runner, Project.open(project, create=True, **options))
 

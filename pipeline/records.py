@@ -1,8 +1,11 @@
 """What the stages hand to one another, and the store keeps."""
 
+from collections.abc import Container
 from enum import StrEnum
+from pathlib import Path
 from typing import Literal, NamedTuple
 
+from chiaroscuro.prompts import FORMAT_1, FORMAT_2
 from chiaroscuro.taxonomy.records import MODES, Labels, Mode, Pair, Record, Version, Violation
 
 # As much of a post as a model is shown.
@@ -24,6 +27,8 @@ class PostState(StrEnum):
     DROPPED = "dropped"
     # Its source marks it as removed.
     WITHDRAWN = "withdrawn"
+    # It is no post but a topic, which is never used up.
+    TOPIC = "topic"
 
 
 class AttemptState(StrEnum):
@@ -78,12 +83,15 @@ class RunState(StrEnum):
 
 
 class Post(Record):
+    """What an attempt is written from. A topic is kept as a post whose body is the topic."""
+
     id: str
     title: str
     body: str
     # The file and line that it came from, and its id there.
     origin: str
     external_id: str | None = None
+    is_topic: bool = False
 
     def excerpt(self, limit: int = EXCERPT_CHARACTERS) -> str:
         text = f"{self.title}\n{self.body}".strip()
@@ -123,6 +131,23 @@ class Factors(NamedTuple):
     generator: str | None = None
 
 
+class DealtWay(Record):
+    emotion: str
+    way: str
+
+
+class Ways(Record):
+    """What a draft is told of the ways in which its two emotions may come about."""
+
+    dealt: DealtWay | None = None
+    # For each emotion that is left free, the ways that it has had lately.
+    used: dict[str, tuple[str, ...]] = {}
+
+    def without(self, erased: Container[str]) -> "Ways":
+        used = {emotion: tuple(way for way in ways if way not in erased) for emotion, ways in self.used.items()}
+        return Ways(dealt=self.dealt, used=used)
+
+
 class Attempt(Record):
     """A slot with a post. It ends as a scene, or with a reason."""
 
@@ -131,8 +156,17 @@ class Attempt(Record):
     post: Post
     # The overused words that each version is asked to do without. They are fixed when the attempt begins.
     avoid: dict[Mode, tuple[str, ...]] = {}
+    # They are fixed then too. None if it was begun in an earlier store format, whose packaged prompts it ends with.
+    ways: Ways | None = None
     # It was begun in a store of format 1, and ends with the packaged prompts of that time.
     format_1: bool = False
+
+    @property
+    def older_prompts(self) -> Path | None:
+        """The folder that stands in for today's packaged prompts, if the attempt is older than they are."""
+        if self.format_1:
+            return FORMAT_1
+        return FORMAT_2 if self.ways is None else None
 
 
 class Draft(Record):
@@ -142,6 +176,8 @@ class Draft(Record):
     story: str = ""
     # The event of each version, if the prompt asks for them.
     events: dict[Mode, str] = {}
+    # The positive person's way, then the negative one's, if the prompt asks for them.
+    ways: tuple[str | None, str | None] = (None, None)
 
     def told_in(self, mode: Mode) -> "Draft":
         """The draft with this mode's event added to its story, where every render prompt looks for it."""

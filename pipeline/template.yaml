@@ -4,6 +4,8 @@ version: 1
 # The size of the balanced set, and where its posts come from.
 # scenes: 200
 # sources: [posts.csv]
+# Topics can stand in for posts: a file with one on each line, or the packaged list.
+# topics: everyday
 
 # The embedded model runs on this machine and costs nothing. A release wants a stronger one.
 # The key comes from OPENAI_API_KEY. Leave base_url out for OpenAI itself.

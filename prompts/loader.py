@@ -14,7 +14,6 @@ from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
 
 Message = dict[str, str]
 FOLDER = Path(__file__).parent
-FORMAT_1 = FOLDER / "format_1"
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 _Parts = RootModel[dict[str, str]]
 

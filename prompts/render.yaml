@@ -19,8 +19,9 @@ system: |
   - is one finished sentence in the present tense. Most need 130 to 210 characters, and 300 is the limit.
   - stands alone. A reader who never saw the plan understands who is who and what is at stake.
   - has one event, of which both outcomes are consequences. Neither person sets out to hurt the other.
-  - mentions both people, in the order that you are given, by exactly the names or role nouns that you are given.
-    Anyone else is incidental and goes by a role noun. Never write "Agent A" or "Person B".
+  - calls both people by exactly the names or role nouns that you are given. Anyone else goes by a role noun.
+  - names first the person whom you are told to. Their outcome need not come first, and never comes before the event:
+    bring them in as the one who does it, sees it or owns what it happens to.
   - has no pronoun that could mean either of the two.
   - gives facts only. It names no feeling in any form or idiom (not even worries, hopes, loves or dreads), shows none
     through face, body or voice, and quotes no speech or screen.
@@ -51,7 +52,7 @@ user: |
   Mention first: {{ first }}
   Mode: {{ mode }}
   {% if avoid %}
-  Other scenes like this one lean on the words below. Do without them where you naturally can, by showing a fact that makes them needless and not by a synonym.
+  Other scenes like this one lean on the words below. Do without them where a fact can make them needless, but keep one that a trigger needs.
   Overused: {{ avoid | join(", ") }}
   {% endif %}
 repair: |

@@ -121,6 +121,8 @@ def _about_the_origin(project: Project, rows: Sequence[Row]) -> dict[str, object
         "edited": len(scenes.revised_since(store, 0).keys() & {row.scene_id for row in rows}),
         "imported": len(imported),
         "from_chiaro": sum(1 for row in imported if row.scene_id.startswith("chiaro_")),
+        "from_topics": sum(1 for row in built if row.provenance.topic),
+        "topics": len({row.provenance.topic for row in built} - {None}),
         "from_samples": not remembered.OWN_SOURCES.get(store),
         "from_reddit": posts.are_from_reddit(store, [row.provenance.source_id or "" for row in built]),
         "judged": Counter(row.judge for row in rows),

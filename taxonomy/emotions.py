@@ -19,6 +19,7 @@ class Emotion(Record):
     keywords: tuple[str, ...] = ()
     nrc: tuple[str, ...] = ()
     forms: tuple[str, ...] = ()
+    advice: str = ""
     physical: str = ""
 
 

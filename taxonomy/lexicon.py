@@ -75,3 +75,8 @@ class People(Record):
 
 def load_habits() -> dict[str, tuple[str, ...]]:
     return load_yaml(Path(__file__).with_name("habits.yaml"), RootModel[dict[str, tuple[str, ...]]]).root
+
+
+def load_ways(path: Path | None = None) -> dict[str, tuple[str, ...]]:
+    """For each emotion, the ways that may be dealt."""
+    return load_yaml(path or Path(__file__).with_name("ways.yaml"), RootModel[dict[str, tuple[str, ...]]]).root

@@ -26,6 +26,8 @@ class Agent(Record):
     emotion: str | None = None
     evidence: str | None = None
     gold: str | None = None
+    # The kind of situation in which the emotion that was asked for comes about, in a few general words.
+    way: str | None = None
 
 
 class Version(Record):
@@ -70,6 +72,8 @@ class Provenance(Record):
     source_id: str | None = None
     generator: str | None = None
     prompt_hash: str | None = None
+    # What it was written from, if that was no post.
+    topic: str | None = None
 
 
 class Scene(Record):

@@ -2,6 +2,7 @@
 #   trigger   what a scene must show for the emotion to be readable
 #   keywords  words that make a post a likely source
 #   nrc       the NRC categories that count as this emotion, for advice
+#   advice    what a draft is told about this emotion, where drafts tend to go wrong
 #   physical  advice for the physical version, where the trigger does not suggest one
 #   forms     other forms of the label, which even an explicit variant may not use
 emotions:
@@ -59,6 +60,7 @@ emotions:
     keywords: [disgusted, disgusting, gross, lied, cheated, cheating, stole, cruel, bullied, scam, mocked]
     nrc: [disgust]
     forms: [disgusted, disgusting]
+    advice: the person has a tie to the wrongdoer, and the other person's good outcome must not rest on ignorance. Let them gain because the wrong is stopped or put right, or by a side effect that they could accept with open eyes
     physical: the repellent act is itself the event, a small mean or cheating deed done by hand in the person's sight, and not something that comes to light
   embarrassment:
     valence: negative

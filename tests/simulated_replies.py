@@ -46,7 +46,7 @@ def answer(request, invalid_rate):
     broken = rng.choice(BREAKS) if rng.random() < invalid_rate else None
     match schema.get("title"):
         case "draft":
-            return json.dumps(_draft(schema, rng))
+            return json.dumps(_draft(schema, brief, rng))
         case "render":
             return json.dumps(_render(brief, rng, broken))
         case "setting":
@@ -75,12 +75,23 @@ def _cause(rng, mode):
     return f"a {rng.choice(THIRD_PARTIES)} {rng.choice(ACTS[mode])} {_thing(rng)}"
 
 
-def _draft(schema, rng):
+def _draft(schema, brief, rng):
     positive, negative = rng.sample(ROLES, 2)
     story = f"Something happens to {_thing(rng)}."
     roles = {"positive_role": f"the {positive}", "negative_role": f"the {negative}"}
     draft = {"setting": f"A day at the {rng.choice(PLACES)}.", **roles, "story": story}
-    return draft | {f"{mode}_event": _cause(rng, mode) for mode in ACTS if f"{mode}_event" in schema["properties"]}
+    draft |= {f"{mode}_event": _cause(rng, mode) for mode in ACTS if f"{mode}_event" in schema["properties"]}
+    for valence in ("positive", "negative"):
+        if f"{valence}_way" in schema["properties"]:
+            draft[f"{valence}_way"] = _way(brief, valence, rng)
+    return draft
+
+
+def _way(brief, valence, rng):
+    emotion = re.search(rf"^{valence.title()} emotion: (\w+)", brief, re.M)
+    dealt = emotion and re.search(rf"^Way for {emotion[1]}: (.*)", brief, re.M)
+    invented = f"{rng.choice(THIRD_PARTIES)} {rng.choice(GAINS + LOSSES)} {rng.choice(ADJECTIVES)} {rng.choice(THINGS)}"
+    return dealt[1] if dealt else invented
 
 
 def _render(brief, rng, broken):

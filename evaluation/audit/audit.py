@@ -7,6 +7,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.audit import findings, repetition, shortcuts
 from chiaroscuro.evaluation.audit.cases import Case, Finding, case_of, one_per_scene
 from chiaroscuro.evaluation.audit.confounds import Test, confounds
+from chiaroscuro.evaluation.audit.stock_ways import StockWay, stock_ways
 from chiaroscuro.pipeline.operations.status import Yield
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import plural
@@ -14,6 +15,7 @@ from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.validators.suite import violations
 
 GROUPS_LISTED = 100
+GIVEN_AWAY_LISTED = 3
 
 
 class Audit(Record):
@@ -27,6 +29,9 @@ class Audit(Record):
     confounds: list[Test]
     baselines: list[shortcuts.Baseline]
     telling_words: dict[str, list[str]]
+    # If words are a shortcut: the ids and sentences of a few scenes that they give away most.
+    given_away: dict[str, str]
+    stock_ways: list[StockWay]
     diversity: repetition.Diversity
     near_duplicates: list[list[str]]
     split_leaks: list[list[str]]
@@ -56,9 +61,11 @@ def audit(rows: Iterable[Row], project: Project, work: Yield | None = None, spar
     duplicates = repetition.duplicate_groups(cases)
     leaks = repetition.split_leaks(cases, duplicates)
     words = shortcuts.telling_words(cases)
+    stock = stock_ways(scenes)
 
     faults = [findings.finding(test.code, test.message, test.p) for test in tests if test.raised]
     faults += findings.of_shortcuts(baselines, shortcuts.cues(cases), words)
+    faults += findings.of_stock_ways(stock)
     faults += findings.imbalance(balance["emotions"], project)
     faults += findings.frames(diversity, len(cases))
     faults += _repetition_findings(duplicates, leaks)
@@ -76,12 +83,21 @@ def audit(rows: Iterable[Row], project: Project, work: Yield | None = None, spar
         confounds=tests,
         baselines=baselines,
         telling_words=words,
+        given_away=_given_away(cases, faults),
+        stock_ways=stock,
         diversity=diversity,
         near_duplicates=duplicates[:GROUPS_LISTED],
         split_leaks=leaks[:GROUPS_LISTED],
         violations=dict(failures.most_common()),
         work=work,
     )
+
+
+def _given_away(cases: Sequence[Case], faults: Sequence[Finding]) -> dict[str, str]:
+    labelled = {case.scene_id for case in cases if case.pair}
+    if len(labelled) < shortcuts.MIN_SCENES or not any(fault.code == "word_shortcut" for fault in faults):
+        return {}
+    return {scene.scene_id: scene.sentence for scene in shortcuts.given_away(cases)[:GIVEN_AWAY_LISTED]}
 
 
 def _repetition_findings(duplicates: Sequence[Sequence[str]], leaks: Sequence[Sequence[str]]) -> Iterator[Finding]:

@@ -24,6 +24,8 @@ class Case(NamedTuple):
     a_is_positive: bool | None
     positive_first: bool | None
     has_gold: bool
+    # Each emotion that was asked for, with its way, where the row names one.
+    ways: tuple[tuple[str, str], ...] = ()
 
 
 class Finding(Record):
@@ -62,6 +64,7 @@ def case_of(row: Row, rules: Rules) -> Case:
         a_is_positive=a_is_positive,
         positive_first=positive_first,
         has_gold=bool(version.gold),
+        ways=tuple((agent.emotion, agent.way) for agent in version.agents if agent.emotion and agent.way),
     )
 
 

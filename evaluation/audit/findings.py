@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 from chiaroscuro.evaluation.audit import repetition, shortcuts
 from chiaroscuro.evaluation.audit.cases import Finding
 from chiaroscuro.evaluation.audit.confounds import ALPHA, Test
+from chiaroscuro.evaluation.audit.stock_ways import StockWay
 from chiaroscuro.pipeline.plan.quotas import emotion_shares
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import plural
@@ -18,14 +19,16 @@ COMMON_FRAME = 0.4
 VALENCE_SHORTCUT = 60
 # Points of accuracy above always naming the commonest emotion.
 EMOTION_SHORTCUT = 12
+# Some of the signal in words is in the nature of the task. This many points above people's own accounts is not.
+ABOVE_PEOPLE = 10
 WORDS_NAMED = 6
 CUES_NAMED = 2
 
 _ADD_SCENES = "`build` evens this out over a whole project, so new scenes lean against any lean in imported ones."
 # These let a model score without understanding. Both tables go from the worst down.
 _SHORTCUTS = {
-    "word_shortcut": "Compare any score with the bag-of-words baseline, not with chance. New scenes should do "
-    "without these words.",
+    "word_shortcut": "Compare any score with the bag-of-words baseline, not with chance. To mend it, replace the "
+    "scenes that words give away most: editing their words leaves their situations.",
     "role_shortcut": "Compare any score with the role-only baseline. Reword the roles to say who a person is, and not "
     "how they fare.",
     "pair_confound": "Ask for each person's emotion on its own, or add scenes that pair these emotions with others.",
@@ -40,6 +43,7 @@ _SHORTCUTS = {
 _REMEDIES = _SHORTCUTS | {
     "invalid_rows": "Correct them or leave them out. The validate command of chiaroscuro shows each fault.",
     "near_duplicates": "Keep one scene of each group.",
+    "stock_way": "Replace the scenes that have this way. New drafts are asked for other ways.",
     "emotion_imbalance": "Report macro-F1, not accuracy, or use a balanced release.",
     "repeated_frame": "Expect scores to hold less well on other sentences. Another prompt or model adds variety.",
 }
@@ -125,17 +129,49 @@ def _claims(baseline: shortcuts.Baseline, words: Mapping[str, Sequence[str]]) ->
         if p < ALPHA:
             yield Claim(f"From {seen} alone, a model finds the positive person {valence:.0f}% of the time.", p)
 
-    if baseline.emotion_accuracy >= baseline.commonest + EMOTION_SHORTCUT:
+    if baseline.beside_people:
+        yield from _claim_of_words(baseline.beside_people, baseline, words)
+    elif baseline.emotion_accuracy >= baseline.commonest + EMOTION_SHORTCUT:
         p = _p_above(baseline.emotion_accuracy, baseline.commonest, 2 * baseline.scenes)
         if p < ALPHA:
             text = (
                 f"From {seen} alone, a model names the emotion {baseline.emotion_accuracy:.0f}% of the time, against "
                 f"{baseline.commonest:.0f}% by guessing."
             )
-            named = [f"'{telling[0]}' for {emotion}" for emotion, telling in words.items() if telling]
-            if named and baseline.name == shortcuts.BAG_OF_WORDS:
-                text += f" It goes by {', '.join(named[:WORDS_NAMED])}."
             yield Claim(text, p)
+
+
+def _claim_of_words(
+    compared: shortcuts.BesidePeople, baseline: shortcuts.Baseline, words: Mapping[str, Sequence[str]]
+) -> Iterator[Claim]:
+    p = _p_above(compared.accuracy, compared.people, 2 * compared.scenes)
+    if compared.accuracy < compared.people + ABOVE_PEOPLE or p >= ALPHA:
+        return
+    text = (
+        f"From single words alone, a model names the emotion {baseline.emotion_accuracy:.0f}% of the time, against "
+        f"{baseline.commonest:.0f}% by guessing. {beside_people(baseline)}"
+    )
+    if named := [f"'{telling[0]}' for {emotion}" for emotion, telling in words.items() if telling]:
+        text += f" It goes by {', '.join(named[:WORDS_NAMED])}."
+    yield Claim(text, p)
+
+
+def beside_people(baseline: shortcuts.Baseline) -> str:
+    """Say what a bag of words scores on people's own accounts, at a size at which both were measured."""
+    compared = baseline.beside_people
+    if not compared:
+        return ""
+    if compared.scenes == baseline.scenes:
+        return f"On as many of people's own accounts, a bag of words gets about {compared.people:.0f}%."
+    return (
+        f"On {compared.scenes:,} of these scenes a bag of words gets {compared.accuracy:.0f}%, and on as many of "
+        f"people's own accounts about {compared.people:.0f}%."
+    )
+
+
+def of_stock_ways(stock: Sequence[StockWay]) -> Iterator[Finding]:
+    for way in stock:
+        yield finding("stock_way", f"{way.share:.0%} of the scenes for {way.emotion} have the way '{way.way}'.")
 
 
 def _p_above(accuracy: float, chance: float, trials: int) -> float:

@@ -1,5 +1,6 @@
 """How well simple models do without understanding the scene."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +15,10 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
+from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.audit import words
 from chiaroscuro.evaluation.audit.cases import Case
+from chiaroscuro.evaluation.audit.words import MAX_WORDS, emotions_of
 from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.records import Record
 
@@ -27,7 +31,12 @@ CUE_RATIO = 3
 TELLING_Z = 2.5
 # More scenes than this change the figures little, and the time a lot.
 MAX_SCENES = 20_000
-MAX_WORDS = 20_000
+# Words that tell nothing by themselves, and that no writer could do without. They are never named as a cause.
+_GRAMMAR = frozenset(
+    """an the he she it they him her them his its their herself himself themselves this that these those who whom whose
+    which and but or so as at by for from in into of on onto to with is are was were be been being has have had
+    does""".split()  # noqa: SIM905
+)
 
 ROLE_ONLY = "role only"
 POSITION_ONLY = "position only"
@@ -36,6 +45,14 @@ BAG_OF_WORDS = "bag of words"
 POSITIVE = 0
 NEGATIVE = 1
 SIDES = (POSITIVE, NEGATIVE)
+
+
+class BesidePeople(Record):
+    """A bag of words on so many of these scenes, and on as many accounts that people wrote."""
+
+    scenes: int
+    accuracy: float
+    people: float
 
 
 class Baseline(Record):
@@ -48,6 +65,7 @@ class Baseline(Record):
     emotion_accuracy: float
     # The accuracy of always naming each valence's commonest emotion.
     commonest: float
+    beside_people: BesidePeople | None = None
 
 
 class Cue(Record):
@@ -86,11 +104,10 @@ def _position(case: Case, side: int) -> str:
     return f"a_{is_a} first_{is_first} a_{is_a}_{case.mode} first_{is_first}_{case.mode}"
 
 
-# All that each baseline sees of one person, as a text.
+# All that each of these baselines sees of one person, as a text.
 _VIEWS: dict[str, Callable[[Case, int], str]] = {
     ROLE_ONLY: lambda case, side: case.roles[side],
     POSITION_ONLY: _position,
-    BAG_OF_WORDS: lambda case, side: case.sentence,
 }
 
 
@@ -110,7 +127,7 @@ def baselines(cases: Sequence[Case], training: Sequence[Case] = ()) -> list[Base
     valences = np.repeat(SIDES, len(cases))
     is_tested = np.tile(np.arange(len(cases)) < len(tested), 2)
     person_folds = [Fold(np.r_[train, train + len(cases)], np.r_[test, test + len(cases)]) for train, test in folds]
-    emotions = [_emotions(cases, side) for side in SIDES]
+    emotions = [emotions_of(cases, side) for side in SIDES]
     truth = np.concatenate(emotions)[is_tested]
 
     scored = []
@@ -122,10 +139,8 @@ def baselines(cases: Sequence[Case], training: Sequence[Case] = ()) -> list[Base
             continue
         guesses_by_side = [_guess(features[valences == side], emotions[side], folds) for side in SIDES]
         guesses = np.concatenate(guesses_by_side)[is_tested]
-        valence_accuracy = None
-        if name != BAG_OF_WORDS:
-            is_right = _guess(features, valences, person_folds) == valences
-            valence_accuracy = 100 * float(np.mean(is_right[is_tested]))
+        is_right = _guess(features, valences, person_folds) == valences
+        valence_accuracy = 100 * float(np.mean(is_right[is_tested]))
         scored.append(
             Baseline(
                 name=name,
@@ -136,7 +151,54 @@ def baselines(cases: Sequence[Case], training: Sequence[Case] = ()) -> list[Base
                 commonest=100 * _commonest_share(tested),
             )
         )
+    if any(re.search(r"\w\w", case.sentence) for case in cases):
+        scored.append(_trained_words(tested, training) if training else _cross_validated_words(tested))
     return scored
+
+
+def _trained_words(tested: Sequence[Case], training: Sequence[Case]) -> Baseline:
+    features = words.tfidf([case.sentence for case in (*tested, *training)])
+    guesses = []
+    for side in SIDES:
+        labels = emotions_of(training, side)
+        if len(set(labels)) == 1:
+            guesses.append(np.repeat(labels[0], len(tested)))
+        else:
+            guesses.append(words.fitted(features[len(tested) :], labels).predict(features[: len(tested)]))
+    return _words_baseline(tested, guesses)
+
+
+def _cross_validated_words(cases: Sequence[Case]) -> Baseline:
+    scenes = words.one_version_each(cases)
+    baseline = _words_baseline(scenes, [guesses.labels for guesses in words.guess_both(scenes)])
+    # The figure grows with the set, so a set that is larger than the people's is compared by a part of it.
+    compared = baseline
+    if len(scenes) > max(words.PEOPLE):
+        compared = _cross_validated_words(scenes[: max(words.PEOPLE)])
+    people = words.people_score(compared.scenes, compared.commonest)
+    beside = BesidePeople(scenes=compared.scenes, accuracy=compared.emotion_accuracy, people=people)
+    return baseline.model_copy(update={"beside_people": beside})
+
+
+def _words_baseline(cases: Sequence[Case], guesses_by_side: Sequence[NDArray[Any]]) -> Baseline:
+    truth = np.concatenate([emotions_of(cases, side) for side in SIDES])
+    guesses = np.concatenate(guesses_by_side)
+    return Baseline(
+        name=BAG_OF_WORDS,
+        scenes=_scene_count(cases),
+        valence_accuracy=None,
+        macro_f1=100 * f1_score(truth, guesses, average="macro", labels=np.unique(truth)),
+        emotion_accuracy=100 * float(np.mean(truth == guesses)),
+        commonest=100 * _commonest_share(cases),
+    )
+
+
+def given_away(cases: Sequence[Case]) -> list[words.GivenAway]:
+    """Return the labelled scenes in the order of how well their words predict their emotions, the easiest first."""
+    scenes = words.one_version_each(cases)
+    if len(scenes) < MIN_SCENES:
+        raise InputError(f"Words can be judged only on {MIN_SCENES} scenes or more, and there are {len(scenes)}.")
+    return words.most_given_away(scenes, words.guess_both(scenes))
 
 
 def _folds(tested: Sequence[Case], training: Sequence[Case]) -> list[Fold]:
@@ -152,7 +214,7 @@ def _commonest_share(cases: Sequence[Case]) -> float:
     """Return the share of people who feel their valence's commonest emotion."""
     people = 0
     for side in SIDES:
-        people += max(Counter(_emotions(cases, side).tolist()).values())
+        people += max(Counter(emotions_of(cases, side).tolist()).values())
     return people / (2 * len(cases))
 
 
@@ -188,14 +250,14 @@ def _strongest_cue(counts: WordCounts, scenes: int) -> Cue | None:
 
 def telling_words(cases: Sequence[Case], most: int = 6) -> dict[str, list[str]]:
     """Return the words most tied to each emotion, against the others of its valence. The strongest tie is first."""
-    words = {}
+    telling = {}
     strength = {}
     for counts in _word_counts(_sample(cases)):
         z = _log_odds_z(counts)
         strongest = np.argsort(-z, kind="stable")[:most]
-        words[counts.emotion] = [str(counts.vocabulary[index]) for index in strongest if z[index] > TELLING_Z]
+        telling[counts.emotion] = [str(counts.vocabulary[index]) for index in strongest if z[index] > TELLING_Z]
         strength[counts.emotion] = z.max()
-    return {emotion: words[emotion] for emotion in sorted(words, key=lambda emotion: -strength[emotion])}
+    return {emotion: telling[emotion] for emotion in sorted(telling, key=lambda emotion: -strength[emotion])}
 
 
 def _log_odds_z(counts: WordCounts) -> NDArray[Any]:
@@ -210,7 +272,7 @@ def _log_odds_z(counts: WordCounts) -> NDArray[Any]:
 
 
 def _word_counts(cases: Sequence[Case]) -> Iterator[WordCounts]:
-    vectorizer = CountVectorizer(binary=True, min_df=3, max_features=MAX_WORDS)
+    vectorizer = CountVectorizer(binary=True, min_df=3, max_features=MAX_WORDS, stop_words=sorted(_GRAMMAR))
     try:
         present = vectorizer.fit_transform([case.sentence for case in cases])
     except ValueError:  # Too few rows for any word to count.
@@ -218,7 +280,7 @@ def _word_counts(cases: Sequence[Case]) -> Iterator[WordCounts]:
     vocabulary = vectorizer.get_feature_names_out()
     everywhere = np.ravel(present.sum(axis=0))
     for side in SIDES:
-        labels = _emotions(cases, side)
+        labels = emotions_of(cases, side)
         rows_by_emotion = Counter(labels.tolist())
         for emotion, rows in rows_by_emotion.items():
             yield WordCounts(
@@ -230,10 +292,6 @@ def _word_counts(cases: Sequence[Case]) -> Iterator[WordCounts]:
                 all_rows=len(cases),
                 emotions_of_valence=len(rows_by_emotion),
             )
-
-
-def _emotions(cases: Sequence[Case], side: int) -> NDArray[Any]:
-    return np.array([case.pair[side] for case in cases if case.pair])
 
 
 def _scene_count(cases: Sequence[Case]) -> int:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from chiaroscuro.evaluation.audit.audit import Audit
+from chiaroscuro.evaluation.audit.findings import beside_people
 from chiaroscuro.evaluation.audit.repetition import Diversity
-from chiaroscuro.evaluation.audit.shortcuts import BAG_OF_WORDS, FOLDS, MIN_SCENES
+from chiaroscuro.evaluation.audit.shortcuts import BAG_OF_WORDS, MIN_SCENES
 from chiaroscuro.evaluation.report.sections import Bars, Cell, Heatmap, Section, Table, p_value
 from chiaroscuro.pipeline.operations.status import Yield
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -44,8 +45,9 @@ def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
     names = [baseline.name for baseline in audit.baselines]
     return Section(
         title="Shortcut baselines",
-        text=f"Simple models that cannot understand a scene: logistic regression, {FOLDS}-fold by scene. "
-        f"Chance is 50 for valence and {chance:.0f} for emotion. A figure below chance means no shortcut.",
+        text="Simple models that cannot understand a scene: logistic regression, cross-validated by scene. "
+        f"Chance is 50 for valence and {chance:.0f} for emotion. A figure below chance means no shortcut. "
+        f"{beside_people(audit.baselines[-1])}".strip(),
         table=Table(
             header=["Baseline", "Valence accuracy", "Emotion accuracy", "Emotion macro-F1"],
             rows=[
@@ -73,6 +75,7 @@ def sections(audit: Audit, taxonomy: Taxonomy) -> list[Section]:
         Section(title="Scenario types", plot=count_bars(balance["scenario_types"])),
         Section(title="Modes", plot=count_bars(balance["modes"], "rows")),
         baselines_section(audit, taxonomy),
+        given_away_section(audit),
         _words_section(audit.telling_words, taxonomy),
         _diversity_section(audit.diversity),
         _duplicates_section(audit),
@@ -81,6 +84,11 @@ def sections(audit: Audit, taxonomy: Taxonomy) -> list[Section]:
     if audit.work:
         report += _work_sections(audit.work)
     return [section for section in report if section.text or section.table or section.plot]
+
+
+def given_away_section(audit: Audit) -> Section:
+    table = Table(header=["Scene", "Sentence"], rows=list(audit.given_away.items())) if audit.given_away else None
+    return Section(title="Scenes that words give away most", table=table)
 
 
 def _confounds_section(audit: Audit) -> Section:

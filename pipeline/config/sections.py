@@ -43,6 +43,7 @@ class Files(Settings):
     lexicon: Path | None = None
     people: Path | None = None
     names: Path | None = None
+    ways: Path | None = None
     examples: Path | None = None
     prompts: Path | None = None
 

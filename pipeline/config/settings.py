@@ -32,10 +32,15 @@ class Config(Model):
     scenes: int | None = Field(None, ge=1, le=1_000_000)
     seed: int | None = None
     sources: Many[str] = ()
+    # A file with a topic on each line, `everyday` for the packaged list, or `none`.
+    topics: str | None = Field(None, min_length=1)
+    # The share of scenes that are written from topics, while there are unused posts too.
+    topic_share: float = Field(0.5, ge=0, le=1)
     ingest: Ingest = Ingest()
     weights: Weights = Weights()
     role_noun_share: float = Field(0.25, ge=0, le=1)
     steer_vocabulary: bool = True
+    steer_ways: bool = True
     max_repairs: int = Field(4, ge=0, le=20)
     max_attempts: int = Field(6, ge=1)
     max_wasted_calls: int = Field(120, ge=1)

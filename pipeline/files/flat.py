@@ -14,14 +14,14 @@ from chiaroscuro.taxonomy.records import MODES, Agent, Labels, Mode, Provenance,
 COLUMNS = (
     "id", "scene_id", "version", "scenario_type", "sentence", "agent_a_role", "agent_b_role", "generation_emotion_a",
     "generation_emotion_b", "cause_span", "evidence_a", "evidence_b", "cause_effect_relation", "source_id",
-    "generator", "prompt_hash", "judge",
+    "generator", "prompt_hash", "judge", "way_a", "way_b", "topic",
 )  # fmt: skip
 GOLD_COLUMNS = ("human_gold_a", "human_gold_b")
 VARIANT_COLUMNS = ("variant", "spoken_emotion_a", "spoken_emotion_b")
 SPLITS = ("train", "val", "test")
 RELEASE_JSON = "chiaro_format.json"
 MAX_SENTENCE = 20_000
-_KNOWN = {*COLUMNS, *GOLD_COLUMNS, "split"} - {"version", "id", "generator"}
+_KNOWN = {*COLUMNS, *GOLD_COLUMNS, "split"} - {"version", "id", "generator", "topic"}
 _SPANS = ("cause_span", "evidence_a", "evidence_b")
 _ANNOTATOR = re.compile(r"annotator_(\d+)_a")
 _SPLIT_ALIASES = {"validation": "val", "valid": "val", "dev": "val"}
@@ -52,6 +52,7 @@ def flatten(row: Row) -> dict[str, Any]:
         flat[f"generation_emotion_{side}"] = agent.emotion
         flat[f"evidence_{side}"] = agent.evidence
         flat[f"human_gold_{side}"] = agent.gold
+        flat[f"way_{side}"] = agent.way
     for number, (label_a, label_b) in row.annotations.items():
         flat[f"annotator_{number}_A"] = label_a
         flat[f"annotator_{number}_B"] = label_b
@@ -148,6 +149,7 @@ def _row(entry: Entry, sentence: str, number: int) -> Row:
             source_id=_text(entry, "source_id"),
             generator=_text(entry, "generator"),
             prompt_hash=_text(entry, "prompt_hash"),
+            topic=_text(entry, "topic"),
         ),
         split=_SPLIT_ALIASES.get(split or "", split),
         judge=_label(entry, "judge"),
@@ -177,6 +179,7 @@ def _agent(entry: Entry, side: str, role: str | None, evidence: str | None) -> A
         evidence=evidence,
         emotion=_label(entry, f"generation_emotion_{side}"),
         gold=_label(entry, f"human_gold_{side}"),
+        way=_text(entry, f"way_{side}"),
     )
 
 

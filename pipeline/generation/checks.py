@@ -37,6 +37,8 @@ def against_slot(version: Version, attempt: Attempt, draft: Draft, rules: Rules)
 
 
 def against_post(version: Version, attempt: Attempt) -> Iterator[Violation]:
+    if attempt.post.is_topic:
+        return
     # The run is not quoted, because violations outlive a post that is taken down.
     if shared_run(f"{version.sentence} {version.cause_effect_relation}", attempt.post.excerpt(), LIFTED_WORDS):
         message = f"This takes {LIFTED_WORDS} or more words in a row from the source. Reword all of it."

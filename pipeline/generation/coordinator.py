@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.halt import is_cancelled
-from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
+from chiaroscuro.pipeline.generation.briefing import Briefing
 from chiaroscuro.pipeline.generation.waste import Waste, commonest_cause, is_no_fault_of_the_post
 from chiaroscuro.pipeline.plan.planner import type_weights
-from chiaroscuro.pipeline.plan.post_picker import PostPicker
+from chiaroscuro.pipeline.plan.topic_picker import SourcePicker
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome, Post, Slot
 from chiaroscuro.pipeline.store import attempts, bands, posts, runs, scenes
@@ -25,9 +25,9 @@ class Coordinator:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._store = project.store
-        self._posts = PostPicker(self._store, project.taxonomy, project.seed)
+        self._sources = SourcePicker(project)
         self._waiting = deque(attempts.open_slot_ids(self._store))
-        self._vocabulary = Vocabulary(project, learns=bool(self._waiting))
+        self._briefing = Briefing(project, learns=bool(self._waiting))
         # For each slot, its failed attempts. They are counted here and not in the store, so each build starts afresh.
         self._failures: defaultdict[int, dict[str, Outcome]] = defaultdict(dict)
         self._without_post = 0
@@ -56,8 +56,9 @@ class Coordinator:
         while self.waiting:
             slot = attempts.slot_by_id(self._store, self._waiting.popleft())
             if attempt := attempts.unfinished(self._store, slot):
+                self._briefing.resumed(attempt)
                 return attempt
-            if post := self._posts.take(slot.pair):
+            if post := self._sources.take(slot.pair):
                 return self._begin(slot, post)
             self._without_post += 1
         return None
@@ -66,7 +67,7 @@ class Coordinator:
         id = f"s{digest(self._project.seed, slot.id, post.id, length=11)}"
         while attempts.has_ended(self._store, id):
             id = f"s{digest(id, length=11)}"  # The post is back in the pool, and its old replies failed.
-        attempt = Attempt(id=id, slot=slot, post=post, avoid=self._vocabulary.advice(id, slot.pair))
+        attempt = self._briefing.new_attempt(id, slot, post)
         attempts.begin(self._store, attempt)
         return attempt
 
@@ -89,11 +90,12 @@ class Coordinator:
         self.waste.add(attempt.id, outcome)
         if outcome.reason:
             self.discards += 1
+            self._briefing.ended(attempt, [])
             self._try_again(attempt, outcome)
         else:
             self.accepted += 1
             self._failures.pop(slot.id, None)
-            self._vocabulary.add([row.version for row in rows])
+            self._briefing.ended(attempt, [row.version for row in rows])
 
     def _near_duplicate(self, rows: Sequence[Row]) -> str | None:
         for row in rows:
@@ -160,6 +162,7 @@ class Coordinator:
             )
         if self._without_post:
             problems.append(f"Out of posts: at least {self._without_post} more needed. Add some with --source FILE.")
+            problems.append("Topics never run out: --topics everyday, or a file of your own.")
             if absent := posts.counts(self._store).get("absent"):
                 problems.append(f"A backup left out the text of {plural(absent, 'post')}. Ingest your sources again.")
             if self.discards:
@@ -209,7 +212,8 @@ def rows_of(attempt: Attempt, outcome: Outcome) -> list[Row]:
     """The two versions of an attempt that succeeded, and none otherwise."""
     provenance = Provenance(
         scenario_type=attempt.slot.scenario_type,
-        source_id=attempt.post.id,
+        source_id=None if attempt.post.is_topic else attempt.post.id,
+        topic=attempt.post.body if attempt.post.is_topic else None,
         generator=attempt.slot.generator,
         prompt_hash=outcome.prompt_hash,
     )

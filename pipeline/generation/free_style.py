@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import shorten
 
 from pydantic import BaseModel
 
 from chiaroscuro.pipeline.calls.request import Schema, object_schema, parse_json
+from chiaroscuro.pipeline.generation.checks import LIFTED_WORDS
 from chiaroscuro.pipeline.generation.style import Wording, by_valence, in_slot_order
-from chiaroscuro.pipeline.records import Attempt, Draft, Render, Reply, Slot
+from chiaroscuro.pipeline.records import Attempt, Draft, Render, Reply, Slot, Ways
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Prompt, assistant, quoted, system, user, variables
 from chiaroscuro.taxonomy.records import VALENCES, Agent, Mode, Pair, Version, Violation
 from chiaroscuro.validators.rules import Rules
+from chiaroscuro.validators.text import shared_run
 
 DRAFT_TEMPERATURE = 1.0
 RENDER_TEMPERATURE = 0.8
@@ -19,6 +22,8 @@ _TEXT = {"type": "string"}
 # A model writes the fields in this order, so the setting comes last and cannot contradict the events.
 _WITH_EVENTS = ("positive_role", "negative_role", "story", "physical_event", "non_physical_event", "setting")
 _WITHOUT_EVENTS = ("setting", "positive_role", "negative_role", "story")
+_WAYS = ("positive_way", "negative_way")
+LONGEST_WAY = 80
 
 
 class _DraftReply(BaseModel):
@@ -28,6 +33,8 @@ class _DraftReply(BaseModel):
     story: str
     physical_event: str = ""
     non_physical_event: str = ""
+    positive_way: str = ""
+    negative_way: str = ""
 
 
 class _AgentReply(BaseModel):
@@ -51,7 +58,7 @@ class FreeStyle:
         self._rules = rules
         shared = variables(optional="taxonomy banned")
         self._draft = Prompt(
-            "draft", *prompts, system=shared, user=variables("positive negative", "scenario_type post")
+            "draft", *prompts, system=shared, user=variables("positive negative", "scenario_type shape post topic")
         )
         self._render = Prompt(
             "render",
@@ -69,9 +76,11 @@ class FreeStyle:
             )
             for valence in VALENCES
         }
-        # A draft prompt that does not name the two events gets a schema without them.
-        plans_events = any("physical_event" in text for text in self._draft.sources.values())
-        fields = _WITH_EVENTS if plans_events else _WITHOUT_EVENTS
+        # A draft prompt that does not name the two events, or the two ways, gets a schema without them.
+        draft_prompt = " ".join(self._draft.sources.values())
+        fields: tuple[str, ...] = _WITH_EVENTS if "physical_event" in draft_prompt else _WITHOUT_EVENTS
+        if "positive_way" in draft_prompt:
+            fields = _WAYS + fields
         self._draft_schema = object_schema("draft", **dict.fromkeys(fields, _TEXT))
         self.texts = {"draft": self._draft.sources, "render": self._render.sources}
         self._render_schema = object_schema(
@@ -80,8 +89,15 @@ class FreeStyle:
         self.hash = digest(self._draft.hash, self._render.hash, self._draft_system, self._render_system)
 
     def draft(self, attempt: Attempt) -> Wording:
+        # A prompt that knows nothing of topics gets one as its post.
         post = quoted(attempt.post.excerpt())
-        brief = self._draft.render("user", post=post, **self._brief(attempt.slot, attempt.slot.names))
+        brief = self._draft.render(
+            "user",
+            post=post,
+            topic=post if attempt.post.is_topic else None,
+            shape=self._rules.taxonomy.scenario_types[attempt.slot.scenario_type],
+            **self._brief(attempt, attempt.slot.names),
+        )
         return Wording([self._draft_system, user(brief)], self._draft_schema, DRAFT_TEMPERATURE)
 
     def read_draft(self, attempt: Attempt, reply: Reply) -> Draft:
@@ -95,6 +111,7 @@ class FreeStyle:
             story=_one_line(draft.story),
             roles=attempt.slot.names or (_one_line(draft.positive_role), _one_line(draft.negative_role)),
             events={mode: event for mode, event in events.items() if event},
+            ways=(_way(draft.positive_way, attempt), _way(draft.negative_way, attempt)),
         )
 
     def render(self, attempt: Attempt, draft: Draft, mode: Mode, earlier: Sequence[Render]) -> Wording:
@@ -107,7 +124,7 @@ class FreeStyle:
             mode=mode,
             first=draft.roles[0 if slot.positive_first else 1],
             variety=int(digest(attempt.id, mode), 16),
-            **self._brief(slot, draft.roles),
+            **self._brief(attempt, draft.roles),
         )
         messages = [self._render_system, user(brief)]
         if earlier:
@@ -121,8 +138,8 @@ class FreeStyle:
     ) -> Version:
         render = parse_json(reply, _RenderReply)
         positive, negative = (
-            Agent(role=person.role, emotion=person.emotion.strip().lower(), evidence=person.evidence)
-            for person in (render.positive, render.negative)
+            Agent(role=person.role, emotion=person.emotion.strip().lower(), evidence=person.evidence, way=way)
+            for person, way in zip((render.positive, render.negative), draft.ways, strict=True)
         )
         return Version(
             sentence=render.sentence,
@@ -138,17 +155,36 @@ class FreeStyle:
         message = "cause_effect_relation is empty. Say how the one event leads to both outcomes."
         return [Violation(validator="single_cause", code="no_explanation", message=message)]
 
-    def _brief(self, slot: Slot, names: Pair | None) -> dict[str, object]:
-        return {"scenario_type": slot.scenario_type} | {
-            valence: {
-                "name": name,
-                "pronoun": self._rules.names.get(name or "", "they"),
-                "emotion": emotion,
-                "trigger": self._rules.taxonomy.emotions[emotion].trigger,
-                "physical": self._rules.taxonomy.emotions[emotion].physical,
-            }
-            for valence, emotion, name in zip(VALENCES, slot.pair, names or (None, None), strict=True)
+    def _brief(self, attempt: Attempt, names: Pair | None) -> dict[str, object]:
+        """The variables that the draft and the render share."""
+        positive_name, negative_name = names or (None, None)
+        ways = attempt.ways or Ways()
+        return {
+            "scenario_type": attempt.slot.scenario_type,
+            "positive": self._person(positive_name, attempt.slot.positive, ways),
+            "negative": self._person(negative_name, attempt.slot.negative, ways),
         }
+
+    def _person(self, name: str | None, emotion: str, ways: Ways) -> dict[str, object]:
+        described = self._rules.taxonomy.emotions[emotion]
+        used = ways.used.get(emotion)
+        return {
+            "name": name,
+            "pronoun": self._rules.names.get(name or "", "they"),
+            "emotion": emotion,
+            "trigger": described.trigger,
+            "advice": described.advice,
+            "physical": described.physical,
+            "way": ways.dealt.way if ways.dealt and ways.dealt.emotion == emotion else None,
+            "used_ways": quoted("; ".join(used)) if used else None,
+        }
+
+
+def _way(text: str, attempt: Attempt) -> str | None:
+    """A way as it is kept. A faulty one is cut or left out, and never costs a repair."""
+    way = shorten(text, LONGEST_WAY, placeholder="").strip(" .").lower()
+    is_lifted = not attempt.post.is_topic and shared_run(way, attempt.post.excerpt(), LIFTED_WORDS)
+    return None if is_lifted or not way else way
 
 
 def _one_line(text: str) -> str:
@@ -158,5 +194,5 @@ def _one_line(text: str) -> str:
 def _as_reply(slot: Slot, version: Version) -> str:
     """A version in the form in which the model gave it, for a repair to refer to."""
     agents = zip(VALENCES, by_valence(slot, version), strict=True)
-    people = {valence: agent.model_dump(exclude={"gold"}) for valence, agent in agents}
+    people = {valence: agent.model_dump(exclude={"gold", "way"}) for valence, agent in agents}
     return _RenderReply.model_validate(dict(version) | people).model_dump_json()

@@ -117,7 +117,9 @@ def _writer_for(shard: Shard, config: Config) -> Writer:
             Path(folder, name).parent.mkdir(exist_ok=True)
             Path(folder, name).write_bytes(content)
         writer = Writer(Project(Path(folder), config))
-        writer.prompt_sets(any(attempt.format_1 for attempt in shard.attempts))  # While the files are there.
+        # Every prompt is read while the files are there.
+        for older_prompts in {attempt.older_prompts for attempt in shard.attempts}:
+            writer.prompt_sets(older_prompts)
     return writer
 
 

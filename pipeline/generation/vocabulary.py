@@ -24,6 +24,10 @@ MIN_RATIO = 3
 # Some attempts are not given the packaged list, or the substitutes for its words would become the habit at once.
 UNLISTED_SHARE = 0.2
 _PLAIN = frozenset({"the", "a", "an", "and", "of", "he", "she", "they", "his", "her", "their", "him", "them", "'s"})
+# A trigger can hardly be told without one of these, so they are never named on their own.
+_NEEDED = frozenset(
+    {"will", "could", "not", "is", "has", "that", "to", "in", "on", "for", "with", "sees", "hears", "finds", "learns"}
+)
 
 
 def terms_of(version: Version) -> set[str]:
@@ -32,7 +36,7 @@ def terms_of(version: Version) -> set[str]:
     sentence = words(version.sentence)
     single = {word for word in sentence if word not in ignored}
     pairs = {f"{first} {second}" for first, second in pairwise(sentence) if first in single and second in single}
-    return single | pairs
+    return (single - _NEEDED) | pairs
 
 
 class Habits:

@@ -5,6 +5,7 @@ lets a killed run, a batch wave and a remote worker all be replayed from the led
 """
 
 import asyncio
+from pathlib import Path
 
 from chiaroscuro.pipeline.calls.request import Ask, BadReply, Request
 from chiaroscuro.pipeline.config.models import Model
@@ -15,7 +16,6 @@ from chiaroscuro.pipeline.generation.judge import BlindJudge
 from chiaroscuro.pipeline.generation.style import Style, Wording
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Draft, Outcome, PromptSet, Render
-from chiaroscuro.prompts.loader import FORMAT_1
 from chiaroscuro.taxonomy.records import MODES, Mode, Version, Violation
 from chiaroscuro.validators.mend import mend
 from chiaroscuro.validators.suite import violations_of_both_profiles
@@ -31,7 +31,7 @@ class Writer:
         self._rules = project.rules
         self._max_repairs = config.max_repairs
         self._generators = {generator.label: generator for generator in config.all_generators()}
-        self._styles: dict[tuple[str, bool], Style] = {}
+        self._styles: dict[tuple[str, Path | None], Style] = {}
         # A fault in a prompt file is reported before anything is paid for.
         for name in self._generators:
             self.style_of(name)
@@ -47,21 +47,21 @@ class Writer:
             models.append(self._judge.model)
         return models
 
-    def style_of(self, name: str, format_1: bool = False) -> Style:
-        if (name, format_1) not in self._styles:
+    def style_of(self, name: str, older_prompts: Path | None = None) -> Style:
+        if (name, older_prompts) not in self._styles:
             project = self._project
             generator = self._generators[name]
             files = project.config.files
-            folders = project.path(generator.prompts), project.path(files.prompts), FORMAT_1 if format_1 else None
-            self._styles[name, format_1] = (
+            folders = project.path(generator.prompts), project.path(files.prompts), older_prompts
+            self._styles[name, older_prompts] = (
                 GuidedStyle(self._rules, project.path(files.examples), *folders)
                 if generator.is_guided
                 else FreeStyle(self._rules, *folders)
             )
-        return self._styles[name, format_1]
+        return self._styles[name, older_prompts]
 
-    def prompt_sets(self, format_1: bool = False) -> list[PromptSet]:
-        styles = (self.style_of(name, format_1) for name in self._generators)
+    def prompt_sets(self, older_prompts: Path | None = None) -> list[PromptSet]:
+        styles = (self.style_of(name, older_prompts) for name in self._generators)
         return [PromptSet(hash=style.hash, style=style.name, files=style.texts) for style in styles]
 
     def draft_request(self, attempt: Attempt) -> Request:
@@ -138,7 +138,7 @@ class Writer:
             steps.append(step)
 
     def _style(self, attempt: Attempt) -> Style:
-        return self.style_of(attempt.slot.generator, attempt.format_1)
+        return self.style_of(attempt.slot.generator, attempt.older_prompts)
 
     def _request(self, attempt: Attempt, wording: Wording, stage: str, place: str) -> Request:
         model = self._generators[attempt.slot.generator]

@@ -14,8 +14,10 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts, leave_samples_behind
+from chiaroscuro.pipeline.sources.topics import configured_topics
 from chiaroscuro.pipeline.store import attempts, ledger, prompts, remembered, scenes
 from chiaroscuro.pipeline.support.console import notify, plural, progress
+from chiaroscuro.taxonomy.lexicon import load_ways
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.validators.text import dictionary
 
@@ -51,6 +53,8 @@ def check_before_start(project: Project) -> None:
     """Find the mistakes that take no time to find, before waiting for a server."""
     target_of(project)
     Writer(project)
+    configured_topics(project)
+    load_ways(project.path(project.config.files.ways))
     # The validators compile their patterns on first use, which can be done while the server starts.
     project.rules.affect.find("The baker keeps the stall.", [])
     dictionary()

@@ -30,7 +30,7 @@ class _Assumption(NamedTuple):
 
 # These stand in until a project has a history.
 _ASSUMED = {
-    "draft": _Assumption(1.05, 0, 110),
+    "draft": _Assumption(1.05, 0, 130),
     "render": _Assumption(2.1, 80, 190),
     "repair": _Assumption(0.6, 350, 190),
     "judge": _Assumption(2.1, 350, 40),
@@ -63,6 +63,7 @@ class Estimate(Record):
     # history or prompts
     basis: str
     posts_left: int
+    topics: int
     stages: list[Forecast]
 
 
@@ -94,6 +95,7 @@ def estimate(project: Project) -> Estimate:
         cost=_total_cost(stages),
         basis=basis,
         posts_left=posts.counts(store).get(PostState.FRESH, 0),
+        topics=len(posts.topics(store)),
         stages=stages,
     )
 

@@ -7,6 +7,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.records import ItemState, PostState, SceneState
 from chiaroscuro.pipeline.store import posts, search
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.similarity import SAME_WAY, way_gist, way_likeness
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import suggestion
 from chiaroscuro.validators.text import STRAIGHT_QUOTES
@@ -38,6 +39,7 @@ class Query(Record):
     generator: str | None = None
     prompt_hash: str | None = None
     violation: str | None = None
+    way: str | None = None
     noted: bool = False
     split: str | None = None
 
@@ -97,6 +99,8 @@ def _fits(version: search.Searchable, query: Query) -> bool:
         return False
     if query.violation and not _has_violation(version, query.violation):
         return False
+    if query.way and not _has_way(version, query.way):
+        return False
     if query.noted and not version.notes:
         return False
     return not query.text or _has_text(version, query.text)
@@ -111,6 +115,12 @@ def _has_state(version: search.Searchable, state: str) -> bool:
 def _has_violation(version: search.Searchable, name: str) -> bool:
     """Tell whether a violation goes by this name: its validator, its code, or both as validator/code."""
     return any(name == violation or name in violation.split("/") for violation in version.violations)
+
+
+def _has_way(version: search.Searchable, way: str) -> bool:
+    """Tell whether either person has this way, in much the same words."""
+    gists = [way_gist(stored) for stored in (version.way_a, version.way_b) if stored]
+    return any(way_likeness(gist, way_gist(way)) >= SAME_WAY for gist in gists)
 
 
 def _has_text(version: search.Searchable, plain_text: str) -> bool:

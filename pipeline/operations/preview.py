@@ -4,18 +4,19 @@ from collections import Counter
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
-from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
+from chiaroscuro.pipeline.generation.briefing import Briefing
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.operations.building import check_model
 from chiaroscuro.pipeline.plan.balance import counted, first_seed, remember_tried, slots_for
 from chiaroscuro.pipeline.plan.names import name_pairs
-from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs
+from chiaroscuro.pipeline.plan.topic_picker import SourcePicker
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome
 from chiaroscuro.pipeline.sources.ingest import ensure_posts
 from chiaroscuro.pipeline.store import attempts, posts, prompts, remembered, scenes
 from chiaroscuro.pipeline.support.console import progress
+from chiaroscuro.pipeline.support.seeds import digest
 
 
 def trial_attempts(project: Project, count: int) -> list[Attempt]:
@@ -30,13 +31,14 @@ def trial_attempts(project: Project, count: int) -> list[Attempt]:
     kept = counted(project, accepted, target)
     pairs = lacking_pairs(Counter(scene.pair for scene in kept), shares, target, seed)[:count]
     names = name_pairs(project.rules, seed, remembered.NAME_PAIRS_USED.get(store))
-    picker = PostPicker(store, taxonomy, project.seed)
-    vocabulary = Vocabulary(project)
+    picker = SourcePicker(project)
+    briefing = Briefing(project)
     trials = []
     for slot in slots_for(project, pairs, kept, names, attempts.next_id(store), count):
         if post := picker.take(slot.pair):
-            id = f"s{post.id}"
-            trials.append(Attempt(id=id, slot=slot, post=post, avoid=vocabulary.advice(id, slot.pair)))
+            # A takedown finds a trial's replies by its post's id. A topic serves many, so its trials need their own.
+            id = f"s{digest(slot.id, post.id, length=11)}" if post.is_topic else f"s{post.id}"
+            trials.append(briefing.new_attempt(id, slot, post))
     return trials
 
 
@@ -45,7 +47,7 @@ def begin_trial(project: Project, writer: Writer, count: int) -> list[Attempt]:
     check_model(project)
     tried = trial_attempts(project, count)
     if not tried:
-        raise Stopped("There is no unused post to write from. Add some with --source FILE.")
+        raise Stopped("There is no unused post to write from. Add some with --source FILE, or give --topics.")
     remember_tried(project.store, tried)
     prompts.keep(project.store, writer.prompt_sets())
     return tried

@@ -8,6 +8,7 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Answer, Attempt, Call, Drop, Outcome, PromptSet, Revision
 from chiaroscuro.pipeline.store import attempts, decisions, ledger, prompts, releases, review, scenes
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.prompts import FORMAT_1, FORMAT_2
 from chiaroscuro.taxonomy.records import Record, Row
 
 
@@ -67,7 +68,7 @@ def prompts_with_hash(project: Project, hash: str) -> PromptSet | None:
     for style in ("free", "guided"):
         with suppress(InputError):  # The project's taxonomy may have no examples for the guided style.
             writer = Writer(replace(project, config=project.config.overridden({"style": style})))
-            for prompt_set in (*writer.prompt_sets(), *writer.prompt_sets(format_1=True)):
+            for prompt_set in (*writer.prompt_sets(), *writer.prompt_sets(FORMAT_1), *writer.prompt_sets(FORMAT_2)):
                 if prompt_set.hash == hash:
                     return prompt_set
     raise InputError(f"Scenes here have the prompt hash {hash}, but its text was not kept. Look in your prompt folder.")

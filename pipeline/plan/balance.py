@@ -105,9 +105,9 @@ def _add_slots(project: Project, pairs: Sequence[Pair], kept: list[Factors]) -> 
 
 def _take_over(store: Store, slot: Slot, tried: TriedSlot) -> None:
     """Begin the attempt that was tried, if it still has the same slot and its post is free."""
-    if tried.slot == _shape(slot) and posts.is_fresh(store, tried.post) and not attempts.exists(store, tried.id):
+    if tried.slot == _shape(slot) and posts.is_free(store, tried.post) and not attempts.exists(store, tried.id):
         post = posts.by_id(store, tried.post)
-        attempts.begin(store, Attempt(id=tried.id, slot=slot, post=post, avoid=tried.avoid))
+        attempts.begin(store, Attempt(id=tried.id, slot=slot, post=post, avoid=tried.avoid, ways=tried.ways))
 
 
 def slots_for(
@@ -129,7 +129,7 @@ def remember_tried(store: Store, tried: Iterable[Attempt]) -> None:
     by_slot = remembered.TRIED_SLOTS.get(store)
     for attempt in tried:
         by_slot[attempt.slot.id] = TriedSlot(
-            id=attempt.id, post=attempt.post.id, slot=_shape(attempt.slot), avoid=attempt.avoid
+            id=attempt.id, post=attempt.post.id, slot=_shape(attempt.slot), avoid=attempt.avoid, ways=attempt.ways
         )
     remembered.TRIED_SLOTS.set(store, by_slot)
 

@@ -9,6 +9,7 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.intake import Ingested, Intake, Watcher
 from chiaroscuro.pipeline.sources.reddit import Subreddit
+from chiaroscuro.pipeline.sources.topics import adopt_topics
 from chiaroscuro.pipeline.store import attempts, decisions, posts, remembered
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 
@@ -51,7 +52,8 @@ def configured_sources(project: Project) -> list[str]:
 
 
 def ensure_posts(project: Project) -> None:
-    """Read the project's sources. If it has none, fall back on the packaged narratives."""
+    """Read the project's topics and sources. If it has neither, fall back on the packaged narratives."""
+    adopt_topics(project)
     if project.config.sources:
         result = ingest(project, configured_sources(project), skip_unchanged=True)
         if result.read:

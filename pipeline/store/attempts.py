@@ -3,12 +3,13 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import Attempt, AttemptState, Outcome, Slot
-from chiaroscuro.pipeline.store import posts
+from chiaroscuro.pipeline.records import Attempt, AttemptState, DealtWay, Outcome, Slot, Ways
+from chiaroscuro.pipeline.store import posts, remembered
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.taxonomy.records import Pair
 
 
 class Stored(NamedTuple):
@@ -73,7 +74,8 @@ def _attempt(store: Store, row: sqlite3.Row, slot: Slot) -> Attempt:
     post = posts.by_id(store, row["post_id"])
     if row["avoid"] is None:
         return Attempt(id=row["id"], slot=slot, post=post, format_1=True)
-    return Attempt(id=row["id"], slot=slot, post=post, avoid=json.loads(row["avoid"]))
+    ways = Ways.model_validate_json(row["ways"]) if row["ways"] else None
+    return Attempt(id=row["id"], slot=slot, post=post, avoid=json.loads(row["avoid"]), ways=ways)
 
 
 def paid_but_open(store: Store) -> int:
@@ -82,21 +84,64 @@ def paid_but_open(store: Store) -> int:
 
 
 def begin(store: Store, attempt: Attempt) -> None:
+    """Store an attempt with all that it is told, so that it asks the same again when it is resumed."""
+    values = {
+        "id": attempt.id,
+        "slot_id": attempt.slot.id,
+        "post_id": attempt.post.id,
+        "slot": attempt.slot.model_dump_json(),
+        "avoid": json.dumps(attempt.avoid),
+        "ways": attempt.ways.model_dump_json() if attempt.ways else None,
+    }
     with store.transaction():
         store.execute(
-            "INSERT INTO attempts (id, slot_id, post_id, state, slot, avoid) VALUES (?, ?, ?, 'open', ?, ?) "
-            "ON CONFLICT DO UPDATE SET state = 'open', slot_id = excluded.slot_id, slot = excluded.slot",
-            (attempt.id, attempt.slot.id, attempt.post.id, attempt.slot.model_dump_json(), json.dumps(attempt.avoid)),
+            "INSERT INTO attempts (id, slot_id, post_id, state, slot, avoid, ways) "
+            "VALUES (:id, :slot_id, :post_id, 'open', :slot, :avoid, :ways) "
+            "ON CONFLICT DO UPDATE SET state = 'open', slot_id = :slot_id, slot = :slot, avoid = :avoid, ways = :ways",
+            values,
         )
-        store.execute("UPDATE posts SET state = 'used' WHERE id = ?", (attempt.post.id,))
+        if not attempt.post.is_topic:
+            store.execute("UPDATE posts SET state = 'used' WHERE id = ?", (attempt.post.id,))
+
+
+def dealt_ways(store: Store) -> Counter[DealtWay]:
+    """How often each way was dealt, to attempts that gave a scene or still may."""
+    query = """
+        SELECT json_extract(ways, '$.dealt.emotion') AS emotion, json_extract(ways, '$.dealt.way') AS way, count(*)
+        FROM attempts WHERE state IN ('open', 'accepted') AND way NOTNULL GROUP BY emotion, way
+    """
+    return Counter({DealtWay(emotion=emotion, way=way): count for emotion, way, count in store.execute(query)})
+
+
+def topic_uses(store: Store) -> Counter[tuple[str, Pair]]:
+    """For each topic's id and pair, the attempts that gave a scene or still may."""
+    query = """
+        SELECT post_id, json_extract(slot, '$.positive'), json_extract(slot, '$.negative') FROM attempts
+        WHERE state IN ('open', 'accepted') AND post_id IN (SELECT id FROM posts WHERE state = 'topic')
+    """
+    return Counter((topic_id, (positive, negative)) for topic_id, positive, negative in store.execute(query))
+
+
+def stop_showing(store: Store, erased: Collection[str]) -> None:
+    """Take these ways out of what attempts are shown. An open one that showed any has its draft written again."""
+    for attempt_id, stored in store.execute("SELECT id, ways FROM attempts WHERE ways LIKE '%\"used\"%'").fetchall():
+        ways = Ways.model_validate_json(stored).without(erased)
+        store.execute("UPDATE attempts SET ways = ? WHERE id = ?", (ways.model_dump_json(), attempt_id))
+
+    tried = remembered.TRIED_SLOTS.get(store)
+    for slot_id, trial in tried.items():
+        if trial.ways:
+            tried[slot_id] = trial.model_copy(update={"ways": trial.ways.without(erased)})
+    remembered.TRIED_SLOTS.set(store, tried)
 
 
 def finish(store: Store, attempt: Attempt, outcome: Outcome) -> None:
     first_renders = outcome.first_steps()
     valid_at_once = [step for step in first_renders if not step.violations]
     store.execute(
-        "UPDATE attempts SET state = ?, reason = ?, versions = ?, first_pass = ?, repairs = ?, outcome = ? "
-        "WHERE id = ?",
+        "UPDATE attempts SET state = ?, reason = ?, versions = ?, first_pass = ?, repairs = ?, outcome = ?, "
+        # What it was shown of other scenes' ways is needed no more.
+        "ways = json_remove(ways, '$.used') WHERE id = ?",
         (
             AttemptState.DISCARDED if outcome.reason else AttemptState.ACCEPTED,
             outcome.reason,

@@ -11,7 +11,8 @@ from chiaroscuro.pipeline.store.opening import connect
 _WITHOUT_POSTS = """
     UPDATE posts SET state = 'fresh' WHERE state = 'used' AND id IN (SELECT post_id FROM attempts WHERE state = 'open');
     UPDATE attempts SET state = 'retired' WHERE state = 'open';
-    UPDATE posts SET title = '', body = '', state = iif(state = 'fresh', 'absent', state) WHERE NOT sample;
+    UPDATE posts SET title = '', body = '', state = iif(state = 'fresh', 'absent', state)
+    WHERE NOT sample AND state != 'topic';
     DELETE FROM meta WHERE key LIKE 'read:%';
     VACUUM;
 """

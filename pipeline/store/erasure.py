@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chiaroscuro.errors import Stopped
+from chiaroscuro.pipeline.store import attempts, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import backups_of, connect
 
@@ -46,13 +47,19 @@ class Traces(NamedTuple):
     subjects: list[str]
     # What the log quotes of its failed attempts.
     quotes: list[str]
+    # Its scenes' ways, which later attempts may have been shown.
+    ways: set[str]
 
 
 def traces_of(store: Store, post_id: str) -> Traces:
     post = {"post": post_id}
     subjects = store.execute(f"SELECT DISTINCT subject FROM calls WHERE scene_id IN ({_SCENES})", post)
     quotes = store.execute(f"SELECT text FROM quotes WHERE attempt_id IN ({_ATTEMPTS})", post)
-    return Traces(post_id, [subject for (subject,) in subjects], [text for (text,) in quotes])
+    ways = set()
+    for scene_id in scenes.of_post(store, post_id):
+        for row in scenes.rows_of(store, scene_id):
+            ways |= {agent.way for agent in row.version.agents if agent.way}
+    return Traces(post_id, [subject for (subject,) in subjects], [text for (text,) in quotes], ways)
 
 
 def erase(store: Store, traces: Traces, reason: str) -> None:
@@ -74,6 +81,8 @@ def erase(store: Store, traces: Traces, reason: str) -> None:
     with store.transaction():
         for statement in statements:
             store.execute(statement, values)
+        if store_format >= 3:
+            attempts.stop_showing(store, traces.ways)
         if store_format >= 2:
             store.executemany("UPDATE runs SET stopped = replace(stopped, ?, '')", [(text,) for text in traces.quotes])
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from chiaroscuro.pipeline.records import Post, PostState
+from chiaroscuro.pipeline.store import remembered
 from chiaroscuro.pipeline.store.database import Store
 
 # The states of a post whose text is gone, each with the reason why a copy of it is left out.
 ERASED: dict[str, str] = {PostState.DROPPED: "taken_down", PostState.WITHDRAWN: "removed"}
-_POST = "SELECT id, title, body, origin, external_id FROM posts"
+_COLUMNS = "id, title, body, origin, external_id, state = 'topic' AS is_topic"
+_POST = f"SELECT {_COLUMNS} FROM posts"
 
 
 def add(store: Store, post: Post, cues: str, sample: bool) -> int:
@@ -19,6 +21,21 @@ def add(store: Store, post: Post, cues: str, sample: bool) -> int:
         (post.id, sample, cues, post.external_id, post.origin, post.title, post.body),
     )
     return cursor.lastrowid or 0
+
+
+def set_topics(store: Store, listed: Sequence[Post]) -> None:
+    """Make these the topics to write from. Earlier ones stay stored, since attempts refer to them."""
+    with store.transaction():
+        store.executemany(
+            "INSERT OR IGNORE INTO posts (id, state, sample, cues, origin, title, body) "
+            "VALUES (?, 'topic', 0, '', ?, '', ?)",
+            [(topic.id, topic.origin, topic.body) for topic in listed],
+        )
+        remembered.TOPICS.set(store, [topic.id for topic in listed])
+
+
+def topics(store: Store) -> list[Post]:
+    return [by_id(store, topic_id) for topic_id in remembered.TOPICS.get(store)]
 
 
 def put_back(store: Store, post: Post, cues: Callable[[Post], str]) -> bool:
@@ -52,7 +69,7 @@ def headers(store: Store) -> Iterator[Post]:
     """The project's own posts that were not erased, each with an empty body, which saves reading it."""
     query = """
         SELECT id, title, '' AS body, origin, external_id FROM posts
-        WHERE state NOT IN ('dropped', 'withdrawn') AND NOT sample
+        WHERE state NOT IN ('dropped', 'withdrawn', 'topic') AND NOT sample
     """
     return (Post(**row) for row in store.execute(query))
 
@@ -66,17 +83,19 @@ def by_number(store: Store, number: int) -> Post:
 
 
 def uses_samples(store: Store) -> bool:
+    """Whether the project has never had a post or a topic of its own."""
     return not store.value("SELECT 1 FROM posts WHERE NOT sample")
 
 
 def named(store: Store, id: str) -> list[str]:
     """The posts that have this id, here or in their source."""
-    return store.column("SELECT id FROM posts WHERE ? IN (id, external_id)", id)
+    return store.column("SELECT id FROM posts WHERE ? IN (id, external_id) AND state != 'topic'", id)
 
 
-def is_fresh(store: Store, id: str) -> bool:
+def is_free(store: Store, id: str) -> bool:
+    """Whether an attempt may begin with this post or topic."""
     query = "SELECT 1 FROM posts WHERE id = ? AND state = 'fresh' AND sample = ?"
-    return bool(store.value(query, id, uses_samples(store)))
+    return bool(store.value(query, id, uses_samples(store))) or id in remembered.TOPICS.get(store)
 
 
 def is_taken_down(store: Store, id: str | None) -> bool:
@@ -92,7 +111,8 @@ def fresh(store: Store) -> list[tuple[int, frozenset[str]]]:
 
 
 def counts(store: Store) -> dict[str, int]:
-    return store.counts("SELECT state, count(*) FROM posts WHERE sample = ? GROUP BY state", uses_samples(store))
+    query = "SELECT state, count(*) FROM posts WHERE sample = ? AND state != 'topic' GROUP BY state"
+    return store.counts(query, uses_samples(store))
 
 
 def set_cues(store: Store, cues: Callable[[Post], str]) -> None:
@@ -102,7 +122,7 @@ def set_cues(store: Store, cues: Callable[[Post], str]) -> None:
 
 def everything(store: Store) -> Iterator[tuple[Post, str]]:
     """Each post in use, with its state."""
-    query = "SELECT state, id, title, body, origin, external_id FROM posts WHERE sample = ? ORDER BY number"
+    query = f"SELECT state, {_COLUMNS} FROM posts WHERE sample = ? AND state != 'topic' ORDER BY number"
     for row in store.execute(query, (uses_samples(store),)):
         yield Post(**{field: row[field] for field in Post.model_fields}), row["state"]
 

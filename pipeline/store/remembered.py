@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
-from chiaroscuro.pipeline.records import GoldRule
+from chiaroscuro.pipeline.records import GoldRule, Ways
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Mode, Record
 
@@ -80,6 +80,7 @@ class TriedSlot(Record):
     # The slot as JSON, less its generator.
     slot: str
     avoid: dict[Mode, tuple[str, ...]]
+    ways: Ways | None = None
 
 
 def _nothing() -> None:
@@ -102,6 +103,8 @@ KEYWORDS_HASH = Value[str | None]("keywords", str | None, _nothing)
 
 # Whether the project has left the packaged narratives behind.
 OWN_SOURCES = Value[bool]("own_sources", bool, bool)
+# The ids of the topics that the project writes from.
+TOPICS = Value[list[str]]("topics", list[str], list)
 # Whether a file was read, by a hash of its path, size, time and the settings that it was read with.
 FILE_WAS_READ = ValuePerName(Value[bool]("read:", bool, bool))
 # For each subreddit, the time of the newest post that was read, and the ids of the posts of that time.

@@ -15,7 +15,7 @@ from chiaroscuro.taxonomy.records import Labels, Pair, Provenance, Row, Scene, V
 SCENES = "scenes s JOIN standing ON standing.scene_id = s.id"
 _ROWS = f"""
     SELECT v.id, v.scene_id, v.judge, now.gold_a, now.gold_b, now.annotations, r.version,
-           split, scenario_type, source_id, generator, prompt_hash
+           split, scenario_type, source_id, generator, prompt_hash, topic
     FROM {SCENES} JOIN versions v ON v.scene_id = s.id
     JOIN version_standing now ON now.version_id = v.id JOIN revisions r ON r.number = now.revision
 """

@@ -13,6 +13,8 @@ class Searchable(NamedTuple):
     sentence: str
     role_a: str | None
     role_b: str | None
+    way_a: str | None
+    way_b: str | None
     state: str
     item_state: str | None
     has_gold: bool
@@ -26,7 +28,8 @@ class Searchable(NamedTuple):
 def versions(store: Store) -> Iterator[Searchable]:
     query = """
         SELECT v.id, v.scene_id, json_extract(version, '$.sentence'), json_extract(version, '$.agents[0].role'),
-               json_extract(version, '$.agents[1].role'), state, item_state, now.gold_a NOTNULL, split, generator,
+               json_extract(version, '$.agents[1].role'), json_extract(version, '$.agents[0].way'),
+               json_extract(version, '$.agents[1].way'), state, item_state, now.gold_a NOTNULL, split, generator,
                prompt_hash, (SELECT codes FROM findings WHERE scene_id = s.id ORDER BY number DESC),
                (SELECT json_group_array(DISTINCT note) FROM items JOIN answers a ON item_id = items.id
                 WHERE items.version_id = v.id AND note != '' AND a.revision >= counts_from)

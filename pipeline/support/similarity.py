@@ -14,6 +14,11 @@ ROWS = 3
 BAND_LIMIT = 12
 CANDIDATES = 12
 NEAR_DUPLICATE = 88
+# How alike two ways must be, on 0 to 100, to count as one.
+SAME_WAY = 75
+_EMPTY_WORDS = frozenset(
+    {"a", "an", "the", "of", "to", "in", "on", "for", "by", "is", "are", "they", "their", "them", "someone", "that"}
+)
 _WORD = re.compile(r"\w+")
 _ARTICLES = ("the", "a", "an")
 # One for each of MinHash's hash functions.
@@ -46,3 +51,12 @@ def alike(a: str, b: str) -> bool:
     if fuzz.ratio(a, b, score_cutoff=NEAR_DUPLICATE):
         return True
     return bool(fuzz.token_sort_ratio(a, b, score_cutoff=95))
+
+
+def way_gist(way: str) -> str:
+    """Return the words that carry a way's meaning, in a fixed order."""
+    return " ".join(sorted(set(_WORD.findall(way.lower())) - _EMPTY_WORDS))
+
+
+# It compares two gists. One that holds all the words of the other scores 100.
+way_likeness = fuzz.token_set_ratio

@@ -14,3 +14,8 @@ CREATE TABLE quotes (run INTEGER NOT NULL REFERENCES runs, attempt_id TEXT NOT N
 INSERT INTO quotes
 SELECT runs.number, attempts.id, substr(stopped, instr(stopped, '`).') + 3)
 FROM runs JOIN attempts ON instr(stopped, attempts.id || '`).') WHERE stopped LIKE '%`). %';
+
+-- What an attempt's draft is told of ways. It is NULL in an attempt that was begun in an earlier format.
+ALTER TABLE attempts ADD COLUMN ways TEXT;
+-- A topic is kept among the posts, in the state 'topic', so that an attempt refers to either in the same way.
+ALTER TABLE scenes ADD COLUMN topic TEXT;

@@ -1,0 +1,312 @@
+# Model-written. A way is a kind of situation in which an emotion's trigger holds. Each attempt is dealt one, for one of
+# its two people, so that scenes differ even when they begin together. Keep a way general enough to happen anywhere.
+joy:
+  - a person whom they have missed walks in
+  - they are handed more than they paid for
+  - a treat lands in their lap by chance
+  - an idle afternoon opens up
+  - a thing given up for lost is back in their hands
+  - a creature that they look after does something new
+  - their team or candidate comes out ahead
+  - a group counts them as one of its own
+  - a food or tune from childhood is there again
+  - their child or friend gets a break
+  - the weather or the light turns out perfect for them
+  - they are moved to the best seat or room
+  - they stumble on a bargain
+  - a spot that they like is theirs alone for once
+  - a fondness of theirs turns out to be returned
+  - a baby in the family arrives safely
+  - they spot something rare
+  - leftovers or spare goods come their way
+  - a game starts up and they are in it
+  - a garden or a tree bears more than ever
+  - a dull chore turns into play
+  - two people dear to them make up
+  - a shy animal or child comes to them
+  - a forgotten sum turns out to be theirs
+  - they get a turn at something that they never get to do
+  - a familiar place opens its doors again
+  - a picture or recording that they never knew of comes to light
+  - the whole household is together for a change
+  - a thing fits or suits them exactly
+  - they meet someone whom they have long looked up to
+pride:
+  - a mend of theirs stands up to use
+  - their estimate is borne out
+  - a pupil of theirs manages without them
+  - they get through a task with nobody stepping in
+  - they stick to a rule that they set themselves
+  - their design is adopted
+  - they better their own time or score
+  - they argue a case and carry it
+  - their reflexes save the moment
+  - they pay off the last of what they owed
+  - an expert cannot tell their work from the real thing
+  - they crack a problem that others left
+  - they make themselves understood in a new language
+  - their planning makes a hard day run smoothly
+  - they catch an error that everyone else passed
+  - they are asked to show others how
+  - a customer asks for them by name
+  - what they grew or cooked goes first
+  - their body does again what it could not after an injury
+  - they strike a better deal than anyone expected
+  - a makeshift of theirs does the job
+  - their records are the only ones in order
+  - they qualify after studying on the side
+  - they bring a difficult animal or child round
+  - their small business covers its costs
+  - they find the way without help
+  - a piece of theirs is printed, played or hung
+  - a rival concedes that their method is better
+  - they get a large job done single-handed
+  - they talk a quarrel down
+relief:
+  - a slip of theirs does no damage
+  - an examination comes back clear
+  - they get more time for overdue work
+  - a child or pet that had strayed is back
+  - a bill that they could not pay is cancelled
+  - they are let off a task that was beyond them
+  - what they were hiding goes unnoticed
+  - a falling or speeding thing passes them by
+  - someone else is shown to be responsible
+  - a noise, smell or ache that plagued them ends
+  - their post or lease is renewed against the odds
+  - they get aboard as the doors close
+  - a stuck door, lift or limb comes free
+  - lost keys or papers surface just when needed
+  - a message that they should not have sent never arrived
+  - a dead machine starts again
+  - work that seemed wiped out has a copy
+  - a leak or flame is stopped short of their things
+  - a summons turns out to be about something else
+  - a person who hounded them leaves for good
+  - the money stretches just far enough
+  - a borrowed thing that took a knock is unharmed
+  - an ominous sound has a harmless source
+  - they scrape past the pass mark
+  - a person whom they had offended bears no grudge
+  - bad news proves to be a mix-up of names
+  - a complaint against them is withdrawn
+  - they reach shelter or firm ground
+  - an overdue traveller gets in touch
+  - a load that they could not hold is taken off them
+gratitude:
+  - someone takes over their turn or shift
+  - someone makes up what they are short at the till
+  - someone speaks up for them
+  - someone goes out of their way to drive them
+  - someone lends them the tool that they lack
+  - someone runs after them with what they dropped
+  - someone gives up a seat or a place for them
+  - someone explains patiently what they could not follow
+  - someone warns them in good time
+  - someone takes the blame in their place
+  - someone minds their child or animal
+  - someone has quietly done their chore
+  - someone puts in a word that opens a door
+  - someone stays with them through a long wait
+  - someone shares a meal with them
+  - someone bends a rule for them
+  - someone translates for them
+  - someone carries what they cannot
+  - someone puts them up for the night
+  - someone repairs their thing and takes nothing
+  - someone remembers a special need of theirs
+  - someone covers for their blunder
+  - someone keeps the shop or office open for them
+  - someone shields their belongings from harm
+  - someone hands down clothes or equipment
+  - someone sees a form or claim through for them
+  - someone credits them when it would be easy not to
+  - someone writes off what they owe
+  - someone checks their work before it goes out
+  - someone walks them to where they need to be
+excitement:
+  - a parcel that they long to open is on its way
+  - they are up next for a ride or a turn
+  - a far-off friend is coming to stay
+  - they get the keys to a place yet to be made their own
+  - they are picked for a part or a match
+  - an opening day is fixed
+  - an animal is about to join the household
+  - a first outing with someone is agreed
+  - a surprise that they prepared is about to be sprung
+  - a dig or a search shows the first sign of a find
+  - conditions are building for their sport
+  - they are let in on a new project
+  - a performer whom they follow is coming to town
+  - a machine that they may try out is being unpacked
+  - a course that they chose is about to start
+  - a baby is on the way
+  - the lights go down before a show
+  - they are to be trusted with something new
+  - a feast is nearly ready
+  - the money for a plan comes together
+  - a sealed box or room is about to be opened
+  - the next part of a story that they follow is due
+  - eggs or buds are about to open
+  - they go through to the next round
+  - a rare sight is forecast
+  - a journey is getting under way
+  - they are to meet a master of their craft
+  - building starts on something that they will use
+  - a party in their honour is taking shape
+  - a hint points to a present
+anger:
+  - someone cuts in ahead of them
+  - their idea is passed off as another's
+  - they are charged for what they never had
+  - a deal with them is broken for a better offer
+  - someone leaves them a mess to clear
+  - their thing is used up or lent out behind their back
+  - they are blamed for another's fault
+  - a rule is applied to them and to nobody else
+  - someone blocks their way and will not shift
+  - their wages or deposit are held back
+  - they are kept waiting on purpose
+  - someone ignores their clear instruction
+  - a favourite gets what they had earned
+  - someone damages their property and shrugs
+  - they are sold a dud knowingly
+  - someone reads or passes on what was private
+  - they are talked over or shut out of a decision
+  - their time off is cancelled for another's convenience
+  - someone makes a din after being asked to stop
+  - they are left with the whole bill
+  - someone takes more than their share
+  - their things are thrown out or moved
+  - they are volunteered for a job
+  - someone overrules them with their own child or staff
+  - a borrower denies the loan
+  - they were told a lie that cost them
+  - someone does not turn up and does not say so
+  - the terms change after they have done the work
+  - someone builds, parks or dumps on their ground
+  - a careless person puts them at risk and laughs it off
+sadness:
+  - a close companion moves far away
+  - an aged animal reaches its end
+  - a regular haunt shuts for good
+  - they cannot be there for a family occasion
+  - their body no longer allows a pastime
+  - a tree or a view is gone
+  - a child has outgrown a shared ritual
+  - someone dear no longer knows them
+  - a long effort is undone by weather
+  - a group that they belong to disbands
+  - they fall just short of a place fairly given to another
+  - a keepsake is past mending
+  - a courtship ends kindly
+  - they must part with a home or a workshop
+  - nobody is able to come to their gathering
+  - a visit is cut short or called off
+  - pictures or letters are lost for good
+  - a mentor retires
+  - a creature that they fostered goes to its home
+  - a craft of theirs is no longer wanted
+  - they arrive too late to say goodbye
+  - a crop or a brood fails
+  - they cannot afford to go on with something
+  - a friend has drifted into another life
+  - a gift that they made cannot be given
+  - a faithful vehicle or instrument gives out
+  - their last day somewhere comes
+  - they are the one who has to stay behind
+  - a search for someone ends with nothing
+  - a food or drink of theirs is ruled out for life
+fear:
+  - something heavy hangs loose above them
+  - they are called back for more tests
+  - their post is on a list under review
+  - a child in their charge is out of sight
+  - they are stuck at a height
+  - water or fire is coming their way
+  - a mistake of theirs is about to be looked into
+  - a large animal is loose near them
+  - the money runs out before the rent is due
+  - their papers are questioned
+  - they are shut in with no way to call
+  - a vehicle that they are in stops answering
+  - they have swallowed or touched something doubtful
+  - a stranger has their keys or their details
+  - someone dear has not arrived and does not answer
+  - they are lost as it gets dark
+  - the medicine or power that they depend on is running low
+  - the ground or ice shifts under them
+  - they must do a risky task untrained
+  - a person with a grudge learns where they are
+  - a crack in their home is spreading
+  - their only customer is wavering
+  - there is a sound where nobody should be
+  - a valuable in their keeping is unaccounted for
+  - a hearing will decide about them
+  - an illness is going round near someone frail of theirs
+  - their savings are in a firm that is failing
+  - they are drifting away from shore
+  - a sharp or hot thing is inches from them
+  - a person with power over them has found out
+disgust:
+  - a colleague short-changes a customer who cannot count
+  - a boss boasts of underpaying the staff
+  - an acquaintance mistreats an animal for fun
+  - a seller relabels spoiled food
+  - a relative angles for an inheritance at a sickbed
+  - someone dips into a collection
+  - a friend mimics a person's disability
+  - an official takes a favour to look away
+  - someone lets a junior be punished in their place
+  - a firm tips its waste where children play
+  - someone fakes an illness to get gifts
+  - a trader raises prices in an emergency
+  - someone stages a good deed for the camera
+  - an adult cheats a child at a game
+  - someone signs off a safety check that was never done
+  - a companion humiliates a waiter or cleaner
+  - someone turns people away for their origin
+  - a friend brags of deceiving a partner
+  - someone sells what was donated
+  - a carer neglects the person in their charge
+  - someone drives off from harm that they caused
+  - someone ruins spare food so that nobody can have it
+  - a confidant trades another's secret
+  - someone pockets the tips of others
+  - a coach makes an injured youngster go on
+  - a repairer invents a fault
+  - someone helps themselves from a grave or a memorial
+  - someone invites them to join in a swindle
+  - a parent uses a child as cover for theft
+  - someone flatters a person and then sneers behind their back
+embarrassment:
+  - they call someone by the wrong name in company
+  - their clothing gives way or is on wrong
+  - a private message reaches the whole group
+  - their card is declined with a queue behind
+  - they trip or slide in the open
+  - they walk into the wrong room or event
+  - their body makes a noise in a silence
+  - they are corrected on their own subject
+  - they take a greeting or praise meant for another
+  - they are caught asleep
+  - a child repeats what they said at home
+  - their bag spills something personal
+  - they forget their words midway
+  - their phone goes off at a solemn moment
+  - they are overheard singing or rehearsing
+  - they cannot work a simple device while others wait
+  - their pet misbehaves before visitors
+  - a bought thing that they passed off as homemade is recognised
+  - they make a fuss over what was their own mistake
+  - they come dressed for another occasion
+  - a parent fusses over them before their peers
+  - their untidy room is opened to guests
+  - they get stuck and must be pulled out
+  - they clap, stand or start at the wrong moment
+  - a gift that they passed on returns to its giver
+  - their result is read out with everyone else's
+  - they speak of someone who is right behind them
+  - an old picture of them goes round
+  - they set off an alarm by accident
+  - they misread a word aloud
