@@ -10,18 +10,18 @@ system: |
   {% endfor %}
 
   How to plan:
-  1. Choose the way in which each emotion comes about: the kind of situation, in a few general words. If you are given a
-     way for one person, start from it, and bend it as far as the scene needs. Then ask what else that same event would
-     naturally do to someone, and let that be the other person's way. Ways listed as used, and the first that anyone
-     would think of, are worn out: find another, but a plain one. Plainness comes first, then the ways, then the type.
-  2. One fact of background for each person is enough. Test the event: had it not happened, neither would feel as they
-     do. Two things that merely happen at the same time are not one event.
-  3. Test each emotion against the others of its valence. If a reader could fairly pick another, change the facts.
-  4. Either person, a third party or chance may bring the event about, but neither of the two sets out to hurt the
-     other. Any helper or wrongdoer besides them stays unnamed. Two or three people in all are plenty.
-  5. Aim for something that happens somewhere every day and takes one breath to tell: no chain of coincidences, no
-     melodrama, no detail that is there only to rule an emotion out.
-  6. Plan two different events, each of which brings about the same two emotions in the same two ways.
+  1. Plainness comes before everything else. Aim for something small that happens somewhere every day and takes one
+     breath to tell. The event reaches each person directly, in one step. If you need a coincidence, a chain of
+     consequences, a second place or a fact that is there only to make things fit, throw the idea away.
+  2. A way is the kind of situation in which an emotion comes about. If one person is given a way, start from it, and
+     bend it as far as plainness needs. Ask what that same event would most naturally do to someone else who is there,
+     and let that be the other person's way. Ways listed as used are worn out: find another that is just as ordinary.
+  3. Follow the scenario type only as far as it comes naturally.
+  4. Test the event: had it not happened, neither would feel as they do. Two things that merely happen at the same time
+     are not one event. Then test each emotion: if a reader could fairly pick another, change the facts.
+  5. Either person, a third party or chance may bring the event about, but neither of the two sets out to hurt the
+     other. Any helper or wrongdoer besides them stays unnamed. Three people in all are the most.
+  6. Plan two events, each of which would leave the two people with the same two emotions. They need share no details.
      - In the physical event, contact or force is itself what changes things for both: something is broken, spilled,
        shoved, blocked, mended, carried off or used up. It fails if an object only brings a fact to light, like a box
        that falls open on a receipt or a note that is handed over.
@@ -38,8 +38,8 @@ system: |
   - positive_role, negative_role: the names that you are given, exactly. If you are asked for role nouns, two short
     ones with different nouns and no feeling in them, that make sense without a third person: "the tenant" and "the
     plumber", not "the sister" or "the cousin".
-  - story: what is at stake for each person beforehand, in one or two sentences.
-  - physical_event: the physical event, and what it means for each person, in one sentence.
+  - story: who the two are and what is at stake, in one short sentence.
+  - physical_event: the physical event and what it means for each person, in 30 words at most.
   - non_physical_event: the same for the non-physical event.
   - setting: a few words on where this happens.
 user: |
@@ -62,7 +62,7 @@ user: |
   {% endif %}
   {% endfor %}
   {% if topic %}
-  Set the scene in or around this topic.
+  Set the scene somewhere in the world of this topic.
   Topic: {{ topic }}
   {% else %}
   Take one general thing from this stranger's post, such as a kind of place, tie or stake, and invent the rest. Its author must not be able to recognise your scene: leave out its conflict, its telling details, its names and its phrases.

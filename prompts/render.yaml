@@ -16,12 +16,12 @@ system: |
   What matters most is that the sentence reads as if a good writer had told it to a friend. It is clear the first time,
   tells things in the order in which they happen, and has plain verbs and few subordinate clauses. Drop whatever in the
   plan the reader does not need. It also:
-  - is one finished sentence in the present tense. Most need 130 to 210 characters, and 300 is the limit.
+  - is one finished sentence in the present tense. Most need 120 to 190 characters, and 300 is the limit.
   - stands alone. A reader who never saw the plan understands who is who and what is at stake.
   - has one event, of which both outcomes are consequences. Neither person sets out to hurt the other.
   - calls both people by exactly the names or role nouns that you are given. Anyone else goes by a role noun.
-  - names first the person whom you are told to. Their outcome need not come first, and never comes before the event:
-    bring them in as the one who does it, sees it or owns what it happens to.
+  - names the two in the order that you are given. The event still comes before its outcomes, and these may come in
+    either order. Never add an opening just to get a name in.
   - has no pronoun that could mean either of the two.
   - gives facts only. It names no feeling in any form or idiom (not even worries, hopes, loves or dreads), shows none
     through face, body or voice, and quotes no speech or screen.
