@@ -341,6 +341,10 @@ innocent:
   - gall bladder|stone|stones
   - coveted
   - never|not|hasn't|hadn't bothered
+  - can't|cannot|couldn't|not|never be bothered
+  # A lasting condition shows no feeling.
+  - whose|has|have|had|lifelong|childhood|severe|mild|$own a? stammer|stutter
+  - machine|drain|engine|pump|printer|shredder|slot|pipe gulp~
   - the|tall|old pines
   - amazing|astonishing|astounding|overwhelming|aggravated
 

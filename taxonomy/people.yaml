@@ -1,6 +1,7 @@
 # What tells people from places and things in a sentence.
 
 role_nouns: >
+  gran grandad granddad
   accountant actor actress adult agent applicant apprentice architect artist assistant athlete attendant aunt author
   baby babysitter baker banker barber barista bartender boss boy boyfriend bride bridesmaid brother builder busker
   butcher buyer camper candidate captain caregiver caretaker carpenter cashier caterer chef child classmate cleaner
@@ -53,6 +54,8 @@ not_people: >
   july christmas easter thanksgiving halloween hanukkah diwali eid ramadan passover lent valentine olympics god internet
   wi-fi wifi covid english spanish french german italian chinese japanese korean arabic hindi russian portuguese greek
   latin thai indian mexican american british irish polish dutch turkish vietnamese african asian european math maths
+  mass vespers
+  atlantic pacific arctic antarctic baltic mediterranean caribbean adriatic aegean alps alpine andes himalayas sahara
   africa america asia europe australia antarctica argentina austria belgium brazil britain canada chile china colombia
   cuba denmark egypt england ethiopia finland france germany ghana greece iceland india indonesia iran ireland italy
   jamaica japan kenya korea mexico morocco nepal netherlands nigeria norway pakistan peru philippines poland portugal

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from chiaroscuro.taxonomy.lexicon import Lexicon
 from chiaroscuro.validators.patterns import PatternSet, all_forms, expand
-from chiaroscuro.validators.text import STRAIGHT_QUOTES, Token, dictionary, tokenize, word_at
+from chiaroscuro.validators.text import STRAIGHT_QUOTES, Token, american_spellings, dictionary, tokenize, word_at
 
 # Shorter words have too many real neighbours for a slip to be told from another word.
 SHORTEST_MISSPELT = 5
@@ -101,6 +101,9 @@ class AffectFinder:
         near = process.extract(word, self._by_initial.get(word[0], []), scorer=OSA.distance, score_cutoff=most_slips)
         if not near or word in dictionary():
             return False
+        spellings = american_spellings(word)
+        if spellings and self.words.isdisjoint(spellings):
+            return False  # "prise" is a word of its own, but "demoralised" names a feeling.
         return any(term in dictionary() for term, _, _ in near)
 
 

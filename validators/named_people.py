@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from chiaroscuro.validators.grammar import tense_of
 from chiaroscuro.validators.rules import Rules
 from chiaroscuro.validators.text import Token, dictionary, tokenize, union, word_at
 
@@ -10,6 +11,7 @@ Name = Sequence[Token]
 _PLACE_PREPOSITIONS = {"in", "at", "on", "near", "into", "across", "through", "via", "outside", "inside", "around"}
 _TIME_PREPOSITIONS = {"in", "from", "until", "since", "by", "before", "last", "next"}
 _MONTHS_THAT_ARE_NAMES = {"april", "may", "june", "august"}
+_ADDRESSING = {"tells", "asks", "gives", "hands", "shows", "with", "and"}
 _NAME_PARTICLES = {"de", "del", "da", "van", "von", "der", "bin", "al", "el", "la", "le", "di", "dos"}
 _SHORT_TITLES = {"mr", "mrs", "ms", "mx", "dr", "prof"}
 
@@ -101,6 +103,26 @@ def _looks_like_a_thing(run: Sequence[Token], rules: Rules) -> bool:
     return run[0].word in people.place_words or any(token.word in people.not_people for token in run)
 
 
+def _month_is_a_person(before: str, after: str, rules: Rules) -> bool:
+    """May is a month ("this May", "the May fair", "from May"), unless she acts or is spoken to."""
+    if before in _TIME_PREPOSITIONS:
+        return False
+    return before in _ADDRESSING or tense_of(after, rules) is not None
+
+
+def _describes_a_thing(tokens: Sequence[Token], start: int, end: int, rules: Rules) -> bool:
+    """Tell whether an unknown name only says where someone is from, or what kind of thing follows."""
+    people = rules.people
+    before = word_at(tokens, start - 1)
+    further_back = word_at(tokens, start - 2)
+    after = word_at(tokens, end)
+    if before == "from" and further_back in people.role_nouns:
+        return True  # "a surgeon from Auckland"
+    is_inside_noun_phrase = further_back in people.articles | people.determiners and before.isalpha()
+    noun_follows = after.isalpha() and after not in rules.function_words and tense_of(after, rules) is None
+    return is_inside_noun_phrase and tense_of(before, rules) is None and noun_follows  # "her solo Baltic crossing"
+
+
 def _stands_like_a_person(tokens: Sequence[Token], start: int, end: int, rules: Rules) -> bool:
     """Judge a run of capitalised words by the words around it."""
     people = rules.people
@@ -112,10 +134,12 @@ def _stands_like_a_person(tokens: Sequence[Token], start: int, end: int, rules: 
         return False  # "the Honda"
     if not is_given_name and (after.isdigit() or before in people.determiners - {"that"} or before == "'s"):
         return False  # "Gate 4", "her Kindle"
-    if before in _TIME_PREPOSITIONS and first.word in _MONTHS_THAT_ARE_NAMES:
-        return False  # "from June"
     if before in people.role_nouns:
         return True  # "her cousin Dara"
+    if first.word in _MONTHS_THAT_ARE_NAMES and end == start + 1:
+        return _month_is_a_person(before, after, rules)
+    if not is_given_name and _describes_a_thing(tokens, start, end, rules):
+        return False
     if before in _PLACE_PREPOSITIONS:
         return is_given_name and before not in ("in", "via") and after not in people.place_words
     travels = any(token.word in people.travel_words for token in tokens[max(start - 4, 0) : start])

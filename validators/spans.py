@@ -7,11 +7,12 @@ from itertools import pairwise
 from rapidfuzz import fuzz
 
 from chiaroscuro.taxonomy.records import Version, Violation
-from chiaroscuro.validators.grammar import has_verb, opens_clause, verb_after
+from chiaroscuro.validators.grammar import could_be_verb, has_verb, opens_clause, verb_after
 from chiaroscuro.validators.mentions import mentions
 from chiaroscuro.validators.rules import Profile, Rules
 from chiaroscuro.validators.text import Token, tokenize, tokens_in, words
 
+_WITNESSES = {"sees", "see", "hears", "hear", "overhears", "overhear", "watches", "watch"}
 _WHERE_AND_WHEN = {"on", "in", "at", "during", "outside", "inside", "near", "before", "last", "every"}
 # How alike, out of 100, two pieces of evidence must be to count as one.
 _NEARLY_THE_SAME = 95
@@ -33,7 +34,7 @@ def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violatio
         yield _violation("same_evidence", "The two pieces of evidence overlap. Give each person their own.")
     yield from _crossed(version, rules)
     cause = version.cause_span
-    if cause and cause in version.sentence and _is_no_event(cause, rules):
+    if cause and cause in version.sentence and _is_no_event(cause, rules) and not _is_witnessed(cause, version):
         message = f"The cause span, '{cause}', has no event in it. Copy the words that tell what happens."
         yield _violation("no_event", message)
 
@@ -56,6 +57,12 @@ def _evidence_overlaps(version: Version) -> bool:
     if f" {first} " in f" {second} " or f" {second} " in f" {first} ":
         return True
     return fuzz.ratio(first, second) >= _NEARLY_THE_SAME
+
+
+def _is_witnessed(span: str, version: Version) -> bool:
+    """Tell whether a span follows a verb such as "hears", after which its own verb has no ending."""
+    before = words(version.sentence.partition(span)[0])
+    return bool(before) and before[-1] in _WITNESSES and any(map(could_be_verb, words(span)[1:]))
 
 
 def _is_no_event(span: str, rules: Rules) -> bool:

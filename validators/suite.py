@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.taxonomy.records import Record, Version, Violation
-from chiaroscuro.validators import leakage, length, references, roles, single_cause, spans, style, valence
+from chiaroscuro.validators import language, leakage, length, references, roles, single_cause, spans, style, valence
 from chiaroscuro.validators.rules import CustomValidator, Profile, Rules
 
 
@@ -37,6 +37,7 @@ def _has_explanation(version: Version) -> bool:
 
 VALIDATORS = {
     "valence": Validator(valence.check, _has_emotions),
+    "language": Validator(language.check, _always),
     "leakage": Validator(leakage.check, _always),
     "length": Validator(length.check, _always),
     "style": Validator(style.check, _always),

@@ -95,3 +95,27 @@ def dictionary() -> Container[str]:
     from spellchecker import SpellChecker
 
     return frozenset(SpellChecker(language="en").word_frequency.keys())
+
+
+# The dictionary is American. These turn a British spelling into its own.
+_BRITISH = [
+    (re.compile(british), american)
+    for british, american in (
+        (r"(?<=[iy])s(?=e|ing|ation)", "z"),
+        (r"(?<=\w\w)our", "or"),
+        (r"(?<=[bt])re(?=s?$)", "er"),
+        (r"ll(?=ed|ing|er|or)", "l"),
+        (r"ence(?=s?$)", "ense"),
+        (r"[ao]e(?=\w)", "e"),
+    )
+]
+
+
+def american_spellings(word: str) -> list[str]:
+    """Return the dictionary's words that this one may be the British spelling of."""
+    spellings = (british.sub(american, word) for british, american in _BRITISH)
+    return [spelling for spelling in spellings if spelling != word and spelling in dictionary()]
+
+
+def is_english_word(word: str) -> bool:
+    return word in dictionary() or bool(american_spellings(word))

@@ -186,3 +186,58 @@ def test_the_example_scenes_pass_strict_and_say_who_wrote_them():
 def test_plain_and_accented_text_are_split_alike(text):
     assert tokenize(text) == tokenize(f"{text} é")[:-1]
     assert words(text) == words(f"{text} é")[:-1]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "When the porter prises the crate open, Ana keeps the boat, but Ben loses his oars.",
+        "When the rope snaps, Ana keeps her solo Atlantic crossing, but Ben loses his oars.",
+        "When the rope snaps, Ana keeps her first Tasman crossing, but Ben loses his oars.",
+        "When the rope snaps, Ana keeps the boat for early May, but Ben loses his oars.",
+        "When a surgeon from Auckland cuts the rope, Ana keeps the boat, but Ben loses his oars.",
+        "When the clerk, whose stammer slows the call, cuts the rope, Ana keeps the boat, but Ben loses his oars.",
+        "When the clerk can't be bothered to tie the rope, Ana keeps the boat, but Ben loses his oars.",
+    ],
+)
+def test_innocent_words_raise_no_alarm(sentence):
+    assert codes(version(sentence)) == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "code"),
+    [
+        ("When May cuts the rope, Ana keeps the boat, but Ben loses his oars.", "references/third_person"),
+        ("When the clerk tells May to go, Ana keeps the boat, but Ben loses his oars.", "references/third_person"),
+        ("When the rope snaps, Ana keeps the boat, but Ben stammers over his oars.", "leakage/bodily_cue"),
+        ("When the rope snaps, Ana keeps the boat, but Ben is bothered by his oars.", "leakage/affect_word"),
+        ("When the rope snaps, Ana keeps the boat, but Ben is embarassed.", "leakage/misspelt"),
+    ],
+)
+def test_their_guilty_neighbours_still_do(sentence, code):
+    assert codes(version(sentence)) == [code]
+
+
+def test_an_event_that_someone_hears_is_an_event():
+    heard = version("Ben hears Ana report that the rope has snapped.", cause_span="Ana report")
+    assert codes(heard, of="spans") == []
+    assert codes(version(cause_span="the boat"), of="spans") == ["spans/no_event"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Cuando se rompe la cuerda, Ana está contenta con el barco, pero Ben llora por sus remos.",
+        "Quand la corde casse, Ana garde le bateau, mais Ben perd ses rames dans la rivière.",
+        "Als das Seil reißt, behält Ana das Boot, während Ben seine Ruder verliert.",
+        "Когда верёвка рвётся, Ана сохраняет лодку, а Бен теряет вёсла.",
+        "绳子断了以后，安娜保住了船，而本失去了船桨。",
+    ],
+)
+def test_another_language_is_reported(sentence):
+    assert codes(version(sentence), of="language") == ["language/not_english"]
+
+
+def test_foreign_names_and_dishes_are_english_enough():
+    sentence = "When the crème brûlée burns, Özlem keeps the tiramisu, but Nguyễn loses his colourful programme."
+    assert codes(version(sentence, roles=("Özlem", "Nguyễn")), of="language") == []
