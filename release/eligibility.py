@@ -103,7 +103,11 @@ def _left_by_itself(project: Project, past: Past, scene_id: str) -> bool:
 
 
 def one_version_each(project: Project, eligible: Versions, released: Mapping[str, Member]) -> dict[str, Row]:
-    """For each scene, the version that has gold, or else the one released before, or else either, with modes even."""
+    """The version that stands for each scene.
+
+    It is the first of these that there is: the one released before if it has gold, the first that got gold, the one
+    released before, or whichever keeps the modes even.
+    """
     with_gold = scenes.gold_versions(project.store) if project.config.release.labels == "gold" else {}
     chosen = {}
     undecided = []
@@ -131,6 +135,7 @@ def _even_modes(project: Project, settled: list[Row], undecided: list[Row]) -> l
     def groups(row: Row) -> list[str]:
         label_a, label_b = row.version.labels or ("", "")
         position = f"A is {project.taxonomy.valence(label_a)}"
+        # The position is listed twice, so that it weighs as much as the two emotions together.
         return [label_a, label_b, position, position]
 
     placed = Counter[tuple[object, str]]()

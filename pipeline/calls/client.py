@@ -57,7 +57,7 @@ class Client:
             return stored
         self.halt.check()
         endpoint = self._endpoint(request.model)
-        return await endpoint.send(request, is_proven=request.model.model in self._replayed)
+        return await endpoint.send(request, has_replayed=request.model.model in self._replayed)
 
     def run(self, work: Callable[[], Awaitable[None]], workers: int | None = None) -> None:
         """Run copies of `work` side by side. Raises Stopped if they could not all finish."""

@@ -74,8 +74,10 @@ class _Try(NamedTuple):
 class _Setbacks:
     """What has gone wrong with one request so far."""
 
+    # Of any kind. They only lengthen the pause.
     retries: int = 0
     empty_replies: int = 0
+    # A failure counts here once its pause is over, since others may be answered during it.
     failures_while_others_succeeded: int = 0
 
 
@@ -103,10 +105,10 @@ class Endpoint:
         self._failing_since: float | None = None
         self._told_of_outage_at = -math.inf
 
-    async def send(self, request: Request, is_proven: bool) -> Reply:
+    async def send(self, request: Request, has_replayed: bool) -> Reply:
         """Return the answer, or a reply that says why the request was given up. Raise Stopped if the run must stop.
 
-        `is_proven` says that the ledger has answers from this model, so its settings are known to work.
+        `has_replayed` says that this run has taken one of the model's answers from the ledger, so its settings work.
         """
         body = request.body()
         setbacks = _Setbacks()
@@ -124,14 +126,14 @@ class Endpoint:
             if failure.remedy is Remedy.REJECT:
                 if self._dialect.learn(failure.words, body, last_try.body):
                     continue
-                return await self._give_up(failure, last_try.reply, is_proven)
+                return await self._give_up(failure, last_try.reply, has_replayed)
 
             if failure.remedy is Remedy.RETRY and last_try.reply:
                 setbacks.empty_replies += 1
             if setbacks.empty_replies >= MAX_EMPTY_REPLIES:
-                return await self._give_up(failure, last_try.reply, is_proven)
+                return await self._give_up(failure, last_try.reply, has_replayed)
             if setbacks.failures_while_others_succeeded >= MAX_FAILURES:
-                return await self._give_up(failure, last_try.reply, is_proven)
+                return await self._give_up(failure, last_try.reply, has_replayed)
 
             await self._back_off(last_try, failure, setbacks)
 
@@ -188,10 +190,10 @@ class Endpoint:
         self._failing_since = None
         self.window.grow()
 
-    async def _give_up(self, failure: Failure, billed: Reply | None, is_proven: bool) -> Reply:
+    async def _give_up(self, failure: Failure, billed: Reply | None, has_replayed: bool) -> Reply:
         """Return a reply that ends this request, or stop the run if the settings seem to be at fault."""
         self._rejections_in_a_row += 1
-        if not is_proven:
+        if not has_replayed:
             # A single answer would show that the settings work, so wait for the requests in flight.
             while self.window.in_flight and self._answers == 0:
                 await self.halt.sleep(0.05)

@@ -69,7 +69,7 @@ def open_items(store: Store) -> list[Staffing]:
         SELECT id, iif(item_state = 'tiebreak', needed + 1, needed),
                (SELECT json_group_array(person) FROM answers a WHERE {COUNTS}),
                (SELECT json_group_array(annotator) FROM assignments
-                WHERE item_id = items.id AND annotator NOT IN (SELECT person FROM withdrawn))
+                WHERE item_id = items.id AND annotator NOT IN (SELECT person FROM voided))
         FROM {ITEMS} WHERE {IS_OPEN} ORDER BY number
     """
     items = []

@@ -51,7 +51,7 @@ def set_voided(store: Store, person: str, voided: bool, reason: str) -> None:
 
 def voided(store: Store) -> dict[str, str]:
     """Those whose answers do not count, each with the reason."""
-    return dict(store.execute("SELECT person, reason FROM withdrawn"))
+    return dict(store.execute("SELECT person, reason FROM voided"))
 
 
 def was_ever_voided(store: Store, person: str) -> bool:

@@ -12,7 +12,7 @@ ITEMS = "items JOIN version_standing now USING (version_id) JOIN standing USING 
 IN_REVIEW = "state IN ('accepted', 'skipped', 'rejected')"
 IS_OPEN = "item_state IN ('waiting', 'tiebreak') AND state = 'accepted'"
 _IS_CURRENT = "a.item_id = items.id AND a.revision >= counts_from"
-COUNTS = f"{_IS_CURRENT} AND a.person NOT IN (SELECT person FROM withdrawn)"
+COUNTS = f"{_IS_CURRENT} AND a.person NOT IN (SELECT person FROM voided)"
 
 
 def add_item(store: Store, item: Item) -> None:
@@ -89,7 +89,9 @@ def latest_of_all(store: Store) -> dict[str, dict[str, Answer]]:
 
 def people(store: Store) -> list[str]:
     """All who ever answered, the adjudicator aside."""
-    return store.column("SELECT person FROM answers WHERE person != '' GROUP BY person ORDER BY min(number)")
+    return store.column(
+        "SELECT person FROM answers WHERE person != ? GROUP BY person ORDER BY min(number)", ADJUDICATOR
+    )
 
 
 def who_sent(store: Store, source: str) -> list[str]:

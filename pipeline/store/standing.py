@@ -127,7 +127,7 @@ def _votes(store: Store, version: sqlite3.Row, restored_after: int) -> dict[str,
     """Each person's latest answer. Voided people's answers do not count, nor do answers to an earlier text."""
     answers = store.execute(
         "SELECT number, person, emotion_a, emotion_b, note, leaves_out FROM answers "
-        "WHERE item_id = ? AND revision >= ? AND person NOT IN (SELECT person FROM withdrawn) ORDER BY number",
+        "WHERE item_id = ? AND revision >= ? AND person NOT IN (SELECT person FROM voided) ORDER BY number",
         (version["item_id"], version["counts_from"]),
     )
     return {answer["person"]: _as_vote(answer, restored_after) for answer in answers}

@@ -1,3 +1,8 @@
+-- The people whose answers do not count. "Withdrawn" is said of posts.
+DROP VIEW withdrawn;
+CREATE VIEW voided AS
+SELECT person, reason FROM voids v WHERE voided AND number = (SELECT max(number) FROM voids WHERE person = v.person);
+
 -- The scene that a reply is about, so that a takedown finds it. An attempt has the id of the scene that may come of it.
 ALTER TABLE calls ADD COLUMN scene_id TEXT;
 -- Until now a retelling was known only by what the probes added to its version's id.
