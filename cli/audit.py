@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from chiaroscuro.cli.options import By, Html, Json, MaybeFolder, check_outputs, reads_files
+from chiaroscuro.cli.options import By, Html, Json, Key, MaybeFolder, check_outputs, reads_files
 from chiaroscuro.cli.output import emit, listing, print_section, say
+from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import plural, printable
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def audit(
     ] = None,
     folder: MaybeFolder = None,
     by: By = None,
+    key: Key = None,
     html: Html = None,
     json: Json = False,
 ) -> None:
@@ -28,10 +30,12 @@ def audit(
     from chiaroscuro.evaluation.rows import rows_and_project
     from chiaroscuro.pipeline.operations.status import status
 
-    check_outputs([file], html)
-    stream, project = rows_and_project(file, folder)
+    check_outputs([file, key], html)
+    if key and not file:
+        raise InputError("--key goes with a release. A project's own audit covers every scene.")
+    stream, project = rows_and_project(file, folder, key)
     # A set may be large, so its rows are kept only if they must be gone through twice.
-    rows = list(stream) if by else stream
+    rows = list(stream) if by or key else stream
     if file:
         result = audit(rows, project, None, 0)
     else:
@@ -39,13 +43,17 @@ def audit(
         result = audit(rows, project, state.work, state.spares)
     groups = audit_by(list(rows), project, by) if by else {}
     by_group = [view.groups_section(groups, by)] if by else []
+    test_rows = [row for row in rows if row.split == "test"] if key else []
+    of_test = audit(test_rows, project) if test_rows else None
+    if of_test:
+        by_group.append(view.test_split_section(of_test))
     if html:
         from chiaroscuro.evaluation.report.page import write_page
 
         name = (file or project.folder).resolve().name
         write_page(html, f"Audit of {name}", result.verdict, [*by_group, *view.sections(result, project.taxonomy)])
     if json:
-        emit(dict(result) | {"groups": groups})
+        emit(dict(result) | {"groups": groups, "test_split": of_test})
         return
     _print_counts(result)
     for section in (view.baselines_section(result, project.taxonomy), *by_group):

@@ -23,6 +23,9 @@ def publish(
         bool, Option("--dry-run", help="Check the folder and list what would be sent and deleted.")
     ] = False,
     allow_older: Annotated[bool, Option("--allow-older", help="Let it replace a higher version as the head.")] = False,
+    open_history: Annotated[
+        bool, Option("--open-history", help="Go public although older versions show labels that are now hidden.")
+    ] = False,
     leaderboard: Annotated[
         Path | None, Option(help="Only put this Markdown, from `score`, on the published card.", metavar="FILE")
     ] = None,
@@ -51,6 +54,7 @@ def publish(
         public=public,
         dry_run=dry_run,
         allow_older=allow_older,
+        open_history=open_history,
         leaderboard=leaderboard,
         project=folder or Path(),
     )

@@ -11,7 +11,7 @@ from chiaroscuro.evaluation.report.sections import Cell
 from chiaroscuro.pipeline.support.console import plural
 
 if TYPE_CHECKING:
-    from chiaroscuro.release.result import Released
+    from chiaroscuro.release.result import Released, TestSplit
 
 REASONS_SHOWN = 30
 IDS_SHOWN = 5
@@ -24,6 +24,9 @@ def release(
     out: Annotated[Path | None, Option(help="A new folder. releases/VERSION by default.", metavar="DIR")] = None,
     version: Annotated[str | None, Option(help="The next one by default.", metavar="V")] = None,
     size: Annotated[int | None, Option(help="The largest balanced set by default.", metavar="N")] = None,
+    test_scenes: Annotated[
+        int | None, Option(help="A balanced test split of this many scenes of your own.", metavar="N")
+    ] = None,
     labels: Annotated[str | None, Option(help="gold, or generation for unreviewed scenes.", metavar="KIND")] = None,
     generator: Annotated[list[str] | None, Option(help="Only this generator's scenes.", metavar="M")] = None,
     prompt_hash: Annotated[list[str] | None, Option(help="Only scenes from these prompts.", metavar="HASH")] = None,
@@ -47,6 +50,7 @@ def release(
 
     settings = {
         "size": size,
+        "test_scenes": test_scenes,
         "labels": labels,
         "generators": generator,
         "prompt_hashes": prompt_hash,
@@ -66,6 +70,8 @@ def release(
     _print_size(result, dry_run)
     _print_changes(result)
     _print_remarks(result, dry_run)
+    if result.test:
+        _print_test_split(result.test, is_hidden=result.key is not None)
     if not dry_run:
         _print_next_step(result, folder)
 
@@ -87,6 +93,14 @@ def _print_size(result: "Released", dry_run: bool) -> None:
 
 def _print_remarks(result: "Released", dry_run: bool) -> None:
     say(f"Left out: {listing(result.left_out).replace('_', ' ')}.")
+    if left_out := result.imported_test_left_out:
+        say(
+            f"Among them {plural(len(left_out), 'imported test scene')}: {', '.join(left_out[:REASONS_SHOWN])}.",
+            "yellow",
+        )
+        if len(left_out) > REASONS_SHOWN:
+            say("  --json lists the rest.")
+        say("Set release.keep_imported to true to keep an imported set whole.", "yellow")
     if result.wanted_next:
         say(f"To use every labelled scene, the set needs more of: {listing(result.wanted_next)}.")
         say(f"`build --scenes {result.size_with_all}` asks for them.")
@@ -96,11 +110,33 @@ def _print_remarks(result: "Released", dry_run: bool) -> None:
         say(f"The test labels are only in {result.key}. Keep it private, and give it to `score` and `eval` with --key.")
     if public := result.changes.public_before:
         say(f"The labels of {plural(len(public), 'test scene')} were public before: {_first_few(public)}.", "yellow")
-    say("The card has these findings of the audit:" if result.findings else "The audit has no finding.")
+    say("The card has these findings of the audit:" if result.findings else "The card's audit has no finding.")
     for finding in result.findings:
         say(f"  {finding}")
     for warning in result.warnings:
         say(warning, "yellow")
+
+
+def _print_test_split(test: "TestSplit", is_hidden: bool) -> None:
+    from chiaroscuro.release.judging import DISAGREEMENT
+
+    imported = f", {test.imported:,} of them imported" if test.imported else ""
+    say(f"\nThe test split has {plural(test.scenes, 'scene')}{imported}. Never public before: {test.never_public:,}.")
+    say(
+        f"It can tell a lead of about {test.least_lead:.0f} points of accuracy from chance, between two models that "
+        f"differ on {DISAGREEMENT:.0%} of the labels."
+    )
+    if test.exposed:
+        say(
+            f"{plural(len(test.exposed), 'hidden test scene was', 'hidden test scenes were')} planned before this "
+            f"project had a secret, so their labels can be worked out from the seed: {_first_few(test.exposed)}. "
+            "--json lists them all. To replace them, `drop` them and build again.",
+            "yellow",
+        )
+    private = " These are for you alone, and not on the card." if is_hidden else ""
+    say(f"The test split by itself has these findings.{private}" if test.findings else "By itself it has no finding.")
+    for finding in test.findings:
+        say(f"  {finding}")
 
 
 def _print_next_step(result: "Released", folder: Path) -> None:

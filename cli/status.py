@@ -108,6 +108,8 @@ def _print_next_step(store: "Store", state: "Status", folder: Path, has_release:
 def print_balance(state: "Status") -> None:
     spares = f", and {state.spares:,} spare" if state.spares else ""
     say(f"{state.scenes:,} of {plural(state.target, 'scene')}{spares}; {state.with_gold:,} with gold labels.", "bold")
+    if state.outside_quotas:
+        say(f"Kept whole, outside these counts: {plural(state.outside_quotas, 'imported scene')}.")
     say(f"Emotions: {listing(state.emotions)}.")
     say(f"Types: {listing(state.scenario_types)}.")
     if state.type_shortfall:

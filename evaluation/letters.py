@@ -17,19 +17,24 @@ Options = dict[str, str]
 
 def lettered(rows: Sequence[Row], choices: Callable[[str], list[str]], seed: int) -> list[tuple[Options, ...]]:
     """Return the options of each labelled person in each row. `choices` gives the emotions to offer beside a label."""
+    return lettered_among(rows, [[choices(label) for label in labels_of(row)] for row in rows], seed)
+
+
+def lettered_among(rows: Sequence[Row], offers: Sequence[Sequence[list[str]]], seed: int) -> list[tuple[Options, ...]]:
+    """Letter the emotions that `offers` has for each row and each of its people."""
     labels = [labels_of(row) for row in rows]
     options: list[list[Options]] = [[] for _ in rows]
     for side in (0, 1):
         random = rng(seed, "letters", side)
         label_by_row = {index: pair[side] for index, pair in enumerate(labels) if side < len(pair)}
         rows_by_size = defaultdict(list)
-        for index, label in label_by_row.items():
-            rows_by_size[len(choices(label))].append(index)
+        for index in label_by_row:
+            rows_by_size[len(offers[index][side])].append(index)
         for size, indices in rows_by_size.items():
             groups = [(label_by_row[index], rows[index].split) for index in indices]
             for index, place in zip(indices, _even_places(size, groups, random), strict=True):
                 label = label_by_row[index]
-                order = random.sample([name for name in choices(label) if name != label], size - 1)
+                order = random.sample([name for name in offers[index][side] if name != label], size - 1)
                 order.insert(place, label)
                 options[index].append(dict(zip(ascii_uppercase, order, strict=False)))
     return [tuple(row_options) for row_options in options]
@@ -46,3 +51,11 @@ def _even_places(size: int, groups: Sequence[tuple[str, str | None]], random: Ra
 
 def letter_of(emotion: str, options: Options) -> str:
     return next(letter for letter, name in options.items() if name == emotion)
+
+
+def has_own_options(row: Row) -> bool:
+    """Tell whether a row comes with options for each of its people, and its labels are among them."""
+    labels = labels_of(row)
+    if len(row.options) != len(labels):
+        return False
+    return all(label in options.values() for label, options in zip(labels, row.options, strict=True))

@@ -16,7 +16,9 @@ from chiaroscuro.taxonomy.records import Row
 from chiaroscuro.taxonomy.yaml_file import suggestion
 
 
-def rows_and_project(file: Path | None, folder: Path | None) -> tuple[Iterator[Row], Project]:
+def rows_and_project(file: Path | None, folder: Path | None, key: Path | None = None) -> tuple[Iterator[Row], Project]:
+    if file and key:
+        return (row for _, row in unhidden(file, located_rows(file), key, None)), Project.open_or_default(folder)
     if file:
         return (row for _, row in located_rows(file)), Project.open_or_default(folder)
     project = Project.open(folder or Path())
@@ -55,9 +57,7 @@ def unhidden(
     visible = [(place, row) for place, row in located if not row.hidden]
     hidden = len(located) - len(visible)
     if hidden:
-        message = (
-            f"{path}: the test labels are hidden. Only `score` and `eval` can use them, given --key VERSION.key.json."
-        )
+        message = f"{path}: the test labels are hidden. `score` and `eval` can use them, given --key VERSION.key.json."
         if split == "test" or not visible:
             raise InputError(message)
         if not split:

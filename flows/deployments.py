@@ -58,6 +58,7 @@ def release_flow(
     size: int | None = None,
     labels: Literal["gold", "generation"] | None = None,
     hide_test_labels: bool | None = None,
+    test_scenes: int | None = None,
 ) -> Released:
     """Write a balanced dataset folder.
 
@@ -72,9 +73,12 @@ def release_flow(
         size: The largest balanced set by default.
         labels: gold, or generation for unreviewed scenes.
         hide_test_labels: As in the last release by default.
+        test_scenes: A balanced test split of this many scenes of your own.
     """
     order = {"out": out, "version": version, "variants": variants, "patch": patch, "hard": hard or ()}
-    options = _with_section(options, "release", size=size, labels=labels, hide_test_labels=hide_test_labels)
+    options = _with_section(
+        options, "release", size=size, labels=labels, hide_test_labels=hide_test_labels, test_scenes=test_scenes
+    )
     with as_flow("release", options) as runner:
         return releasing.release(runner, Project.open(project, **options), Order.model_validate(order))
 
@@ -87,6 +91,7 @@ def publish_flow(
     dry_run: bool = False,
     allow_older: bool = False,
     project: str | None = None,
+    open_history: bool = False,
 ) -> Published:
     """Send a release to the Hugging Face Hub.
 
@@ -97,6 +102,7 @@ def publish_flow(
         dry_run: Only check what would be sent.
         allow_older: Let it replace a higher version.
         project: The project that made the release, if the folder is not in its `releases`.
+        open_history: Go public although older versions show labels that are now hidden.
     """
     order = Publishing(
         folder=Path(folder),
@@ -104,6 +110,7 @@ def publish_flow(
         public=public,
         dry_run=dry_run,
         allow_older=allow_older,
+        open_history=open_history,
         project=Path(project) if project else None,
     )
     with as_flow("publish", dict(order)) as runner:

@@ -8,7 +8,7 @@ from chiaroscuro.flows.hooks import tell, telling_of_stops
 from chiaroscuro.flows.runner import Runner
 from chiaroscuro.pipeline.calls.halt import CANCELLED, is_cancelled
 from chiaroscuro.pipeline.operations.status import status
-from chiaroscuro.pipeline.plan.balance import counted
+from chiaroscuro.pipeline.plan.balance import lacking
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import ItemState
 from chiaroscuro.pipeline.review.exporting import export_review
@@ -72,10 +72,8 @@ def _grow(runner: Runner, project: Project) -> build.Summary:
 def _size_within_step(project: Project, size: int) -> int:
     """Lower the size until a balanced set of that size needs no more new scenes than one step allows."""
     # Part of a larger set is not balanced for a smaller one, and evening it out must fit in the step too.
-    accepted = scenes.factors(project.store, project.taxonomy)
     while True:
-        missing = size - len(counted(project, accepted, size))
-        excess = missing - project.config.expand.step
+        excess = lacking(project, size) - project.config.expand.step
         if excess <= 0:
             return size
         size -= excess

@@ -82,6 +82,7 @@ def run_publish(order: "Publishing", direct: bool) -> "Published":
             repo=order.repo,
             public=order.public,
             allow_older=order.allow_older,
+            open_history=order.open_history,
             project=_text_of(order.project),
         )
 

@@ -2,9 +2,9 @@
 
 import importlib
 import importlib.util
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +16,7 @@ from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.store import remembered, runs
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import open_store
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy, load_taxonomy
 from chiaroscuro.taxonomy.lexicon import LEXICON_FILE, PEOPLE_FILE, Lexicon, People
 from chiaroscuro.taxonomy.names import load_names
@@ -32,6 +33,8 @@ _TEMPLATE = Path(__file__).with_name("template.yaml")
 class Project:
     folder: Path
     config: Config
+    # What was given for this run alone. `config` has it on top of the file's settings.
+    flags: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def open(cls, folder: Path | str, *, create: bool = False, **flags: Any) -> Self:
@@ -45,7 +48,7 @@ class Project:
                 folder.mkdir(parents=True, exist_ok=True)
                 keep_out_of_git(folder)
             path.write_text(_TEMPLATE.read_text(encoding="utf-8"), encoding="utf-8")
-        return cls(folder, load_yaml(path, Config).overridden(flags))
+        return cls(folder, load_yaml(path, Config).overridden(flags), flags)
 
     @classmethod
     def open_or_default(cls, folder: Path | str | None, **flags: Any) -> Self:
@@ -124,6 +127,27 @@ class Project:
         if self.config.seed is not None:
             return self.config.seed
         return remembered.SEED.get(self.store)
+
+    @property
+    def secret_seed(self) -> int:
+        """The seed for whatever could tell a label. A release states the plain seed, so that will not do alone."""
+        return self.with_secret(self.seed)
+
+    def with_secret(self, seed: int) -> int:
+        return int(digest(self._secret, seed, length=32), 16)
+
+    @cached_property
+    def _secret(self) -> str:
+        return remembered.SECRET.get(self.store)
+
+    @cached_property
+    def file_config(self) -> Config:
+        """The settings as the file has them, without this run's flags."""
+        return load_yaml(self.folder / CONFIG_NAME, Config)
+
+    def flag(self, section: str, name: str) -> Any:
+        """What this run was given for a setting, or None."""
+        return (self.flags.get(section) or {}).get(name)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -129,6 +129,8 @@ class Factors(NamedTuple):
     layout: tuple[bool, bool] | None = None
     named: bool | None = None
     generator: str | None = None
+    imported: bool = False
+    came_with_a_split: bool = False
 
 
 class DealtWay(Record):

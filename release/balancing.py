@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from chiaroscuro.pipeline.plan.quotas import Shares, pair_shares
+from chiaroscuro.pipeline.plan.quotas import Shares, emotion_counts, pair_shares
 from chiaroscuro.taxonomy.records import Pair
 
 Vector = NDArray[np.float64]
@@ -29,6 +29,9 @@ class Kind(NamedTuple):
     released_before: bool
     # It is in the last release's test split.
     must_stay: bool = False
+    imported: bool = False
+    # Its labels are public, or can be worked out, so a test split takes it last.
+    guessable: bool = False
 
 
 class _Group(NamedTuple):
@@ -51,7 +54,9 @@ _LESSER_FACTORS: list[Callable[[Kind], Hashable]] = [
 def balanced_counts(
     have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int | None, leeway: int = 0
 ) -> Counter[Kind]:
-    """How many of each kind to take: as many as balance allows, then the most released before, then the most even.
+    """How many of each kind to take: as many as balance allows.
+
+    Among such sets it takes the most that were released before, then the most built here, then the most even.
 
     It is empty if no balanced set has the size that was asked for, and all that must stay. With `leeway`, an emotion
     may be that many scenes further from its share.
@@ -74,24 +79,29 @@ def balanced_counts(
     if not program.maximise(everything):
         return Counter()
     program.maximise(_vector(kind.released_before for kind in kinds))
+    program.maximise(_vector(not kind.imported for kind in kinds))
     return _most_even(program, kinds, by_valence)
 
 
 def even_part(
-    have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int, placed: Counter[str]
+    have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int, placed: Sequence[Kind]
 ) -> Counter[Kind]:
-    """Choose `size` of these scenes, whose emotions are as even as they can be together with those in `placed`."""
+    """Choose `size` of these scenes for a split that already holds `placed`, so that it is as even as it can be.
+
+    The emotions come first, then having few guessable scenes, then the pairs, and then the other factors.
+    """
     if not size:
         return Counter()
     kinds = sorted(have, key=repr)
     program = _Program(_vector(have[kind] for kind in kinds))
     program.require(np.ones(len(kinds)), size, size)
-    total = size + placed.total() / 2
+    there = emotion_counts(Counter(kind.pair for kind in placed))
     emotions = []
     for emotion, share in _all_shares(by_valence).items():
         has_emotion = _vector(emotion in kind.pair for kind in kinds)
-        emotions.append(_Group(has_emotion, total * float(share) - placed[emotion]))
+        emotions.append(_Group(has_emotion, (size + len(placed)) * float(share) - there[emotion]))
     program.even_out(emotions)
+    program.maximise(_vector(not kind.guessable for kind in kinds))
     return _most_even(program, kinds, by_valence)
 
 

@@ -19,7 +19,7 @@ from chiaroscuro.pipeline.generation.guided_style import GUIDED_RELATION
 from chiaroscuro.pipeline.operations.status import status
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import ItemState
-from chiaroscuro.pipeline.store import posts, remembered, review, scenes, standing
+from chiaroscuro.pipeline.store import exposure, posts, remembered, review, scenes, standing
 from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.release.contents import Contents
 from chiaroscuro.release.data_files import HUB_SPLITS, Layout
@@ -40,11 +40,9 @@ def citation(settings: Release, version: str) -> str:
     return f"@misc{{{settings.name},\n  title = {{{settings.name}}},\n{author}  note = {{Version {version}}}\n}}"
 
 
-def audits_of(contents: Contents) -> Audits:
+def audits_of(project: Project, rows: Sequence[Row], checks_balance: bool = True) -> Audits:
     """An imported set's faults are not those of the scenes built here, so each part has an audit of its own."""
-    return {
-        part: audit(rows, contents.project) for part, rows in _parts(contents.project, contents.public_rows).items()
-    }
+    return {name: audit(part, project, checks_balance=checks_balance) for name, part in _parts(project, rows).items()}
 
 
 def _parts(project: Project, rows: Sequence[Row]) -> dict[str, list[Row]]:
@@ -64,6 +62,7 @@ def write_card(
     settings = project.config.release
     public = contents.public_rows
     counts = Counter(label for row in public for label in row.version.labels or ())
+    hidden = {row.scene_id for row in contents.configs["default"] if row.hidden}
     plot = view.count_bars({name: counts[name] for name in project.taxonomy.emotions})
     if plot:
         write_text(folder / "balance.svg", as_svg(plot))
@@ -82,6 +81,8 @@ def write_card(
         made=contents.made,
         has_answers=has_answers,
         has_plot=bool(plot),
+        public_counts=[counts[name] for name in project.taxonomy.emotions],
+        exposed=len(hidden & exposure.planned_from_the_seed(project.store) - set(contents.changes.public_before)),
         example=next((row.version for row in public if row.split == "train"), None),
         balance=_balance_table(public, project.taxonomy).as_markdown(),
         audits=[

@@ -40,9 +40,11 @@ class Choice(NamedTuple):
     wanted_next: dict[str, int]
     size_with_all: int
     warnings: list[str]
+    # Scenes of an imported test split that could be released, and are left out for balance or as near-duplicates.
+    imported_test_left_out: list[str]
 
 
-def choose(project: Project, past: Past) -> Choice:
+def choose(project: Project, past: Past, hides_test_labels: bool) -> Choice:
     eligible, left_out = eligible_scenes(project, past)
     candidates = one_version_each(project, eligible, past.ever)
 
@@ -51,25 +53,23 @@ def choose(project: Project, past: Past) -> Choice:
     cases = _cases_of([*with_a_split, *chain.from_iterable(eligible.values())], project)
     near_duplicates = duplicate_groups(list(cases.values()))
     among_known = duplicate_groups([case for case in cases.values() if case.scene_id in known_splits])
-    for scene_id in splits.would_straddle(known_splits, among_known, near_duplicates) & candidates.keys():
+    imported = scenes.imported_ids(project.store) & candidates.keys()
+    kept_whole = imported if project.config.release.keep_imported else set()
+    straddling = splits.would_straddle(known_splits, among_known, near_duplicates) - kept_whole
+    for scene_id in straddling & candidates.keys():
         del candidates[scene_id]
         left_out["near_duplicate_in_another_split"] += 1
 
-    kinds = {scene_id: _kind(cases[row.id], past) for scene_id, row in candidates.items()}
-    have = Counter(kinds.values())
-    taken, warnings = _balanced(project, have)
-    rows = _pick(candidates.values(), kinds, taken, project.seed)
+    kinds = {scene_id: _kind(cases[row.id], past, scene_id in imported) for scene_id, row in candidates.items()}
+    under_quotas = [row for scene_id, row in candidates.items() if scene_id not in kept_whole]
+    have = Counter(kinds[row.scene_id] for row in under_quotas)
+    taken, warnings = _balanced(project, have) if have else (have, [])
+    rows = _pick(under_quotas, kinds, taken, project.secret_seed) + [candidates[scene_id] for scene_id in kept_whole]
+    rows.sort(key=lambda row: row.id)
     left_out["over_quota"] = len(candidates) - len(rows)
 
-    split_of = splits.assign(
-        {row.scene_id: kinds[row.scene_id] for row in rows},
-        known_splits,
-        scenes.with_given_split(project.store),
-        near_duplicates,
-        dict(project.config.release.splits),
-        emotion_shares(project.taxonomy, project.config.weights),
-        project.seed,
-    )
+    released = {row.scene_id: kinds[row.scene_id] for row in rows}
+    split_of = splits.Splitting(project, past, hides_test_labels, released, known_splits).assign(near_duplicates)
     wanted_next, size_with_all = _wanted_next(project, have)
     return Choice(
         rows=_with_splits(rows, split_of),
@@ -78,6 +78,7 @@ def choose(project: Project, past: Past) -> Choice:
         wanted_next=wanted_next,
         size_with_all=size_with_all,
         warnings=warnings,
+        imported_test_left_out=sorted(id for id in imported - released.keys() if known_splits.get(id) == "test"),
     )
 
 
@@ -91,7 +92,7 @@ def choose_patch(project: Project, past: Past) -> Choice:
         raise InputError(f"No scene of {past.previous} is left to patch. Make a whole release, without --patch.")
     left_out["not_in_the_patched_release"] = len(eligible) - len(kept)
     rows = sorted(one_version_each(project, kept, members).values(), key=lambda row: row.id)
-    return Choice(rows, _all_versions(rows, kept), dict(+left_out), {}, len(rows), [])
+    return Choice(rows, _all_versions(rows, kept), dict(+left_out), {}, len(rows), [], [])
 
 
 def _splits_by_claim(rows: Iterable[Row], past: Past) -> dict[str, str]:
@@ -111,7 +112,7 @@ def _cases_of(rows: Iterable[Row], project: Project) -> dict[str, Case]:
     return {row_id: case_of(by_id[row_id], project.rules) for row_id in sorted(by_id)}
 
 
-def _kind(case: Case, past: Past) -> Kind:
+def _kind(case: Case, past: Past, imported: bool) -> Kind:
     assert case.pair
     return Kind(
         pair=case.pair,
@@ -121,6 +122,7 @@ def _kind(case: Case, past: Past) -> Kind:
         scenario_type=case.scenario_type,
         released_before=case.scene_id in past.last,
         must_stay=case.scene_id in past.test_scenes,
+        imported=imported,
     )
 
 
@@ -149,14 +151,14 @@ def _balanced(project: Project, have: Counter[Kind]) -> tuple[Counter[Kind], lis
 
 
 def _pick(candidates: Iterable[Row], kinds: Mapping[str, Kind], wanted: Counter[Kind], seed: int) -> list[Row]:
-    """As many rows of each kind as are wanted, drawn by lot, in the order of their ids."""
+    """As many rows of each kind as are wanted, drawn by lot."""
     room = wanted.copy()
     picked = []
     for row in sorted(candidates, key=lambda row: digest(seed, "release", row.scene_id)):
         if room[kinds[row.scene_id]] > 0:
             room[kinds[row.scene_id]] -= 1
             picked.append(row)
-    return sorted(picked, key=lambda row: row.id)
+    return picked
 
 
 def _all_versions(rows: Iterable[Row], versions: Versions) -> list[Row]:

@@ -43,7 +43,7 @@ def decide(project: Project, order: Order, version: str, out: Path, past: Past) 
     settings = project.config.release
     hides = _hides_test_labels(project, past)
 
-    choice = choose_patch(project, past) if order.patch else choose(project, past)
+    choice = choose_patch(project, past) if order.patch else choose(project, past, hides)
     rows = with_options(project, choice.rows, past, hides)
     if hides and not any(row.split == "test" for row in rows):
         raise InputError(
@@ -53,6 +53,7 @@ def decide(project: Project, order: Order, version: str, out: Path, past: Past) 
         labels=settings.labels,
         paired=settings.paired,
         hides_test_labels=hides,
+        hiding_in_file=project.file_config.release.hide_test_labels,
         is_patch=order.patch,
         folder=out.absolute(),
         variants=order.variants.absolute() if order.variants else None,
@@ -77,6 +78,7 @@ def decide(project: Project, order: Order, version: str, out: Path, past: Past) 
     content = content_hash(settings, hides, configs)
     made = made.model_copy(update={"hard": tuple(hard.ids), "hard_scores": hard.account, "content": content})
 
+    configs = {name: _with_the_options_of(rows, config) for name, config in configs.items()}
     if hides:
         configs = {name: _with_test_labels_hidden(config) for name, config in configs.items()}
     not_empty = {name: config for name, config in configs.items() if config}
@@ -92,10 +94,23 @@ def _like_the_last(project: Project, order: Order, past: Past) -> tuple[Project,
 
 
 def _hides_test_labels(project: Project, past: Past) -> bool:
-    """A forgotten flag must not publish the labels that the last release hid."""
-    if project.config.release.hide_test_labels is not None:
-        return project.config.release.hide_test_labels
-    return past.made is not None and past.made.hides_test_labels
+    """A flag decides, or else a setting that is new since the last release. Otherwise what was hidden stays so."""
+    flag: bool | None = project.flag("release", "hide_test_labels")
+    if flag is not None:
+        return flag
+    setting = project.config.release.hide_test_labels
+    # The last in time, which may be a release candidate, and not the one with the highest number.
+    last = past.latest_made
+    if setting or (setting is False and last and last.hiding_in_file is not False):
+        return setting
+    never_released = scenes.came_hidden(project.store) - past.ever.keys()
+    return bool(never_released) or (last is not None and last.hides_test_labels)
+
+
+def _with_the_options_of(lettered: list[Row], rows: list[Row]) -> list[Row]:
+    """Give a scene's other version and its variants the options of the version that stands for it."""
+    options = {row.scene_id: row.options for row in lettered}
+    return [row.model_copy(update={"options": options[row.scene_id]}) for row in rows]
 
 
 def _with_test_labels_hidden(rows: list[Row]) -> list[Row]:

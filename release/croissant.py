@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from chiaroscuro.release.data_files import is_emotion
+from chiaroscuro.release.data_files import OPTION_COLUMNS, is_emotion
 from chiaroscuro.release.manifest import Manifest
 
 _TERMS = (
@@ -31,13 +31,14 @@ def croissant(
     checksums: Mapping[str, str],
     columns: Sequence[str],
     emotions: Sequence[str],
+    letters: Sequence[str],
     license: str,
     citation: str,
 ) -> dict[str, Any]:
     """`files` maps each split to its Parquet file."""
 
     def field(split: str, column: str) -> dict[str, Any]:
-        described = {
+        described: dict[str, Any] = {
             "@type": "cr:Field",
             "@id": f"{split}/{column}",
             "name": column,
@@ -47,6 +48,15 @@ def croissant(
         if is_emotion(column):
             described["description"] = f"An index into: {', '.join(emotions)}."
         return described
+
+    def option(split: str, column: str, letter: str) -> dict[str, Any]:
+        described = field(split, column) | {"@id": f"{split}/{column}_{letter}", "name": f"{column}_{letter}"}
+        described["source"]["transform"] = {"jsonPath": letter}
+        return described
+
+    def fields(split: str) -> list[dict[str, Any]]:
+        options = [option(split, column, letter) for column in OPTION_COLUMNS for letter in letters]
+        return [field(split, column) for column in columns] + options
 
     return {
         "@context": _CONTEXT,
@@ -73,7 +83,7 @@ def croissant(
                 "@type": "cr:RecordSet",
                 "@id": split,
                 "name": split,
-                "field": [field(split, column) for column in columns],
+                "field": fields(split),
             }
             for split in files
         ],

@@ -16,6 +16,7 @@ from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Agent, Provenance, Row, Version
 
 HUB_SPLITS = {"train": "train", "val": "validation", "test": "test"}
+OPTION_COLUMNS = ("options_a", "options_b")
 # Config, then split, to the file's path in the release.
 Layout = dict[str, dict[str, str]]
 
@@ -45,8 +46,7 @@ def write_parquet(
     layout: Layout = {}
     emotion = datasets.ClassLabel(names=list(taxonomy.emotions))
     for config, rows in configs.items():
-        text = datasets.Value("string")
-        features = datasets.Features({column: emotion if is_emotion(column) else text for column in columns_of(rows)})
+        features = _features(rows, emotion)
         for split, hub_split in HUB_SPLITS.items():
             records = [_record(row, gold, canary) for row in rows if row.split == split]
             if not records:
@@ -57,6 +57,17 @@ def write_parquet(
             pyarrow.parquet.write_table(pyarrow.Table.from_pydict(table, features.arrow_schema), folder / path)
             layout.setdefault(config, {})[hub_split] = path
     return layout
+
+
+def letters_of(rows: Sequence[Row]) -> list[str]:
+    return sorted({letter for row in rows for options in row.options for letter in options})
+
+
+def _features(rows: Sequence[Row], emotion: datasets.ClassLabel) -> datasets.Features:
+    text = datasets.Value("string")
+    features: dict[str, Any] = {column: emotion if is_emotion(column) else text for column in columns_of(rows)}
+    features |= {column: dict.fromkeys(letters_of(rows), text) for column in OPTION_COLUMNS}
+    return datasets.Features(features)
 
 
 def _parquet_column(records: Sequence[dict[str, Any]], column: str, emotion: datasets.ClassLabel) -> list[Any]:
@@ -72,7 +83,6 @@ def as_json(rows: Sequence[Row], gold: bool, canary: str, **in_each: str) -> str
     for row in rows:
         record = dict.fromkeys(columns) | _record(row, gold, canary) | in_each
         for side, options, label in zip("ab", row.options, row.version.labels or (None, None), strict=True):
-            record[f"options_{side}"] = options
             record[f"correct_{side}"] = letter_of(label, options) if label else None
         records.append(record)
     return json.dumps(records, ensure_ascii=False, indent=1) + "\n"
@@ -118,4 +128,5 @@ def load_back(folder: Path, configs: Mapping[str, Sequence[Row]], cache: Path) -
 def _record(row: Row, gold: bool, canary: str) -> dict[str, Any]:
     # In a gold release, a version that nobody reviewed has no label: the other version's gold need not fit it.
     a, b = (row.version.gold if gold else row.version.asked) or (None, None)
-    return flat.flatten(row) | {"label_a": a, "label_b": b, "canary": canary}
+    options = dict(zip(OPTION_COLUMNS, row.options, strict=True))
+    return flat.flatten(row) | {"label_a": a, "label_b": b, "canary": canary} | options

@@ -141,7 +141,7 @@ def _even_modes(project: Project, settled: list[Row], undecided: list[Row]) -> l
     placed = Counter[tuple[object, str]]()
     for row in settled:
         placed.update((group, str(row.version.mode)) for group in groups(row))
-    random = rng(project.seed, "modes")
+    random = rng(project.secret_seed, "modes")
     even = dict.fromkeys(map(str, MODES), 1)
     due = next_values(Counter(str(row.version.mode) for row in settled), even, len(undecided), random)
     return deal(due, even, placed, [groups(row) for row in undecided], random)

@@ -10,7 +10,7 @@ from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.files.flat import SPLITS
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import SceneState
-from chiaroscuro.pipeline.store import posts, releases, scenes
+from chiaroscuro.pipeline.store import exposure, posts, releases, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.releases import Made, Member
 from chiaroscuro.release import manifest
@@ -38,6 +38,7 @@ class Past:
         # The highest of them, how it was made, and its scenes.
         self.previous = highest(before) if before else None
         self.made = made_of(project, self.previous) if self.previous else None
+        self.latest_made = made_of(project, before[-1]) if before else None
         self.last = releases.members(self._store, self.versions[-1:])
         self.test_scenes = {scene_id for scene_id, member in self.last.items() if member.split == "test"}
         # The scenes of all of them.
@@ -79,7 +80,7 @@ class Past:
             reasons=reasons,
             scores_comparable=comparable if old else None,
             unchanged_splits=[split for split in splits if split not in touched_splits],
-            public_before=sorted(hidden & new.keys() & self._shown_before()),
+            public_before=sorted(hidden & new.keys() & exposure.shown(self._store, self.versions)),
         )
 
     def _edits(self, both_versions: bool) -> dict[str, list[str]]:
@@ -97,7 +98,7 @@ class Past:
 
     def _looks_otherwise(self, old: Member, new: Member) -> bool:
         """Whether a scene differs to a model under test, or to whoever scores it."""
-        if old.version_id != new.version_id or old.labels != new.labels:
+        if old.version_id != new.version_id or old.labels != new.labels or old.options != new.options:
             return True
         if old.revision == new.revision:
             return False
@@ -119,10 +120,6 @@ class Past:
             return f"edited, and in review again: {'; '.join(edits)}" if edits else "it has no gold, and is in review"
         return "left out for balance, or by a filter"
 
-    def _shown_before(self) -> set[str]:
-        public = [version for version in self.versions if not made_of(self._project, version).hides_test_labels]
-        return releases.members(self._store, public).keys() | scenes.imported_ids(self._store)
-
 
 def _why_changed(old: Member, new: Member, edits: Sequence[str] | None) -> str:
     reasons = []
@@ -132,6 +129,8 @@ def _why_changed(old: Member, new: Member, edits: Sequence[str] | None) -> str:
         reasons.append("the other version is used")
     if old.labels != new.labels:
         reasons.append(f"relabelled from {old.labels}")
+    if old.options != new.options:
+        reasons.append("its options or their letters differ" if old.options else "its earlier letters are lost")
     return "; ".join(reasons)
 
 

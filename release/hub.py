@@ -37,9 +37,22 @@ class Repository:
             return {entry.path: entry.blob_id for entry in entries if isinstance(entry, RepoFile)}
         return {}
 
-    def read(self, name: str) -> bytes:
+    def revisions(self) -> list[str]:
+        """Every branch, tag and pull request, and every commit that one of them leads to."""
+        refs = self.api.list_repo_refs(self.name, repo_type=DATASET, include_pull_requests=True)
+        names = ["main", *(ref.name for ref in (*refs.branches, *refs.tags))]
+        names += [ref.ref for ref in refs.pull_requests or ()]
+        revisions = dict.fromkeys(names)
+        for name in set(names):
+            with _none_if_absent():
+                history = self.api.list_repo_commits(self.name, repo_type=DATASET, revision=name)
+                revisions |= dict.fromkeys(commit.commit_id for commit in history)
+        return list(revisions)
+
+    def read(self, name: str, revision: str = "main") -> bytes:
         with tempfile.TemporaryDirectory() as cache:
-            return Path(self.api.hf_hub_download(self.name, name, repo_type=DATASET, cache_dir=cache)).read_bytes()
+            file = self.api.hf_hub_download(self.name, name, repo_type=DATASET, revision=revision, cache_dir=cache)
+            return Path(file).read_bytes()
 
     def head(self) -> Manifest | None:
         """The release of ours that visitors see, if there is one."""

@@ -22,7 +22,7 @@ from chiaroscuro.release import history, manifest
 from chiaroscuro.release.card import Audits, audits_of, citation, write_card
 from chiaroscuro.release.contents import Contents, decide
 from chiaroscuro.release.croissant import croissant
-from chiaroscuro.release.data_files import as_json, columns_of, load_back, write_answers, write_parquet
+from chiaroscuro.release.data_files import as_json, columns_of, letters_of, load_back, write_answers, write_parquet
 from chiaroscuro.release.harness import write_harness
 from chiaroscuro.release.history import Past, folder_of
 from chiaroscuro.release.licences import require_known
@@ -38,7 +38,7 @@ _HASHED_SETTINGS = {"weights", "role_noun_share", "max_repairs", "leakage", "ing
 
 _UNKNOWN = (
     "the store does not know this release of its project, so it may be an older copy that lacks its splits and "
-    "takedowns. Restore a newer backup. Or else import that release, repeat the takedowns, and move its folder away."
+    "takedowns. Restore a newer backup. Or else `import` that folder, and repeat the drops and takedowns."
 )
 
 
@@ -54,7 +54,8 @@ def make_release(project: Project, order: Order) -> Released:
         out = order.out or project.folder / DEFAULT_FOLDER / version
         past = Past(project, version)
         contents = decide(project, order, version, out, past)
-        audits = audits_of(contents)
+        # What is left when the test split is hidden need not be balanced. The card says how uneven it is.
+        audits = audits_of(project, contents.public_rows, checks_balance=not contents.made.hides_test_labels)
         same_folder = _folder_with_the_same(contents, order, past)
         if same_folder and past.previous:
             return report(replace(contents, version=past.previous), same_folder, ReleaseOutcome.UNCHANGED, audits)
@@ -87,11 +88,11 @@ def _refuse_if_store_is_older(project: Project, version: str) -> None:
     for path in sorted((project.folder / DEFAULT_FOLDER).glob(f"[!.]*/{manifest.NAME}")):
         with suppress(ValidationError):
             on_disk = Manifest.model_validate_json(path.read_bytes())
-            if on_disk.version not in known and on_disk.canary == _canary(project):
+            if on_disk.version not in known and on_disk.canary == canary_of(project):
                 raise InputError(f"{path.parent}: {_UNKNOWN}")
 
 
-def _canary(project: Project) -> str:
+def canary_of(project: Project) -> str:
     """The string that marks the set in a corpus. It follows from the first scene, so all releases have the same."""
     origin = digest("canary", scenes.first_id(project.store), length=32)
     return f"chiaroscuro canary GUID {uuid.UUID(origin, version=4)}"
@@ -152,6 +153,7 @@ def _write(folder: Path, contents: Contents, audits: Audits) -> Manifest:
         manifest.checksums(folder),
         columns_of(rows),
         list(taxonomy.emotions),
+        letters_of(rows),
         settings.license,
         citation(settings, version),
     )
@@ -172,7 +174,7 @@ def _describe(project: Project, rows: list[Row], version: str) -> Manifest:
         seed=project.seed,
         scenes=len(rows),
         splits=split_sizes(rows),
-        canary=_canary(project),
+        canary=canary_of(project),
         config_hash=digest(project.config.model_dump(mode="json", include=_HASHED_SETTINGS)),
         taxonomy_hash=digest(project.taxonomy.model_dump()),
         lexicon_hash=digest(json.dumps(lexicon, default=sorted)),

@@ -1,19 +1,24 @@
 """Send a release to the Hub. Only files that a manifest of ours lists are ever deleted there."""
 
 import hashlib
+import json
 import re
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from huggingface_hub import get_token
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.files.flat import RELEASE_JSON
 from chiaroscuro.pipeline.files.reading import read_text
 from chiaroscuro.pipeline.project import STORE_NAME
-from chiaroscuro.pipeline.store import releases, runs
+from chiaroscuro.pipeline.store import posts, releases, runs
+from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import open_store
-from chiaroscuro.pipeline.support.console import plural
+from chiaroscuro.pipeline.support.console import notify, plural
 from chiaroscuro.release import manifest
+from chiaroscuro.release.going_public import Secrets, hidden_in, require_clean_history
 from chiaroscuro.release.hub import CARD, DATASET, Repository, connected, require_token
 from chiaroscuro.release.result import Published, Publishing, PublishOutcome
 from chiaroscuro.release.versions import rank
@@ -28,7 +33,7 @@ def check(order: Publishing) -> Published:
     if taken_down and order.public:
         raise InputError(
             f"{order.folder}: it holds {plural(taken_down, 'scene')} whose post was taken down, so it is not made "
-            "public. Make a `release --patch`, and publish that."
+            "public. Make a `release --patch`, and publish that to a repository which never held this version."
         )
     if not order.dry_run:
         require_token(order.repo)
@@ -45,12 +50,29 @@ def check(order: Publishing) -> Published:
 
 
 def _taken_down_in(order: Publishing, version: str) -> int:
+    with _store_that_made(order, version) as store:
+        return releases.taken_down_in(store, version) if store else 0
+
+
+@contextmanager
+def _store_that_made(order: Publishing, version: str) -> Iterator[Store | None]:
+    """The store of the project that was named, or of the one around the folder, if it knows this release."""
     for folder in filter(None, (order.project, order.folder.resolve().parent.parent)):
         if (folder / STORE_NAME).exists():
             with closing(open_store(folder / STORE_NAME)) as store:
                 if releases.manifest_hash(store, version) == manifest.sha256(order.folder / manifest.NAME):
-                    return releases.taken_down_in(store, version)
-    return 0
+                    yield store
+                    return
+    yield None
+
+
+def _secrets(order: Publishing, version: str) -> Secrets:
+    hidden = hidden_in(json.loads((order.folder / RELEASE_JSON).read_bytes()))
+    with _store_that_made(order, version) as store:
+        if store:
+            return Secrets(hidden, posts.taken_down_scenes(store))
+    notify("The release's project was not found, so the repository is not checked for takedowns. Name it with -p.")
+    return Secrets(hidden, ())
 
 
 def publish(order: Publishing) -> Published:
@@ -74,6 +96,8 @@ def _send(hub: Repository, order: Publishing, plan: Published) -> Published:
     is_private = hub.is_private()
     if plan.private and is_private is False:
         raise InputError(f"{hub.name} is public, so this release would be too. Give --public if that is what you want.")
+    if is_private and order.public:
+        require_clean_history(hub, _secrets(order, plan.tag), order.open_history)
 
     if plan.tag in hub.tags():
         _require_the_same(hub, order.folder, plan.tag)

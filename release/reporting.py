@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from chiaroscuro.pipeline.plan.quotas import emotion_shares
 from chiaroscuro.pipeline.review.identity import same_person_warnings
 from chiaroscuro.pipeline.store import releases, review
 from chiaroscuro.release.card import Audits
 from chiaroscuro.release.contents import Contents
 from chiaroscuro.release.data_files import HUB_SPLITS
+from chiaroscuro.release.judging import judge_test_split
 from chiaroscuro.release.result import Released, ReleaseOutcome, key_beside
+from chiaroscuro.release.splits import even_round
 from chiaroscuro.taxonomy.records import Row
 
 
@@ -41,6 +44,8 @@ def report(contents: Contents, folder: Path, outcome: ReleaseOutcome, audits: Au
         key=key_beside(folder) if made.hides_test_labels else None,
         hard=len(made.hard) if made.hard_scores else None,
         findings=findings,
+        test=judge_test_split(contents),
+        imported_test_left_out=choice.imported_test_left_out,
         warnings=list(_warnings(contents)),
     )
 
@@ -72,6 +77,13 @@ def _warnings(contents: Contents) -> Iterator[str]:
         yield f"{moved} Tell those who read these columns in {previous}."
 
     yield from _gaps_in_splits(contents)
+    wanted_test_scenes = contents.project.config.release.test_scenes or 0
+    round_size = even_round(emotion_shares(contents.project.taxonomy, contents.project.config.weights))
+    if made.hides_test_labels and wanted_test_scenes % round_size:
+        yield (
+            f"{wanted_test_scenes:,} test scenes cannot be even, so the public counts tell which emotions have one "
+            f"more. Ask for a multiple of {round_size}."
+        )
     if made.hard_scores and not made.hard:
         yield "No scene is hard, so there is no `hard` config."
     if "no headroom" in made.hard_scores:

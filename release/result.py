@@ -6,6 +6,7 @@ from pathlib import Path
 from chiaroscuro.taxonomy.records import Record
 
 DEFAULT_FOLDER = Path("releases")
+KEY_SUFFIX = ".key.json"
 
 
 class ReleaseOutcome(StrEnum):
@@ -51,6 +52,18 @@ class Changes(Record):
     public_before: list[str]
 
 
+class TestSplit(Record):
+    scenes: int
+    imported: int
+    # Those whose labels no earlier release, imported set or practice item has shown.
+    never_public: int
+    # Of those, the hidden ones that were planned before the project had a secret.
+    exposed: list[str]
+    # In points of accuracy, the least lead of one model over another that the split will usually show.
+    least_lead: float
+    findings: list[str]
+
+
 class Released(Record):
     version: str
     folder: Path
@@ -72,6 +85,8 @@ class Released(Record):
     hard: int | None
     # What the card says of the audit, a line for each finding.
     findings: list[str]
+    test: TestSplit | None
+    imported_test_left_out: list[str]
     warnings: list[str]
 
 
@@ -81,6 +96,8 @@ class Publishing(Record):
     public: bool = False
     dry_run: bool = False
     allow_older: bool = False
+    # Make the repository public although its history shows labels that are now hidden.
+    open_history: bool = False
     # Markdown for the card. With it, no data is sent.
     leaderboard: Path | None = None
     # The project that made the release, if the folder is not in its `releases`.
@@ -105,4 +122,4 @@ class Published(Record):
 
 
 def key_beside(folder: Path) -> Path:
-    return folder.resolve().with_name(f"{folder.resolve().name}.key.json")
+    return folder.resolve().with_name(f"{folder.resolve().name}{KEY_SUFFIX}")

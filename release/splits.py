@@ -1,15 +1,25 @@
 """Splits that never change, and never part a scene from its near-duplicates."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from chiaroscuro.pipeline.plan.quotas import Shares, emotion_counts
+from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.plan.quotas import Quota, Shares, emotion_counts, emotion_shares
+from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.store import exposure, remembered, scenes
+from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.release.balancing import Kind, even_part
+from chiaroscuro.release.history import Past
 
 Groups = Sequence[Sequence[str]]
+TEST = "test"
 # So that a share such as 0.1 of 30 is 3, and not just under it.
 _ROUNDING = 1e-9
+# Odd weights could need hundreds of scenes for one even round. Past this, rounds are given up.
+LONGEST_ROUND = 50
 
 
 def would_straddle(known: Mapping[str, str], among_known: Groups, among_all: Groups) -> set[str]:
@@ -29,65 +39,170 @@ def would_straddle(known: Mapping[str, str], among_known: Groups, among_all: Gro
     return left_out
 
 
-def assign(
-    kinds: Mapping[str, Kind],
-    known: Mapping[str, str],
-    given: Container[str],
-    near_duplicates: Groups,
-    ratios: Mapping[str, float],
-    by_valence: tuple[Shares, Shares],
-    seed: int,
-) -> dict[str, str]:
-    """A split for each scene in `kinds`. Those in `known` keep theirs, and new ones are split by the ratios.
+def even_round(by_valence: tuple[Shares, Shares]) -> int:
+    """The fewest scenes in which every emotion has exactly its share: five, with the packaged taxonomy."""
+    size = math.lcm(*(share.denominator for shares in by_valence for share in shares.values()))
+    return size if size <= LONGEST_ROUND else 1
 
-    `given` holds the scenes that came with a split. They have no say in where new ones go.
-    """
-    split_of = {scene_id: known[scene_id] for scene_id in kinds if scene_id in known}
-    new = [scene_id for scene_id in kinds if scene_id not in known]
-    ratios = {name: share / sum(ratios.values()) for name, share in ratios.items() if share}
-    earlier = Counter(split for scene_id, split in known.items() if scene_id not in given)
-    room = _sizes(len(new), ratios, earlier)
 
-    # Near-duplicates go together: to the split that one of them has, or else to the one with the most room.
-    for group in near_duplicates:
-        unplaced = [scene_id for scene_id in group if scene_id in kinds and scene_id not in known]
-        their_splits = [known[scene_id] for scene_id in group if scene_id in known]
-        if unplaced:
-            split = their_splits[0] if their_splits else max(room, key=room.__getitem__)
-            split_of |= dict.fromkeys(unplaced, split)
-            room[split] -= len(unplaced)
+@dataclass
+class Splitting:
+    """Gives each scene of a release a split. Those that have one keep it."""
 
-    pool: dict[Kind, list[str]] = defaultdict(list)
-    for scene_id in rng(seed, "splits", len(kinds)).sample(new, len(new)):
-        if scene_id not in split_of:
-            kind = kinds[scene_id]
-            pool[Kind(kind.pair, kind.mode, kind.a_is_positive, None, None, False)].append(scene_id)
+    project: Project
+    past: Past
+    hides_test_labels: bool
+    # The scenes of the release, and every scene that has a split already.
+    kinds: Mapping[str, Kind]
+    known: Mapping[str, str]
 
-    # The smaller splits are made as even as they can be, and the largest takes what is left.
-    *smaller, largest = sorted(ratios, key=lambda name: (ratios[name], name))
-    for name in smaller:
-        there = [scene_id for scene_id, split in split_of.items() if split == name and scene_id not in given]
-        placed = emotion_counts(Counter(kinds[scene_id].pair for scene_id in there))
-        split_of |= dict.fromkeys(_take_evenly(pool, room[name], placed, by_valence), name)
-    for scene_ids in pool.values():
-        split_of |= dict.fromkeys(scene_ids, largest)
-    return split_of
+    def __post_init__(self) -> None:
+        store = self.project.store
+        self._shares = emotion_shares(self.project.taxonomy, self.project.config.weights)
+        self._wanted_test_scenes = self.project.config.release.test_scenes
+        self._imported = scenes.imported_ids(store)
+        # A set that came with its splits has no say in where new scenes go.
+        self._came_with_a_split = scenes.with_given_split(store) & self._imported
+        self._shown = exposure.shown(store, self.past.versions)
+        self._guessable = self._shown | exposure.planned_from_the_seed(store)
+        self._never_in_test = exposure.practised(store)
+        if self._wanted_test_scenes:
+            self._never_in_test |= self._imported
+        self._split_of = {scene_id: self.known[scene_id] for scene_id in self.kinds if scene_id in self.known}
+
+    def assign(self, near_duplicates: Groups) -> dict[str, str]:
+        """The smaller splits are made as even as they can be, and the largest takes what is left."""
+        ratios = self._ratios()
+        room = self._room(ratios)
+        largest = max(ratios, key=lambda name: (ratios[name], name))
+        self._place_together(near_duplicates, largest)
+        for name in (TEST, "val", "train"):
+            if name in room and name != largest:
+                self._fill(name, room[name])
+        for scene_id in self._unplaced():
+            is_barred = largest == TEST and scene_id in self._never_in_test
+            self._split_of[scene_id] = "train" if is_barred else largest
+        if self._wanted_test_scenes:
+            self._require_the_test_split(self._wanted_test_scenes)
+        return self._split_of
+
+    def _ratios(self) -> dict[str, float]:
+        """The shares of the splits that go by ratio. A test split of a given size does not."""
+        weights = {name: weight for name, weight in self.project.config.release.splits if weight}
+        if self._wanted_test_scenes:
+            weights.pop(TEST, None)
+        weights = weights or {"train": 1}
+        return {name: weight / sum(weights.values()) for name, weight in weights.items()}
+
+    def _room(self, ratios: Mapping[str, float]) -> dict[str, int]:
+        """How many of the new scenes each split is due."""
+        new = len(self._unplaced())
+        earlier = Counter(split for scene_id, split in self.known.items() if scene_id not in self._came_with_a_split)
+        if self._wanted_test_scenes:
+            for_test = min(max(self._wanted_test_scenes - len(self._own_test_scenes()), 0), new)
+            return {**_sizes(new - for_test, ratios, earlier), TEST: for_test}
+        room = _sizes(new, ratios, earlier)
+        if self.hides_test_labels and TEST in ratios:
+            room[TEST] = self._in_whole_rounds(ratios[TEST], earlier, new)
+        return room
+
+    def _in_whole_rounds(self, ratio: float, earlier: Counter[str], new: int) -> int:
+        """How many scenes to add to a hidden test split, so that its secret scenes make whole even rounds.
+
+        The whole set is balanced. If a release added just two hidden scenes, the gaps in the public counts would tell
+        their emotions.
+        """
+        size = even_round(self._shares)
+        secret = len(self._evened_with(TEST))
+        behind = ratio * (earlier.total() + new) - earlier[TEST]
+        # What earlier releases fell short of is made up by one round at most, since their ratio may have been lower.
+        due = min(behind, ratio * new + size)
+        rounds = max(round((secret + due) / size), math.ceil(secret / size))
+        if not self._in_split(TEST):
+            rounds = max(rounds, 1)
+        return min(rounds * size - secret, new)
+
+    def _place_together(self, near_duplicates: Groups, largest: str) -> None:
+        """Near-duplicates go to the split that one of them has, or else to the largest."""
+        for group in near_duplicates:
+            their_splits = [self.known[scene_id] for scene_id in group if scene_id in self.known]
+            split = their_splits[0] if their_splits else largest
+            for scene_id in group:
+                if scene_id in self.kinds:
+                    self._split_of.setdefault(scene_id, split)
+
+    def _fill(self, split: str, room: int) -> None:
+        joined_already = [scene_id for scene_id in self._in_split(split) if scene_id not in self.known]
+        candidates = self._unplaced()
+        if split == TEST:
+            candidates = [scene_id for scene_id in candidates if scene_id not in self._never_in_test]
+        pool: dict[Kind, list[str]] = defaultdict(list)
+        lot = rng(self.project.secret_seed, "splits", split, len(self.kinds))
+        for scene_id in lot.sample(candidates, len(candidates)):
+            kind = self.kinds[scene_id]._replace(scenario_type=None, released_before=False, imported=False)
+            pool[kind._replace(guessable=split == TEST and scene_id in self._guessable)].append(scene_id)
+
+        have = {kind: len(scene_ids) for kind, scene_ids in pool.items()}
+        size = min(max(room - len(joined_already), 0), len(candidates))
+        placed = [self.kinds[scene_id] for scene_id in self._evened_with(split)]
+        for kind in even_part(have, self._shares, size, placed).elements():
+            self._split_of[pool[kind].pop()] = split
+
+    def _evened_with(self, split: str) -> list[str]:
+        """The scenes of a split that new ones are to be even with. Hidden ones never make up for public ones' lean."""
+        if split == TEST and self._wanted_test_scenes:
+            return self._own_test_scenes()
+        scene_ids = [scene_id for scene_id in self._in_split(split) if scene_id not in self._came_with_a_split]
+        if split == TEST and self.hides_test_labels:
+            return [scene_id for scene_id in scene_ids if scene_id not in self._shown]
+        return scene_ids
+
+    def _require_the_test_split(self, wanted: int) -> None:
+        """Refuse a test split that is not the balanced one of the size that was asked for, and say what to build."""
+        test_scenes = self._own_test_scenes()
+        if len(test_scenes) > wanted:
+            raise InputError(
+                f"{plural(len(test_scenes), 'scene')} of your own must stay in the test split, which is more than "
+                f"the {wanted:,} asked for. Raise --test-scenes, or `drop` some."
+            )
+        have = self._emotions(test_scenes)
+        lacking = Counter[str]()
+        to_build = wanted - len(test_scenes)
+        for shares in self._shares:
+            for emotion, least in Quota(shares, wanted).least.items():
+                lacking[emotion] = least - have[emotion]
+                # New scenes come evenly, so only its share of them has this emotion.
+                to_build = max(to_build, math.ceil(lacking[emotion] / shares[emotion]))
+        if not to_build:
+            return
+        emotions = ", ".join(f"{emotion} {count}" for emotion, count in (+lacking).items())
+        cause = f"lacks {emotions}" if emotions else f"has only {len(test_scenes):,}"
+        target = max(remembered.TARGET.get(self.project.store), len(self.kinds.keys() - self._imported)) + to_build
+        review = " and review them" if self.project.config.release.labels == "gold" else ""
+        raise InputError(
+            f"A balanced test split of {wanted:,} scenes of your own cannot be made: the best {cause}. It takes no "
+            "scene that was imported, was released in another split, or was a crowd's practice item. Run "
+            f"`build --scenes {target}`{review}, or change --test-scenes."
+        )
+
+    def _emotions(self, scene_ids: Iterable[str]) -> Counter[str]:
+        return emotion_counts(Counter(self.kinds[scene_id].pair for scene_id in scene_ids))
+
+    def _unplaced(self) -> list[str]:
+        return [scene_id for scene_id in self.kinds if scene_id not in self._split_of]
+
+    def _in_split(self, split: str) -> list[str]:
+        return [scene_id for scene_id, its_split in self._split_of.items() if its_split == split]
+
+    def _own_test_scenes(self) -> list[str]:
+        return [scene_id for scene_id in self._in_split(TEST) if scene_id not in self._imported]
 
 
 def _sizes(new: int, ratios: Mapping[str, float], earlier: Counter[str]) -> Counter[str]:
-    """How many of the new scenes each split is due."""
+    """Share out the new scenes by the ratios."""
     sizes = Counter({name: int(share * new + _ROUNDING) for name, share in ratios.items()})
     rounded_down = [name for name, share in ratios.items() if sizes[name] + _ROUNDING < share * new]
     # What rounding leaves goes where earlier releases fell short, or small steps would never reach the test split.
     rounded_down.sort(key=lambda name: (earlier[name] + sizes[name] + 0.5) / ratios[name])
     sizes.update(rounded_down[: new - sizes.total()])
     return sizes
-
-
-def _take_evenly(
-    pool: dict[Kind, list[str]], wanted: int, placed: Counter[str], by_valence: tuple[Shares, Shares]
-) -> list[str]:
-    """Take up to `wanted` scenes out of the pool, whose emotions even out those in `placed`."""
-    have = Counter({kind: len(scene_ids) for kind, scene_ids in pool.items() if scene_ids})
-    size = min(max(wanted, 0), have.total())
-    return [pool[kind].pop() for kind in even_part(have, by_valence, size, placed).elements()]

@@ -26,6 +26,8 @@ def isolated_environment(tmp_path_factory):
         if name.startswith(("OPENAI_", "PREFECT_API_", "PREFECT_PROFILE", "REDDIT_")) or name == "HF_TOKEN":
             del os.environ[name]
     os.environ |= {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
+    # Every project gets the same secret, so that a test plans the same scenes each time.
+    os.environ["CHIAROSCURO_SECRET"] = "for the tests"
     os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
 
 

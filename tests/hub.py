@@ -28,7 +28,13 @@ class Hub(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def files(self, revision):
-        return self.commits[self.tags.get(revision, -1)]
+        return self.commits[self.number_of(revision)]
+
+    def number_of(self, revision):
+        """Return the place in `commits` of a tag, a commit's id, or main."""
+        if revision in self.tags:
+            return self.tags[revision]
+        return int(revision) if len(revision) == 40 else len(self.commits) - 1
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -76,13 +82,15 @@ class _Handler(BaseHTTPRequestHandler):
         hub = self.server
         head = f"{len(hub.commits) - 1:040d}"
         match parts:
-            case ["datasets", _, _, "resolve", _, name]:
-                return 200, hub.commits[-1][name]
+            case ["datasets", _, _, "resolve", revision, *path]:
+                return 200, hub.files(revision)["/".join(path)]
+            case [*_, "commits", revision]:
+                return 200, [_logged(number) for number in range(hub.number_of(revision), -1, -1)]
             case ["api", "datasets", owner, name] | ["api", "datasets", owner, name, "revision", _]:
                 return 200, {"id": f"{owner}/{name}", "private": hub.private, "sha": head}
             case [*_, "refs"]:
                 tags = [{"name": tag, "ref": f"refs/tags/{tag}", "targetCommit": head} for tag in hub.tags]
-                return 200, {"branches": [], "converts": [], "tags": tags}
+                return 200, {"branches": [], "converts": [], "tags": tags, "pullRequests": []}
             case [*_, "tree", revision]:
                 return 200, [_listed(path, content) for path, content in hub.files(revision).items()]
         return NO_ROUTE
@@ -149,6 +157,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _listed(path, content):
     return {"type": "file", "path": path, "size": len(content), "oid": _blob(content)}
+
+
+def _logged(number):
+    return {"id": f"{number:040d}", "authors": [], "date": "2026-01-01T00:00:00.000Z", "title": "", "message": ""}
 
 
 def _blob(content):

@@ -8,9 +8,6 @@ import pyarrow.parquet
 
 from support import read_csv, read_jsonl
 
-# These describe the data, and their wording and checksums may change while the data stays the same.
-DESCRIPTIONS = ("README.md", "balance.svg", "croissant.json", "manifest.json", "harness/task.py", "harness/answers.py")
-
 
 def losses(new, old, path=""):
     """Yield each place where the new value lacks or changes a part of the old one. It may have more keys."""
@@ -55,14 +52,25 @@ def next_release(space):
 
 
 def assert_same_release(new, old):
-    """Assert the same scenes, splits, letters, labels and sentences in every data file. Rows may have more fields."""
-    assert old["files"].keys() <= new["files"].keys()
-    assert_holds(new["files"], {name: content for name, content in old["files"].items() if name not in DESCRIPTIONS})
-    assert_holds(new["key"], old["key"])
-    for field in ("version", "labels", "seed", "scenes", "splits", "canary"):
+    """Assert the same scenes, sentences and labels, and the same splits and letters for those released before.
+
+    Which of the new scenes go to which split is drawn from the project's secret, which the old store did not have.
+    """
+    added = set(old["summary"]["changes"]["added"]) | set(new["summary"]["changes"]["added"])
+    assert new["summary"]["scenes"] == old["summary"]["scenes"]
+    assert_holds(_released_before(new, added), _released_before(old, added))
+    for field in ("version", "labels", "seed", "scenes", "canary"):
         assert new["files"]["manifest.json"][field] == old["files"]["manifest.json"][field]
-    advice = ("findings", "warnings")
-    assert_holds(new["summary"], {name: value for name, value in old["summary"].items() if name not in advice})
+    for field in ("previous", "added", "removed", "changed", "emotions", "left_out"):
+        assert new["summary"][field] == old["summary"][field]
+
+
+def _released_before(release, added):
+    """Return the rows of the public files and of the key, less those of the scenes that this release adds."""
+    rows = {name: content for name, content in release["files"].items() if name.endswith((".parquet", "format.json"))}
+    rows["key"] = release["key"] or []
+    kept = {name: [row for row in content if row["scene_id"] not in added] for name, content in rows.items()}
+    return {name: content for name, content in kept.items() if content}
 
 
 def contents(folder):

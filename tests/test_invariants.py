@@ -15,21 +15,34 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from chiaroscuro.pipeline.store import standing
 from chiaroscuro.pipeline.store.opening import open_store
+from chiaroscuro.taxonomy.emotions import TAXONOMY_FILE
 
 from endpoint import Endpoint
 from simulated_replies import synthetic_rows
-from support import Workspace, read_csv, write_csv, write_jsonl, written
+from support import Workspace, read_csv, read_jsonl, write_csv, write_jsonl, written
 
 pytestmark = pytest.mark.slow
 
 ANY = st.integers(0, 10**6)
 TEAM = ["ana", "ben", "cy"]
+RELEASE_FLAGS = [
+    ["--labels", "gold"],
+    ["--labels", "generation"],
+    ["--patch"],
+    ["--hide-test-labels"],
+    ["--hide-test-labels", "--labels", "generation"],
+    ["--hide-test-labels", "--labels", "generation", "--version", "9.0.0-rc1"],
+    ["--show-test-labels", "--labels", "generation"],
+    ["--test-scenes", 5, "--labels", "generation"],
+]
+TELLING_FIELDS = ["generation_emotion_a", "human_gold_b", "correct_a", "evidence_a", "way_a", "source_id", "topic"]
 
 
 class Maintainer(RuleBasedStateMachine):
@@ -49,6 +62,9 @@ class Maintainer(RuleBasedStateMachine):
         self.answers, self.rulings = defaultdict(dict), {}
         self.voided, self.dropped, self.taken_down, self.reviewed = set(), set(), set(), set()
         self.skips = defaultdict(set)
+        # By scene: its options when it was last released, and the scenes that were edited since.
+        self.options, self.relabelled = {}, set()
+        self.hiding = False
         self.out, self.erased, self.released, self.splits, self.imported = set(), [], {}, {}, {}
 
     def teardown(self):
@@ -180,6 +196,7 @@ class Maintainer(RuleBasedStateMachine):
         sentence = row["sentence"][:-1] + " again."
         self.space.run("edit", row["id"], "--sentence", sentence, "--force", "--reason", "clearer", *flags)
         if not keep_gold:
+            self.relabelled.add(row["scene_id"])
             for said in (self.answers, self.rulings):
                 said.pop(row["id"], None)
             for ids in self.skips.values():
@@ -203,9 +220,7 @@ class Maintainer(RuleBasedStateMachine):
         self.space.run("retract", folder.name, "--reason", "a takedown", "--yes")
         assert not folder.exists()
 
-    @rule(
-        flags=st.sampled_from([["--labels", "gold"], ["--labels", "generation"], ["--patch"], ["--hide-test-labels"]])
-    )
+    @rule(flags=st.sampled_from(RELEASE_FLAGS))
     def release(self, flags):
         result = self.space.run("release", *flags, "--direct", "--json", expect=None)
         if result.code:
@@ -221,6 +236,36 @@ class Maintainer(RuleBasedStateMachine):
         assert all(self.splits.setdefault(row["scene_id"], row["split"]) == row["split"] for row in rows)
         assert self.set_aside.isdisjoint(row["scene_id"] for row in rows)
         self.released.setdefault(folder, written(folder))
+        self.check_secrecy(flags, folder, rows)
+        self.check_options(rows, made["labels"])
+
+    def check_secrecy(self, flags, folder, rows):
+        """A hidden test label is in no public file, and is shown only when someone says so."""
+        if "--hide-test-labels" in flags or "--show-test-labels" in flags:
+            self.hiding = "--hide-test-labels" in flags
+        test_rows = [row for row in rows if row["split"] == "test"]
+        assert all(bool(row["label_a"]) != self.hiding for row in test_rows)
+        if self.hiding:
+            assert not any(row[field] for row in test_rows for field in TELLING_FIELDS)
+            questions = read_jsonl(folder / "harness/questions.jsonl")
+            assert not any(question["labels"] for question in questions if question["split"] == "test")
+        ((secret,),) = self.query("SELECT value FROM meta WHERE key = 'secret'")
+        assert json.loads(secret).encode() not in written(folder)
+
+    def check_options(self, rows, labels):
+        """A released scene keeps its options and their letters until it is labelled again."""
+        for row in rows:
+            now = (row["options_a"], row["options_b"])
+            before, labels_before = self.options.get(row["scene_id"], (now, labels))
+            assert now == before or row["scene_id"] in self.relabelled or labels != labels_before
+            self.options[row["scene_id"]] = (now, labels)
+
+    @rule()
+    def add_an_emotion(self):
+        taxonomy = yaml.safe_load(TAXONOMY_FILE.read_text())
+        taxonomy["emotions"]["awe"] = {"valence": "positive", "trigger": "something vast is before the person"}
+        (self.space.project / "taxonomy.yaml").write_text(yaml.safe_dump(taxonomy))
+        self.change(files={"taxonomy": "taxonomy.yaml"})
 
     @rule(number=ANY)
     def only_look(self, number):

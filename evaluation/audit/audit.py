@@ -40,11 +40,16 @@ class Audit(Record):
     work: Yield | None
 
 
-def audit(rows: Iterable[Row], project: Project, work: Yield | None = None, spares: int = 0) -> Audit:
+def audit(
+    rows: Iterable[Row], project: Project, work: Yield | None = None, spares: int = 0, checks_balance: bool = True
+) -> Audit:
     cases = []
     failures = Counter[str]()
     invalid_rows = 0
+    hidden = set()
     for row in rows:
+        if row.hidden:
+            hidden.add(row.scene_id)
         cases.append(case_of(row, project.rules))
         failed = {violation.validator for violation in violations(row.version, project.rules, "strict")}
         failures.update(sorted(failed))
@@ -66,18 +71,26 @@ def audit(rows: Iterable[Row], project: Project, work: Yield | None = None, spar
     faults = [findings.finding(test.code, test.message, test.p) for test in tests if test.raised]
     faults += findings.of_shortcuts(baselines, shortcuts.cues(cases), words)
     faults += findings.of_stock_ways(stock)
-    faults += findings.imbalance(balance["emotions"], project)
+    # What is left when a test split's labels are hidden need not be balanced.
+    if checks_balance and not hidden:
+        faults += findings.imbalance(balance["emotions"], project)
     faults += findings.frames(diversity, len(cases))
     faults += _repetition_findings(duplicates, leaks)
     if invalid_rows:
         message = f"A check of wording and form fails in {invalid_rows:,} of {plural(len(cases), 'sentence')}."
         faults.append(findings.finding("invalid_rows", message))
     faults = findings.worst_first(faults)
+    verdict = findings.verdict(faults, tests, len(scenes), spares)
+    if hidden:
+        verdict += (
+            f" The labels of {plural(len(hidden), 'test scene')} are hidden, so no check of balance, confounds or "
+            "shortcuts covers them. --key FILE brings them in."
+        )
     return Audit(
         rows=len(cases),
         scenes=len(scenes),
         spares=spares,
-        verdict=findings.verdict(faults, tests, len(scenes), spares),
+        verdict=verdict,
         findings=faults,
         balance=balance,
         confounds=tests,

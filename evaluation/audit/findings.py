@@ -24,7 +24,7 @@ ABOVE_PEOPLE = 10
 WORDS_NAMED = 6
 CUES_NAMED = 2
 
-_ADD_SCENES = "`build` evens this out over a whole project, so new scenes lean against any lean in imported ones."
+_ADD_SCENES = "Scenes that `build` writes are even in this among themselves, and do not make up for imported ones."
 # These let a model score without understanding. Both tables go from the worst down.
 _SHORTCUTS = {
     "word_shortcut": "Compare any score with the bag-of-words baseline, not with chance. To mend it, replace the "

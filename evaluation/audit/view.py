@@ -38,6 +38,10 @@ def groups_section(audits: Mapping[str, Audit], by: str) -> Section:
     return Section(title=f"By {by}", table=Table(header=[by.title(), "Scenes", "Bag of words", "Findings"], rows=rows))
 
 
+def test_split_section(audit: Audit) -> Section:
+    return Section(title="The test split by itself", text=audit.verdict, table=findings_table(audit))
+
+
 def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
     if not audit.baselines:
         return Section(title="Shortcut baselines", text=f"Not run: they need {MIN_SCENES} labelled scenes.")

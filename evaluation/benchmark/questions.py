@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chiaroscuro.evaluation.asking import Respondent, Subject, failure_of
 from chiaroscuro.evaluation.benchmark.answers import read_choices
-from chiaroscuro.evaluation.letters import Options, lettered
+from chiaroscuro.evaluation.letters import Options, has_own_options, lettered
 from chiaroscuro.evaluation.people import roles_of
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.project import Project
@@ -48,7 +48,7 @@ def questions(
 ) -> list[Question]:
     """Word a question for each row.
 
-    A release's own lettering is kept wherever it offers the same emotions, so that results compare.
+    A row's own options are kept, whatever the taxonomy has become, unless all emotions are to be offered.
     """
     # Labels that the taxonomy lacks have no known valence, so all of them are offered.
     by_valence = not all_emotions and list(emotions) == list(project.taxonomy.emotions)
@@ -56,7 +56,7 @@ def questions(
     prompt = _prompt(project)
     asked = []
     for row, options in zip(rows, lettered(rows, choices, project.config.seed or 0), strict=True):
-        if _offered(row.options) == _offered(options):
+        if has_own_options(row) and (not all_emotions or _offered(row.options) == _offered(options)):
             options = row.options
         asked.append(Question(row, options, _render(prompt, "choice", row, options)))
     return asked

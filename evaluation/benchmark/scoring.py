@@ -13,6 +13,7 @@ from chiaroscuro.evaluation.audit.cases import case_of
 from chiaroscuro.evaluation.audit.shortcuts import baselines
 from chiaroscuro.evaluation.benchmark.predictions import Predictions, Problems, read_predictions
 from chiaroscuro.evaluation.intervals import Interval, score_interval
+from chiaroscuro.evaluation.letters import has_own_options
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.evaluation.significance import MIN_PAIRS, Array, Effect, corrected, swap_test
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -269,13 +270,22 @@ def _chance(rows: Sequence[Row], taxonomy: Taxonomy, all_emotions: bool) -> floa
     """Return the macro-F1 of the counts that even guessing among the options gives on average."""
     names = list(taxonomy.emotions)
     expected = np.zeros((3, len(names)))
-    for gold, times in Counter(label for row in rows for label in labels_of(row)).items():
-        offered = names if all_emotions else taxonomy.options(gold)
+    questions = Counter[tuple[str, tuple[str, ...]]]()
+    for row in rows:
+        for side, gold in enumerate(labels_of(row)):
+            questions[gold, tuple(names if all_emotions else _offered(row, side, taxonomy))] += 1
+    for (gold, offered), times in questions.items():
         expected[_GOLD, names.index(gold)] += times
         expected[_RIGHT, names.index(gold)] += times / len(offered)
-        for name in offered:
+        for name in taxonomy.emotions.keys() & offered:
             expected[_PREDICTED, names.index(name)] += times / len(offered)
     return macro_f1(expected[None])
+
+
+def _offered(row: Row, side: int, taxonomy: Taxonomy) -> list[str]:
+    if has_own_options(row):
+        return sorted(row.options[side].values())
+    return taxonomy.options(labels_of(row)[side])
 
 
 def f1_of(rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy) -> float:

@@ -132,6 +132,10 @@ class Release(Settings):
     prompt_hashes: Many[str] = ()
     paired: bool = False
     splits: Ratios = Ratios()
+    # A balanced test split of this many scenes that were built here, in place of the test ratio.
+    test_scenes: int | None = Field(None, ge=1)
+    # Release imported scenes whole, and count them toward no quota.
+    keep_imported: bool = False
     # None does as the last release did.
     hide_test_labels: bool | None = None
     # For the card. Only the maintainer knows these, so it says where one is missing.

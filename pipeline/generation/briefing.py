@@ -6,7 +6,13 @@ from chiaroscuro.pipeline.generation.vocabulary import Vocabulary
 from chiaroscuro.pipeline.generation.ways import WayMemory
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Post, Slot
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Version
+
+
+def attempt_id_for(project: Project, slot: Slot, post: Post) -> str:
+    """The id becomes the scene's, and is public. Without the secret, it could be traced to its slot or its post."""
+    return f"s{digest(project.secret_seed, slot.id, post.id, length=11)}"
 
 
 class Briefing:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.halt import is_cancelled
-from chiaroscuro.pipeline.generation.briefing import Briefing
+from chiaroscuro.pipeline.generation.briefing import Briefing, attempt_id_for
 from chiaroscuro.pipeline.generation.waste import Waste, commonest_cause, is_no_fault_of_the_post
 from chiaroscuro.pipeline.plan.planner import type_weights
 from chiaroscuro.pipeline.plan.topic_picker import SourcePicker
@@ -64,7 +64,7 @@ class Coordinator:
         return None
 
     def _begin(self, slot: Slot, post: Post) -> Attempt:
-        id = f"s{digest(self._project.seed, slot.id, post.id, length=11)}"
+        id = attempt_id_for(self._project, slot, post)
         while attempts.has_ended(self._store, id):
             id = f"s{digest(id, length=11)}"  # The post is back in the pool, and its old replies failed.
         attempt = self._briefing.new_attempt(id, slot, post)

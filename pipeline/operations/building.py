@@ -9,13 +9,13 @@ from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.on_cluster import Cluster, ClusterRun
 from chiaroscuro.pipeline.generation.writer import Writer
-from chiaroscuro.pipeline.plan.balance import counted, plan
+from chiaroscuro.pipeline.plan.balance import lacking, plan
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.ingest import configured_sources, ensure_posts, leave_samples_behind
 from chiaroscuro.pipeline.sources.topics import configured_topics
-from chiaroscuro.pipeline.store import attempts, ledger, prompts, remembered, scenes
+from chiaroscuro.pipeline.store import attempts, ledger, prompts, remembered
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 from chiaroscuro.taxonomy.lexicon import load_ways
 from chiaroscuro.taxonomy.records import Record
@@ -84,8 +84,7 @@ def plan_build(project: Project) -> int:
     _check_open_batches(project)
     ensure_posts(project)
     leave_samples_behind(project)
-    balanced = counted(project, scenes.factors(project.store, project.taxonomy), target)
-    if len(balanced) < target:
+    if lacking(project, target):
         check_model(project)
     return plan(project, target)
 

@@ -9,6 +9,7 @@ from chiaroscuro.pipeline.files.flat import MAX_SENTENCE
 from chiaroscuro.pipeline.operations.recheck import faults, note_findings
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Item
+from chiaroscuro.pipeline.review.blind import fix_options
 from chiaroscuro.pipeline.store import bands, posts, releases, review, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record, Row, Version, Violation
@@ -155,6 +156,8 @@ def revise(project: Project, row: Row, reason: str, keeps_gold: bool) -> None:
     rows = [row if stored.id == row.id else stored for stored in scenes.rows_of(store, row.scene_id)]
     positive_first = is_positive_first(project, rows[0].version, bool(standing.a_is_positive))
     scenes.revise(store, row, reason, keeps_gold, positive_first)
+    if not keeps_gold:
+        fix_options(project, row.id)
     violations = []
     for scene_row in rows:
         violations += faults(scene_row, project.rules, standing.imported)

@@ -11,10 +11,10 @@ from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.operations.building import target_of
 from chiaroscuro.pipeline.operations.preview import trial_attempts
 from chiaroscuro.pipeline.operations.status import BUILD_STAGES, status
-from chiaroscuro.pipeline.plan.balance import counted
+from chiaroscuro.pipeline.plan import balance
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Draft, PostState
-from chiaroscuro.pipeline.store import ledger, posts, scenes
+from chiaroscuro.pipeline.store import ledger, posts
 from chiaroscuro.taxonomy.records import Record
 
 ENOUGH_HISTORY = 10
@@ -73,8 +73,7 @@ def estimate(project: Project) -> Estimate:
     writer = Writer(project)
     target = target_of(project)
     trials = trial_attempts(project, 30)
-    accepted = scenes.factors(store, project.taxonomy, posts.uses_samples(store))
-    lacking = target - len(counted(project, accepted, target))
+    lacking = balance.lacking(project, target, posts.uses_samples(store))
     models = {model.public_name: model for model in writer.models}
 
     so_far = status(project)

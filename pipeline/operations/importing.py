@@ -1,12 +1,13 @@
 """Bring an existing set of scenes into a project, as it is."""
 
 from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.files.flat import SPLITS, located_rows
+from chiaroscuro.pipeline.files.flat import SPLITS
 from chiaroscuro.pipeline.operations.corrections import differing, is_earlier_text
 from chiaroscuro.pipeline.operations.editing import is_positive_first
 from chiaroscuro.pipeline.project import Project
@@ -27,6 +28,10 @@ class ImportedScenes(Record):
     dropped: dict[str, int]
     scenes: int
     flagged: int
+    # Test scenes whose labels came from a key. Releases go on hiding them.
+    hidden: int = 0
+    # The version, if it was a release of this project that the store did not know.
+    restored_release: str | None = None
 
 
 class _Rejection(NamedTuple):
@@ -39,11 +44,16 @@ class _Rejection(NamedTuple):
 _ALREADY_THERE = _Rejection("already_there")
 
 
-def import_scenes(project: Project, path: Path) -> ImportedScenes:
-    """Import a file's scenes. A scene that fails a validator is flagged, and still counts."""
+def import_rows(
+    project: Project, path: Path, located: Sequence[tuple[str, Row]], hidden: Container[str], built_here: bool
+) -> ImportedScenes:
+    """Import the rows of a file, each with its place. A scene that fails a validator is flagged, and still counts.
+
+    `hidden` holds the scenes whose labels are not public. With `built_here`, the file is this project's own release.
+    """
     store = project.store
     with project.writing():
-        kept, dropped = _read(project, path)
+        kept, dropped = _read(project, located)
         if not kept and not dropped["already_there"] and not dropped["differs"]:
             raise InputError(f"{path}: none of its rows can be imported, for the reasons above.")
         by_scene = defaultdict(list)
@@ -56,19 +66,27 @@ def import_scenes(project: Project, path: Path) -> ImportedScenes:
             for number in sorted(annotator_numbers):
                 standing.number_of(store, f"{standing.IMPORTED}{number}")
             for rows in by_scene.values():
-                _add_scene(project, rows)
+                _add_scene(project, rows, imported=not (built_here and rows[0].provenance.prompt_hash))
                 if _check_scene(project, rows):
                     flagged += 1
+            stored = [row for _, row in located if _is_stored(store, _with_lasting_id(row))]
+            for row in map(_with_lasting_id, stored):
+                scenes.note_as_published(store, row, row.scene_id in hidden)
     return ImportedScenes(
-        read=len(kept) + dropped.total(), kept=len(kept), dropped=dropped, scenes=len(by_scene), flagged=flagged
+        read=len(kept) + dropped.total(),
+        kept=len(kept),
+        dropped=dropped,
+        scenes=len(by_scene),
+        flagged=flagged,
+        hidden=sum(1 for row in stored if row.scene_id in hidden),
     )
 
 
-def _read(project: Project, path: Path) -> tuple[list[Row], Counter[str]]:
+def _read(project: Project, located: Sequence[tuple[str, Row]]) -> tuple[list[Row], Counter[str]]:
     """Return the rows that can be imported, and how many cannot for each reason."""
     kept: dict[str, Row] = {}
     dropped = Counter[str]()
-    for place, row in located_rows(path):
+    for place, row in located:
         row = _with_lasting_id(row)
         rejection = _fault(row, project.taxonomy) or _clash(row, project.store, kept)
         if rejection is None:
@@ -89,12 +107,19 @@ def _with_lasting_id(row: Row) -> Row:
     return row.model_copy(update={"id": id, "scene_id": scene_id})
 
 
-def _add_scene(project: Project, rows: list[Row]) -> None:
+def _is_stored(store: Store, row: Row) -> bool:
+    """Tell whether the store has this very row, and not just another with its id."""
+    if not any(stored.id == row.id for stored in scenes.rows_of(store, row.scene_id)):
+        return False
+    return any(revision.version.sentence == row.version.sentence for revision in scenes.revisions_of(store, row.id))
+
+
+def _add_scene(project: Project, rows: list[Row], imported: bool) -> None:
     version = rows[0].version
     agent_a = version.agents[0]
     a_is_positive = project.taxonomy.valence(agent_a.emotion or agent_a.gold) == "positive"
     positive_first = is_positive_first(project, version, a_is_positive)
-    scenes.add(project.store, rows, project.taxonomy, positive_first, named=None, imported=True)
+    scenes.add(project.store, rows, project.taxonomy, positive_first, named=None, imported=imported)
 
 
 def _check_scene(project: Project, rows: list[Row]) -> list[Violation]:
@@ -112,7 +137,7 @@ def _fault(row: Row, taxonomy: Taxonomy) -> _Rejection | None:
     if len(version.roles) < 2:
         return _Rejection("no_roles", "it needs agent_a_role and agent_b_role.")
     if row.hidden:
-        return _Rejection("hidden_labels", "its labels are in the release's private key. Import that file too.")
+        return _Rejection("hidden_labels", "its labels are in the release's private key. Give that with --key.")
     if not version.labels:
         return _Rejection("no_labels", "it needs generation_emotion_a and _b, or human_gold_a and _b.")
     for labels in (version.asked, version.gold):

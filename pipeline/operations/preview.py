@@ -4,19 +4,24 @@ from collections import Counter
 
 from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
-from chiaroscuro.pipeline.generation.briefing import Briefing
+from chiaroscuro.pipeline.generation.briefing import Briefing, attempt_id_for
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.operations.building import check_model
-from chiaroscuro.pipeline.plan.balance import counted, first_seed, remember_tried, slots_for
-from chiaroscuro.pipeline.plan.names import name_pairs
+from chiaroscuro.pipeline.plan.balance import (
+    first_seed,
+    new_name_pairs,
+    remember_tried,
+    slots_for,
+    to_build_on,
+    under_quotas,
+)
 from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs
 from chiaroscuro.pipeline.plan.topic_picker import SourcePicker
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome
 from chiaroscuro.pipeline.sources.ingest import ensure_posts
-from chiaroscuro.pipeline.store import attempts, posts, prompts, remembered, scenes
+from chiaroscuro.pipeline.store import attempts, posts, prompts
 from chiaroscuro.pipeline.support.console import progress
-from chiaroscuro.pipeline.support.seeds import digest
 
 
 def trial_attempts(project: Project, count: int) -> list[Attempt]:
@@ -26,19 +31,17 @@ def trial_attempts(project: Project, count: int) -> list[Attempt]:
     taxonomy = project.taxonomy
     seed = first_seed(project)
     shares = emotion_shares(taxonomy, project.config.weights)
-    accepted = scenes.factors(store, taxonomy, posts.uses_samples(store))
+    accepted = under_quotas(project, posts.uses_samples(store))
     target = len(accepted) + count
-    kept = counted(project, accepted, target)
+    kept = to_build_on(project, accepted, target)
     pairs = lacking_pairs(Counter(scene.pair for scene in kept), shares, target, seed)[:count]
-    names = name_pairs(project.rules, seed, remembered.NAME_PAIRS_USED.get(store))
+    names = new_name_pairs(project)
     picker = SourcePicker(project)
     briefing = Briefing(project)
     trials = []
     for slot in slots_for(project, pairs, kept, names, attempts.next_id(store), count):
         if post := picker.take(slot.pair):
-            # A takedown finds a trial's replies by its post's id. A topic serves many, so its trials need their own.
-            id = f"s{digest(slot.id, post.id, length=11)}" if post.is_topic else f"s{post.id}"
-            trials.append(briefing.new_attempt(id, slot, post))
+            trials.append(briefing.new_attempt(attempt_id_for(project, slot, post), slot, post))
     return trials
 
 

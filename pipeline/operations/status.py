@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from chiaroscuro.pipeline.plan.balance import counted
+from chiaroscuro.pipeline.plan.balance import counted, under_quotas
 from chiaroscuro.pipeline.plan.quotas import Quota, shares
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.records import SceneState
 from chiaroscuro.pipeline.store import attempts, ledger, posts, remembered, review, scenes
 from chiaroscuro.taxonomy.records import Record
 
@@ -31,6 +32,8 @@ class Status(Record):
     # Scenes in the balanced set, and those over a quota.
     scenes: int
     spares: int
+    # With `release.keep_imported`, the imported scenes. No other count here includes them.
+    outside_quotas: int
     with_gold: int
     set_aside: dict[str, int]
     emotions: dict[str, int]
@@ -51,16 +54,20 @@ class Status(Record):
 def status(project: Project) -> Status:
     store = project.store
     taxonomy = project.taxonomy
-    accepted = scenes.factors(store, taxonomy)
+    accepted = under_quotas(project)
+    outside_quotas: set[str] = set()
+    if project.config.release.keep_imported:
+        outside_quotas = scenes.imported_ids(store) & set(scenes.ids(store, SceneState.ACCEPTED))
     target = remembered.TARGET.get(store) or project.config.scenes or len(accepted)
     kept = counted(project, accepted, target)
     emotions = Counter(chain.from_iterable(scene.pair for scene in kept))
     pairs = Counter(scene.pair for scene in kept)
     types = Counter(scene.scenario_type for scene in kept if scene.scenario_type in taxonomy.scenario_types)
+    built_types = Counter(scene.scenario_type for scene in kept if scene.scenario_type in types and not scene.imported)
     layouts = [scene.layout for scene in kept if scene.layout]
     type_shares = shares(list(taxonomy.scenario_types), project.config.weights.scenario_types)
     # A shortfall in a type means something only once the set is complete.
-    least = Quota(type_shares, types.total()).least if len(kept) == target else {}
+    least = Quota(type_shares, built_types.total()).least if len(kept) == target else {}
     work = _yield(project)
     usage = ledger.usage(store)
     making = [line for line in usage if line.stage in BUILD_STAGES]
@@ -74,12 +81,15 @@ def status(project: Project) -> Status:
         target=target,
         scenes=len(kept),
         spares=len(accepted) - len(kept),
-        with_gold=len(scenes.gold_versions(store)),
+        outside_quotas=len(outside_quotas),
+        with_gold=len(scenes.gold_versions(store).keys() - outside_quotas),
         set_aside=scenes.set_aside(store),
         emotions={name: emotions[name] for name in taxonomy.emotions},
         pairs={"/".join(pair): pairs[pair] for pair in taxonomy.pairs()},
         scenario_types={name: types[name] for name in taxonomy.scenario_types},
-        type_shortfall={name: wanted - types[name] for name, wanted in least.items() if types[name] < wanted},
+        type_shortfall={
+            name: wanted - built_types[name] for name, wanted in least.items() if built_types[name] < wanted
+        },
         generators=Counter(scene.generator or "unknown" for scene in kept),
         a_is_positive=sum(1 for a_is_positive, _ in layouts if a_is_positive),
         positive_first=sum(1 for _, positive_first in layouts if positive_first),

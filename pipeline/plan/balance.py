@@ -24,6 +24,41 @@ def counted(project: Project, factors: Sequence[Factors], target: int) -> list[F
     return _oldest(factors, largest_balanced(_pair_counts(factors), shares, target))
 
 
+def under_quotas(project: Project, samples: bool = True) -> list[Factors]:
+    """The accepted scenes that the quotas are about. With `release.keep_imported`, imported ones stand outside."""
+    accepted = scenes.factors(project.store, project.taxonomy, samples)
+    if project.config.release.keep_imported:
+        return [scene for scene in accepted if not scene.imported]
+    return accepted
+
+
+def to_build_on(project: Project, factors: Sequence[Factors], target: int) -> list[Factors]:
+    """The scenes and slots that a plan for `target` starts from. New slots make up the rest.
+
+    Of a set that came with its own splits, only a balanced part is taken. New scenes would otherwise make up for its
+    lean, and their splits would lean the other way.
+    """
+    kept = counted(project, factors, target)
+    designed = [scene for scene in factors if scene.came_with_a_split]
+    if len(kept) == target or not designed:
+        return kept
+    # Whatever does not fit a balanced set of some size does not fit a smaller one, so this closes in from above.
+    while len(balanced_part := counted(project, designed, len(designed))) < len(designed):
+        designed = balanced_part
+    return counted(project, designed + [scene for scene in factors if not scene.came_with_a_split], target)
+
+
+def lacking(project: Project, target: int, samples: bool = True) -> int:
+    """How many new scenes a balanced set of `target` takes."""
+    return target - len(to_build_on(project, under_quotas(project, samples), target))
+
+
+def new_name_pairs(project: Project) -> Iterator[Pair]:
+    """The names of the next slots, in an order that only this project knows."""
+    names_used = remembered.NAME_PAIRS_USED.get(project.store)
+    return name_pairs(project.rules, project.with_secret(first_seed(project)), names_used)
+
+
 def _pair_counts(factors: Iterable[Factors]) -> Counter[Pair]:
     return Counter(scene.pair for scene in factors)
 
@@ -47,14 +82,14 @@ def first_seed(project: Project) -> int:
 def plan(project: Project, target: int) -> int:
     """Bring the open slots in line with the target, and return how many there are."""
     store = project.store
-    accepted = scenes.factors(store, project.taxonomy)
+    accepted = under_quotas(project)
     with store.transaction():
         waiting = _keep_useful_slots(project, accepted, target)
         remembered.FIRST_SEED.set(store, first_seed(project))
         remembered.SEED.set(store, project.seed)
         remembered.TARGET.set(store, target)
 
-        kept = counted(project, accepted + waiting, target)
+        kept = to_build_on(project, accepted + waiting, target)
         have = _pair_counts(kept)
         shares = emotion_shares(project.taxonomy, project.config.weights)
         pairs, spares = mixed(lacking_pairs(have, shares, target, first_seed(project)), have, shares)
@@ -90,7 +125,7 @@ def _add_slots(project: Project, pairs: Sequence[Pair], kept: list[Factors]) -> 
     store = project.store
     tried = remembered.TRIED_SLOTS.get(store)
     names_used = remembered.NAME_PAIRS_USED.get(store)
-    names = name_pairs(project.rules, first_seed(project), names_used)
+    names = new_name_pairs(project)
     first_id = attempts.next_id(store)
     tried_ids = list(takewhile(lambda slot_id: slot_id in tried, range(first_id, first_id + len(pairs))))
 
@@ -116,11 +151,13 @@ def slots_for(
     """A slot for each pair. The first `singly` are planned one at a time, so they are the same however many follow."""
     steps: list[Sequence[Pair]] = [[pair] for pair in pairs[:singly]]
     steps.append(pairs[singly:])
+    # Our own scenes are even among themselves. They do not make up for an imported set's habits.
+    built_here = [scene for scene in kept if not scene.imported]
     slots: list[Slot] = []
     for step in steps:
-        existing = kept + [slot.factors() for slot in slots]
+        existing = built_here + [slot.factors() for slot in slots]
         next_id = first_id + len(slots)
-        slots += make_slots(step, existing, project.taxonomy, project.config, project.seed, names, next_id)
+        slots += make_slots(step, existing, project.taxonomy, project.config, project.secret_seed, names, next_id)
     return slots
 
 

@@ -15,7 +15,7 @@ class TopicPicker:
 
     def __init__(self, project: Project) -> None:
         self.topics = posts.topics(project.store)
-        rng(project.seed, "topics").shuffle(self.topics)
+        rng(project.secret_seed, "topics").shuffle(self.topics)
         # By topic and emotion, and by topic alone.
         self._uses_for = Counter[tuple[str, str]]()
         self._uses = Counter[str]()
@@ -43,7 +43,7 @@ class SourcePicker:
     """With both posts and topics, each emotion gets `topic_share` of topics. When posts run out, topics go on."""
 
     def __init__(self, project: Project) -> None:
-        self._posts = PostPicker(project.store, project.taxonomy, project.seed)
+        self._posts = PostPicker(project.store, project.taxonomy, project.secret_seed)
         self._topics = TopicPicker(project)
         self._share = project.config.topic_share
         # For each emotion, how many more topics it is due than it has had in this run.

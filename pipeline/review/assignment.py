@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from chiaroscuro.pipeline.plan.dealing import deal, next_values
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import WORKER, Item, ItemState
+from chiaroscuro.pipeline.review.blind import fix_options
 from chiaroscuro.pipeline.review.team import active_annotators, adopt
 from chiaroscuro.pipeline.store import assignments, remembered, review
 from chiaroscuro.pipeline.store.database import Store
@@ -36,6 +37,7 @@ def item_id(project: Project, version_id: str) -> str:
 def add_item(project: Project, scene_id: str, version_id: str, needed: int) -> Item:
     item = Item(id=item_id(project, version_id), version_id=version_id, scene_id=scene_id, needed=needed)
     review.add_item(project.store, item)
+    fix_options(project, version_id)
     return item
 
 
@@ -74,7 +76,7 @@ def _one_version_of_each_new_scene(project: Project) -> list[tuple[str, str]]:
         mode_counts[mode] += 1
         counts_by_group.update((group, mode) for group in _groups(scene))
 
-    random = rng(project.seed, "review", len(in_review))
+    random = rng(project.secret_seed, "review", len(in_review))
     even_weights = dict.fromkeys(map(str, MODES), 1)
     to_deal = next_values(mode_counts, even_weights, len(new_scenes), random)
     modes = deal(to_deal, even_weights, counts_by_group, [_groups(scene) for scene in new_scenes], random)

@@ -2,7 +2,7 @@
 
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import review, scenes
-from chiaroscuro.taxonomy.records import VALENCES, Labels, Record
+from chiaroscuro.taxonomy.records import VALENCES, Labels, Record, Row
 
 
 class BlindPerson(Record):
@@ -22,15 +22,31 @@ class BlindItem(Record):
 
 def blind(project: Project, id: str, version_id: str) -> BlindItem:
     row = scenes.row_by_id(project.store, version_id)
+    today = todays_options(project, row)
+    fixed = review.options_of(project.store, version_id) or today
+    people = []
+    for agent, offered, in_taxonomy in zip(row.version.agents, fixed, today, strict=True):
+        options = [emotion for emotion in in_taxonomy if emotion in offered]
+        people.append(BlindPerson(role=agent.role or "", options=options or in_taxonomy))
+    return BlindItem(id=id, sentence=row.version.sentence, people=people)
+
+
+def todays_options(project: Project, row: Row) -> list[list[str]]:
+    """Return the emotions that the taxonomy now offers for person A and for person B."""
     taxonomy = project.taxonomy
     a_is_positive = scenes.standing_of(project.store, row.scene_id).a_is_positive
     stored_valences = VALENCES if a_is_positive else VALENCES[::-1]
-    people = []
+    options = []
     for agent, stored_valence in zip(row.version.agents, stored_valences, strict=True):
         # An emotion that the taxonomy no longer has leaves the valence that its scene was stored with.
-        valence = taxonomy.valence(agent.emotion or agent.gold) or stored_valence
-        people.append(BlindPerson(role=agent.role or "", options=taxonomy.names(valence)))
-    return BlindItem(id=id, sentence=row.version.sentence, people=people)
+        options.append(taxonomy.names(taxonomy.valence(agent.emotion or agent.gold) or stored_valence))
+    return options
+
+
+def fix_options(project: Project, version_id: str) -> None:
+    """Have a version's item offer today's emotions, until it is labelled afresh."""
+    row = scenes.row_by_id(project.store, version_id)
+    review.set_options(project.store, version_id, todays_options(project, row))
 
 
 def unanswered(project: Project, person: str) -> list[BlindItem]:

@@ -20,9 +20,9 @@ _IN_ANY_FORMAT = (
     "UPDATE posts SET state = 'dropped', reason = :reason, title = '', body = '', cues = '' WHERE id = :post",
     f"UPDATE calls SET text = '' WHERE subject IN ({_ATTEMPTS}) OR subject IN ({_VERSIONS})",
     "UPDATE calls SET text = '' WHERE subject IN (SELECT value FROM json_each(:subjects))",
-    # Previews had no attempts, and were stored under their post's id.
+    # In earlier formats a preview's replies were stored under its post's id.
     "UPDATE calls SET text = '' WHERE subject IN ('preview-' || :post, 's' || :post)",
-    # Format 1 deleted the attempts that it gave up, so a reply without an attempt may be of any post.
+    # A preview has no attempt, and format 1 deleted those that it gave up. Such a reply may be of any post.
     """UPDATE calls SET text = '' WHERE stage IN ('draft', 'render', 'repair', 'judge') AND subject GLOB 's???????????'
         AND subject NOT IN (SELECT id FROM attempts UNION ALL SELECT id FROM versions)""",
     "UPDATE attempts SET outcome = NULL, state = iif(state = 'open', 'retired', state) WHERE post_id = :post",

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import secrets
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,12 +11,14 @@ from weakref import WeakSet
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.writing import atomic
-from chiaroscuro.pipeline.store import review, standing
+from chiaroscuro.pipeline.store import releases, remembered, review, standing
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import notify
 
 # Script n takes a store from format n - 1 to n. Once released, a script never changes.
 MIGRATIONS = tuple(Path(__file__).with_name("migrations") / f"{number}.sql" for number in (1, 2, 3))
+# Set when a project is made, this becomes its secret, so that another project can be given the same plan.
+SECRET_VARIABLE = "CHIAROSCURO_SECRET"
 _OPEN = WeakSet[Store]()
 
 
@@ -86,6 +89,10 @@ def _migrate(store: Store, path: Path | None, migrations: Sequence[Path]) -> Non
             _back_up(path, backup)
         for script in migrations[version:]:
             _run_script(store, script)
+        if not remembered.SECRET.get(store):
+            remembered.SECRET.set(store, os.environ.get(SECRET_VARIABLE) or secrets.token_hex(16))
+        if path:
+            releases.recover_options(store, path.parent)
         standing.refresh_all(store)
         store.execute(f"PRAGMA user_version = {len(migrations)}")
     if backup:

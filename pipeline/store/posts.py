@@ -102,6 +102,10 @@ def is_taken_down(store: Store, id: str | None) -> bool:
     return bool(store.value("SELECT 1 FROM posts WHERE id = ? AND state = 'dropped'", id))
 
 
+def taken_down_scenes(store: Store) -> set[str]:
+    return set(store.column("SELECT s.id FROM scenes s JOIN posts p ON p.id = source_id WHERE p.state = 'dropped'"))
+
+
 def fresh(store: Store) -> list[tuple[int, frozenset[str]]]:
     """The number and cues of each post that may still be used."""
     # Many posts have the same cues, and share one set.

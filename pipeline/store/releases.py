@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ class Made(Record):
     labels: str
     paired: bool = False
     hides_test_labels: bool = False
+    # What chiaroscuro.yaml said of hiding at the time, by which a later release knows whether that is news.
+    hiding_in_file: bool | None = None
     is_patch: bool = False
     folder: Path | None = None
     variants: Path | None = None
@@ -85,6 +88,17 @@ def add(store: Store, version: str, manifest: str, made: Made, scenes: Mapping[s
             [(version, id, *member) for id, member in scenes.items()],
         )
         standing.refresh(store, scenes)
+
+
+def recover_options(store: Store, project_folder: Path) -> None:
+    """Format 1 kept a release's letters only in its folder. Copy them into the store while that is still there."""
+    for version in store.column("SELECT DISTINCT release FROM released WHERE options ISNULL"):
+        with suppress(OSError, ValueError, LookupError):
+            rows = json.loads((project_folder / "releases" / version / "chiaro_format.json").read_bytes())
+            store.executemany(
+                "UPDATE released SET options = ? WHERE release = ? AND version_id = ? AND options ISNULL",
+                [(json.dumps([row["options_a"], row["options_b"]]), version, row["id"]) for row in rows],
+            )
 
 
 def made(store: Store, version: str) -> Made | None:

@@ -94,6 +94,10 @@ TARGET = Value[int]("target", int, int)
 # The seed of the last build, and that of the project's first. The first fixes the order of pairs and of names.
 SEED = Value[int]("seed", int, int)
 FIRST_SEED = Value[int | None]("first_seed", int | None, _nothing)
+# What the plan and the splits are drawn from, with the seed. It never leaves the store.
+SECRET = Value[str]("secret", str, str)
+# The last slot that was planned before there was a secret.
+LAST_PUBLIC_SLOT = Value[int]("last_public_slot", int, int)
 NAME_PAIRS_USED = Value[int]("name_pairs_used", int, int)
 TRIED_SLOTS = Value[dict[int, TriedSlot]]("tried_slots", dict[int, TriedSlot], dict)
 # A hash of the keywords that the posts' cues were found with.

@@ -1,5 +1,6 @@
 """Review items, and what was answered."""
 
+import json
 import sqlite3
 
 from chiaroscuro.pipeline.records import ADJUDICATOR, Answer, Item
@@ -22,6 +23,22 @@ def add_item(store: Store, item: Item) -> None:
             dict(item),
         )
         standing.refresh(store, [item.scene_id])
+
+
+def set_options(store: Store, version_id: str, options: list[list[str]]) -> None:
+    """Fix the emotions that a version's item offers for A and for B, so that all its annotators see the same."""
+    store.execute("UPDATE items SET options = ? WHERE version_id = ?", (json.dumps(options), version_id))
+
+
+def options_of(store: Store, version_id: str) -> list[list[str]] | None:
+    stored = store.value("SELECT options FROM items WHERE version_id = ?", version_id)
+    return list(json.loads(stored)) if stored else None
+
+
+def options_of_gold(store: Store) -> dict[str, list[list[str]]]:
+    """For each version whose gold came of review here, the emotions that it was chosen from, if those are known."""
+    query = f"SELECT version_id, options FROM {ITEMS} WHERE item_state IN ('agreed', 'majority', 'ruled')"
+    return {version_id: json.loads(options) for version_id, options in store.execute(query) if options}
 
 
 def items_where(store: Store, condition: str, *parameters: object) -> list[Item]:

@@ -162,6 +162,33 @@ def with_given_split(store: Store) -> set[str]:
     return set(store.column("SELECT id FROM scenes WHERE given_split NOTNULL"))
 
 
+def set_split(store: Store, scene_id: str, split: str | None) -> None:
+    """Give a scene a split. One that was released keeps the split that it had there."""
+    store.execute("UPDATE scenes SET given_split = ? WHERE id = ?", (split, scene_id))
+    standing.refresh(store, [scene_id])
+
+
+def note_as_published(store: Store, row: Row, is_hidden: bool) -> None:
+    """Keep the letters that a scene came with, unless it has some, and whether its labels were hidden there."""
+    options = json.dumps(row.options) if len(row.options) == 2 else None
+    store.execute(
+        "UPDATE scenes SET given_options = coalesce(given_options, ?), given_hidden = max(given_hidden, ?) "
+        "WHERE id = ?",
+        (options, is_hidden, row.scene_id),
+    )
+
+
+def given_options(store: Store) -> dict[str, tuple[dict[str, str], ...]]:
+    """For each scene that came with lettered options, those of A and those of B."""
+    rows = store.execute("SELECT id, given_options FROM scenes WHERE given_options NOTNULL")
+    return {scene_id: tuple(json.loads(options)) for scene_id, options in rows}
+
+
+def came_hidden(store: Store) -> set[str]:
+    """The scenes that came from a release which hid their labels."""
+    return set(store.column("SELECT id FROM scenes WHERE given_hidden"))
+
+
 def standing_of(store: Store, scene_id: str) -> Standing:
     query = f"SELECT state, reason, imported, a_is_positive FROM {SCENES} WHERE id = ?"
     state, reason, imported, a_is_positive = store.execute(query, (scene_id,)).fetchone()
@@ -272,7 +299,8 @@ def factors(store: Store, taxonomy: Taxonomy, samples: bool = True) -> list[Fact
     """What each accepted scene counts toward: its gold once it has any, and until then what was asked for."""
     query = f"""
         SELECT coalesce(gold_a, positive) AS first_label, coalesce(gold_b, negative) AS second_label,
-               scenario_type, a_is_positive, positive_first, named, generator
+               scenario_type, a_is_positive, positive_first, named, generator,
+               imported, imported AND given_split NOTNULL AS came_with_a_split
         FROM {SCENES} WHERE state = 'accepted' AND (? OR NOT sample) ORDER BY number
     """
     # Scenes have few distinct values. With one record for each, a large project takes little memory.
@@ -291,7 +319,15 @@ def _factors_of(scene: sqlite3.Row, taxonomy: Taxonomy) -> Factors:
     if scene["positive_first"] is not None:
         layout = (bool(scene["a_is_positive"]), bool(scene["positive_first"]))
     named = None if scene["named"] is None else bool(scene["named"])
-    return Factors(taxonomy.pair(labels) or labels, scene["scenario_type"], layout, named, scene["generator"])
+    return Factors(
+        pair=taxonomy.pair(labels) or labels,
+        scenario_type=scene["scenario_type"],
+        layout=layout,
+        named=named,
+        generator=scene["generator"],
+        imported=bool(scene["imported"]),
+        came_with_a_split=bool(scene["came_with_a_split"]),
+    )
 
 
 def asked_and_gold(store: Store) -> Iterator[tuple[Pair, Pair]]:

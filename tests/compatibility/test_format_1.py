@@ -121,3 +121,12 @@ main()
     assert [path.name for path in space.project.glob("*bak*")] == ["store.sqlite.v1.bak"]
     backup = sqlite3.connect(space.project / "store.sqlite.v1.bak")
     assert backup.execute("SELECT count(*) FROM scenes").fetchone() == (len(format_1["stories"]),)
+
+
+def test_its_letters_outlive_the_folder_of_its_release(space, format_1):
+    letters = {row["id"]: row["options_a"] for row in rows_in(space.project / "releases/1.0.0")}
+    space.run("retract", "1.0.0", "--reason", "a mistake", "--yes")
+    following = rows_in(space.run("release", "--direct", "--json").json["folder"])
+    kept = {row["id"]: row["options_a"] for row in following if row["id"] in letters}
+    assert len(kept) > 10
+    assert kept.items() <= letters.items()

@@ -1,6 +1,7 @@
 """A project that 58ebce3 stored keeps working. fixtures/make_format_2.py says what it holds."""
 
 import json
+from pathlib import Path
 from urllib.parse import parse_qsl
 
 import datasets
@@ -100,3 +101,10 @@ def test_its_next_release_is_the_one_that_58ebce3_made(space, format_2):
 def test_a_patch_of_it_finds_nothing_changed(space, format_2):
     patch = space.run("release", "--patch", "--direct", "--json").json
     assert (patch["outcome"], patch["version"]) == ("unchanged", "1.0.1")
+
+
+def test_its_hidden_test_scenes_are_named_as_exposed(space, format_2):
+    made = space.run("release", "--direct", "--json").json
+    built_in_test = {row["scene_id"] for row in json.loads(Path(made["key"]).read_text()) if row["source_id"]}
+    assert set(made["test"]["exposed"]) == built_in_test - set(made["changes"]["public_before"]) != set()
+    assert "worked out from the seed" in space.run("release", "--direct", "--version", "2.0.0").out

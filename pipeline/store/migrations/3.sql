@@ -24,3 +24,11 @@ FROM runs JOIN attempts ON instr(stopped, attempts.id || '`).') WHERE stopped LI
 ALTER TABLE attempts ADD COLUMN ways TEXT;
 -- A topic is kept among the posts, in the state 'topic', so that an attempt refers to either in the same way.
 ALTER TABLE scenes ADD COLUMN topic TEXT;
+
+-- The slots up to here were planned from the seed alone, which a release states. Later ones draw on the secret.
+INSERT INTO meta SELECT 'last_public_slot', coalesce(max(id), 0) FROM slots;
+-- The lettered options that an imported scene came with, and whether its set kept its labels hidden.
+ALTER TABLE scenes ADD COLUMN given_options TEXT;
+ALTER TABLE scenes ADD COLUMN given_hidden INTEGER NOT NULL DEFAULT 0;
+-- The emotions that an item offers for A and for B. It is NULL in an older item, which offers the taxonomy's.
+ALTER TABLE items ADD COLUMN options TEXT;
