@@ -123,9 +123,12 @@ def _most_even(program: "_Program", kinds: Sequence[Kind], by_valence: tuple[Sha
         [_Group(members, total * float(shares.get(pair, 1 / len(by_pair)))) for pair, members in by_pair.items()]
     )
     lesser = []
-    for factor in _LESSER_FACTORS:
-        by_value = _members_by(factor, kinds)
-        lesser += [_Group(members, total * (1 / len(by_value))) for members in by_value.values()]
+    # Imported scenes and our own are evened apart, or ours would be chosen to mirror their faults.
+    for of_origin in _members_by(lambda kind: kind.imported, kinds).values():
+        taken = round(program.counts @ of_origin)
+        for factor in _LESSER_FACTORS:
+            by_value = [members * of_origin for members in _members_by(factor, kinds).values()]
+            lesser += [_Group(members, taken * (1 / len(by_value))) for members in by_value]
     program.even_out(lesser)
     return Counter({kind: round(count) for kind, count in zip(kinds, program.counts, strict=True)})
 

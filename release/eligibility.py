@@ -122,7 +122,8 @@ def one_version_each(project: Project, eligible: Versions, released: Mapping[str
         if not wanted_id and {row.version.mode for row in labelled} >= set(MODES):
             undecided.append(scene_id)
 
-    settled = [chosen[scene_id] for scene_id in chosen.keys() - undecided]
+    # Our own scenes are even among themselves. They do not make up for an imported set's lean.
+    settled = [chosen[scene_id] for scene_id in chosen.keys() - undecided - scenes.imported_ids(project.store)]
     modes = _even_modes(project, settled, [chosen[scene_id] for scene_id in undecided])
     for scene_id, mode in zip(undecided, modes, strict=True):
         chosen[scene_id] = next(row for row in eligible[scene_id] if row.version.mode == mode and row.version.labels)
