@@ -96,6 +96,7 @@ def _print_commands(result: "Audit", folder: Path) -> None:
     """Print the commands that replace the scenes behind a finding on words or ways."""
     searches = []
     if result.given_away:
+        # Replacing the easiest third was enough to bring a set down to the level of people's own accounts.
         searches.append(f"--given-away {result.scenes // 3}")
     searches += [f"--state accepted --way {shlex.quote(stock.way)}" for stock in result.stock_ways]
     if not searches:

@@ -51,7 +51,7 @@ def find(
     if posts:
         matches = find_posts(project.store, query)
     elif given_away:
-        matches = _most_given_away(project, find_scenes(project.store, query))[:given_away]
+        matches = _by_ease(project, find_scenes(project.store, query))[:given_away]
     else:
         matches = find_scenes(project.store, query)
     count = 0
@@ -76,12 +76,12 @@ def _describe(match: "Match") -> str:
     return "\n".join([*sentences, *notes])
 
 
-def _most_given_away(project: "Project", matches: Iterable["Match"]) -> list["Match"]:
+def _by_ease(project: "Project", matches: Iterable["Match"]) -> list["Match"]:
     """Return the accepted ones among the matches, those that words give away most first."""
     from chiaroscuro.evaluation.audit.cases import case_of
-    from chiaroscuro.evaluation.audit.shortcuts import given_away
+    from chiaroscuro.evaluation.audit.words import easiest_first
     from chiaroscuro.pipeline.store import scenes
 
     by_scene = {match.scene_id: match for match in matches}
-    ranked = given_away([case_of(row, project.rules) for row in scenes.rows(project.store)])
+    ranked = easiest_first([case_of(row, project.rules) for row in scenes.rows(project.store)])
     return [by_scene[scene.scene_id] for scene in ranked if scene.scene_id in by_scene]

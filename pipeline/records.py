@@ -158,8 +158,9 @@ class Attempt(Record):
     post: Post
     # The overused words that each version is asked to do without. They are fixed when the attempt begins.
     avoid: dict[Mode, tuple[str, ...]] = {}
-    # They are fixed then too. None if it was begun in an earlier store format, whose packaged prompts it ends with.
-    ways: Ways | None = None
+    # They are fixed then too. None says that it was begun in an earlier store format, whose packaged prompts it ends
+    # with. There is no default, so that nobody gets those prompts by leaving this out.
+    ways: Ways | None
     # It was begun in a store of format 1, and ends with the packaged prompts of that time.
     format_1: bool = False
 

@@ -105,8 +105,8 @@ def _left_by_itself(project: Project, past: Past, scene_id: str) -> bool:
 def one_version_each(project: Project, eligible: Versions, released: Mapping[str, Member]) -> dict[str, Row]:
     """The version that stands for each scene.
 
-    It is the first of these that there is: the one released before if it has gold, the first that got gold, the one
-    released before, or whichever keeps the modes even.
+    It is the first of these that there is: the one released before if it has gold, the first to enter review of
+    those with gold, the one released before, or whichever keeps the modes even.
     """
     with_gold = scenes.gold_versions(project.store) if project.config.release.labels == "gold" else {}
     chosen = {}

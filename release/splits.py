@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.plan.quotas import Quota, Shares, emotion_counts, emotion_shares
+from chiaroscuro.pipeline.plan.quotas import Quota, emotion_counts, emotion_shares, even_round
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import exposure, remembered, scenes
 from chiaroscuro.pipeline.support.console import plural
@@ -37,12 +37,6 @@ def would_straddle(known: Mapping[str, str], among_known: Groups, among_all: Gro
         if len(splits) > 1:
             left_out |= {scene_id for scene_id in group if scene_id not in known}
     return left_out
-
-
-def even_round(by_valence: tuple[Shares, Shares]) -> int:
-    """The fewest scenes in which every emotion has exactly its share: five, with the packaged taxonomy."""
-    size = math.lcm(*(share.denominator for shares in by_valence for share in shares.values()))
-    return size if size <= LONGEST_ROUND else 1
 
 
 @dataclass
@@ -113,6 +107,8 @@ class Splitting:
         their emotions.
         """
         size = even_round(self._shares)
+        if size > LONGEST_ROUND:
+            size = 1
         secret = len(self._evened_with(TEST))
         behind = ratio * (earlier.total() + new) - earlier[TEST]
         # What earlier releases fell short of is made up by one round at most, since their ratio may have been lower.

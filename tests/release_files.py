@@ -69,8 +69,16 @@ def _released_before(release, added):
     """Return the rows of the public files and of the key, less those of the scenes that this release adds."""
     rows = {name: content for name, content in release["files"].items() if name.endswith((".parquet", "format.json"))}
     rows["key"] = release["key"] or []
-    kept = {name: [row for row in content if row["scene_id"] not in added] for name, content in rows.items()}
+    kept = {
+        name: [_without_empty_annotators(row) for row in content if row["scene_id"] not in added]
+        for name, content in rows.items()
+    }
     return {name: content for name, content in kept.items() if content}
+
+
+def _without_empty_annotators(row):
+    """How many such columns a file has depends on which of the new scenes have public labels."""
+    return {name: value for name, value in row.items() if value is not None or not name.startswith("annotator_")}
 
 
 def contents(folder):

@@ -5,6 +5,7 @@ import os
 import shutil
 import urllib.request
 from contextlib import contextmanager
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -37,3 +38,8 @@ def call(link, path, body=None):
     )
     with urllib.request.urlopen(request, timeout=60) as response:
         return json.load(response)
+
+
+def join(links, id):
+    address, _, query = links["study link"].partition("?")
+    return f"{address}#" + call(f"{address}#", "join", {"query": dict(parse_qsl(query + id))})["token"]

@@ -10,6 +10,8 @@ from chiaroscuro.validators.text import is_english_word, tokenize
 LEAST_ENGLISH_SHARE = 0.6
 # With fewer letters than this, one rare word or a dish's name would decide.
 FEWEST_LETTERS = 20
+# A script such as Chinese says a sentence in fewer.
+FEWEST_LETTERS_OF_ANOTHER_SCRIPT = 10
 
 
 def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violation]:
@@ -22,7 +24,7 @@ def check(version: Version, rules: Rules, profile: Profile) -> Iterator[Violatio
     letters = sum(len(word) for word in common_words)
     english_letters = sum(len(word) for word in common_words if is_english_word(word))
     is_in_another_script = not version.sentence.isascii() and not english_letters
-    if letters < FEWEST_LETTERS and not (is_in_another_script and letters >= FEWEST_LETTERS / 2):
+    if letters < (FEWEST_LETTERS_OF_ANOTHER_SCRIPT if is_in_another_script else FEWEST_LETTERS):
         return
     if english_letters < LEAST_ENGLISH_SHARE * letters:
         message = "The sentence is not in English, so its wording cannot be checked. Tell the scene in English."

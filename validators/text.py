@@ -101,12 +101,12 @@ def dictionary() -> Container[str]:
 _BRITISH = [
     (re.compile(british), american)
     for british, american in (
-        (r"(?<=[iy])s(?=e|ing|ation)", "z"),
-        (r"(?<=\w\w)our", "or"),
-        (r"(?<=[bt])re(?=s?$)", "er"),
-        (r"ll(?=ed|ing|er|or)", "l"),
-        (r"ence(?=s?$)", "ense"),
-        (r"[ao]e(?=\w)", "e"),
+        (r"(?<=[iy])s(?=e|ing|ation)", "z"),  # realise
+        (r"(?<=\w\w)our", "or"),  # colour
+        (r"(?<=[bt])re(?=s?$)", "er"),  # centre
+        (r"ll(?=ed|ing|er|or)", "l"),  # travelled
+        (r"ence(?=s?$)", "ense"),  # defence
+        (r"[ao]e(?=\w)", "e"),  # paediatric
     )
 ]
 

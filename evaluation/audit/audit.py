@@ -8,6 +8,7 @@ from chiaroscuro.evaluation.audit import findings, repetition, shortcuts
 from chiaroscuro.evaluation.audit.cases import Case, Finding, case_of, one_per_scene
 from chiaroscuro.evaluation.audit.confounds import Test, confounds
 from chiaroscuro.evaluation.audit.stock_ways import StockWay, stock_ways
+from chiaroscuro.evaluation.audit.words import MIN_SCENES, easiest_first
 from chiaroscuro.pipeline.operations.status import Yield
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import plural
@@ -96,7 +97,7 @@ def audit(
         confounds=tests,
         baselines=baselines,
         telling_words=words,
-        given_away=_given_away(cases, faults),
+        given_away=_examples_of_the_word_shortcut(cases, faults),
         stock_ways=stock,
         diversity=diversity,
         near_duplicates=duplicates[:GROUPS_LISTED],
@@ -106,11 +107,11 @@ def audit(
     )
 
 
-def _given_away(cases: Sequence[Case], faults: Sequence[Finding]) -> dict[str, str]:
+def _examples_of_the_word_shortcut(cases: Sequence[Case], faults: Sequence[Finding]) -> dict[str, str]:
     labelled = {case.scene_id for case in cases if case.pair}
-    if len(labelled) < shortcuts.MIN_SCENES or not any(fault.code == "word_shortcut" for fault in faults):
+    if len(labelled) < MIN_SCENES or not any(fault.code == "word_shortcut" for fault in faults):
         return {}
-    return {scene.scene_id: scene.sentence for scene in shortcuts.given_away(cases)[:GIVEN_AWAY_LISTED]}
+    return {scene.scene_id: scene.sentence for scene in easiest_first(cases)[:GIVEN_AWAY_LISTED]}
 
 
 def _repetition_findings(duplicates: Sequence[Sequence[str]], leaks: Sequence[Sequence[str]]) -> Iterator[Finding]:

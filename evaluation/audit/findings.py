@@ -9,6 +9,7 @@ from chiaroscuro.evaluation.audit import repetition, shortcuts
 from chiaroscuro.evaluation.audit.cases import Finding
 from chiaroscuro.evaluation.audit.confounds import ALPHA, Test
 from chiaroscuro.evaluation.audit.stock_ways import StockWay
+from chiaroscuro.evaluation.audit.words import MIN_SCENES
 from chiaroscuro.pipeline.plan.quotas import emotion_shares
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import plural
@@ -180,7 +181,7 @@ def _p_above(accuracy: float, chance: float, trials: int) -> float:
 
 def frames(diversity: repetition.Diversity, rows: int) -> Iterator[Finding]:
     """Yield a finding for each opening or linking word that too many of the sentences share."""
-    if rows < shortcuts.MIN_SCENES:
+    if rows < MIN_SCENES:
         return
     for verb, shares in (("open with", diversity.openings), ("hold", diversity.links)):
         for word, share in shares.items():
@@ -204,7 +205,7 @@ def verdict(findings: Sequence[Finding], tests: Sequence[Test], scenes: int, spa
     untested = sum(1 for test in tests if test.p is None)
     if untested:
         text += f" {untested} of the {len(tests)} confound tests could not run on these rows."
-    if scenes < shortcuts.MIN_SCENES:
+    if scenes < MIN_SCENES:
         text += " With so few scenes, only a gross fault would show."
     return text
 

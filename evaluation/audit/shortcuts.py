@@ -15,15 +15,13 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
-from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.audit import words
 from chiaroscuro.evaluation.audit.cases import Case
-from chiaroscuro.evaluation.audit.words import MAX_WORDS, emotions_of
+from chiaroscuro.evaluation.audit.words import MAX_WORDS, MIN_SCENES, emotions_of
 from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.records import Record
 
 FOLDS = 5
-MIN_SCENES = 20
 # A cue is in more than this share of an emotion's rows, and this many times as common there as elsewhere.
 CUE_SHARE = 0.5
 CUE_RATIO = 3
@@ -169,12 +167,13 @@ def _trained_words(tested: Sequence[Case], training: Sequence[Case]) -> Baseline
 
 
 def _cross_validated_words(cases: Sequence[Case]) -> Baseline:
+    def scored(scenes: Sequence[Case]) -> Baseline:
+        return _words_baseline(scenes, [guesses.labels for guesses in words.guess_both(scenes)])
+
     scenes = words.one_version_each(cases)
-    baseline = _words_baseline(scenes, [guesses.labels for guesses in words.guess_both(scenes)])
+    baseline = scored(scenes)
     # The figure grows with the set, so a set that is larger than the people's is compared by a part of it.
-    compared = baseline
-    if len(scenes) > max(words.PEOPLE):
-        compared = _cross_validated_words(scenes[: max(words.PEOPLE)])
+    compared = scored(scenes[: words.MOST_ACCOUNTS]) if len(scenes) > words.MOST_ACCOUNTS else baseline
     people = words.people_score(compared.scenes, compared.commonest)
     beside = BesidePeople(scenes=compared.scenes, accuracy=compared.emotion_accuracy, people=people)
     return baseline.model_copy(update={"beside_people": beside})
@@ -191,14 +190,6 @@ def _words_baseline(cases: Sequence[Case], guesses_by_side: Sequence[NDArray[Any
         emotion_accuracy=100 * float(np.mean(truth == guesses)),
         commonest=100 * _commonest_share(cases),
     )
-
-
-def given_away(cases: Sequence[Case]) -> list[words.GivenAway]:
-    """Return the labelled scenes in the order of how well their words predict their emotions, the easiest first."""
-    scenes = words.one_version_each(cases)
-    if len(scenes) < MIN_SCENES:
-        raise InputError(f"Words can be judged only on {MIN_SCENES} scenes or more, and there are {len(scenes)}.")
-    return words.most_given_away(scenes, words.guess_both(scenes))
 
 
 def _folds(tested: Sequence[Case], training: Sequence[Case]) -> list[Fold]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from chiaroscuro.evaluation.audit.audit import Audit
 from chiaroscuro.evaluation.audit.findings import beside_people
 from chiaroscuro.evaluation.audit.repetition import Diversity
-from chiaroscuro.evaluation.audit.shortcuts import BAG_OF_WORDS, MIN_SCENES
+from chiaroscuro.evaluation.audit.shortcuts import BAG_OF_WORDS
+from chiaroscuro.evaluation.audit.words import MIN_SCENES
 from chiaroscuro.evaluation.report.sections import Bars, Cell, Heatmap, Section, Table, p_value
 from chiaroscuro.pipeline.operations.status import Yield
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -47,11 +48,12 @@ def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
         return Section(title="Shortcut baselines", text=f"Not run: they need {MIN_SCENES} labelled scenes.")
     chance = 200 / len(taxonomy.emotions)
     names = [baseline.name for baseline in audit.baselines]
+    bag_of_words = audit.baselines[names.index(BAG_OF_WORDS)]
     return Section(
         title="Shortcut baselines",
         text="Simple models that cannot understand a scene: logistic regression, cross-validated by scene. "
         f"Chance is 50 for valence and {chance:.0f} for emotion. A figure below chance means no shortcut. "
-        f"{beside_people(audit.baselines[-1])}".strip(),
+        f"{beside_people(bag_of_words)}".strip(),
         table=Table(
             header=["Baseline", "Valence accuracy", "Emotion accuracy", "Emotion macro-F1"],
             rows=[

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
+from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.audit.cases import Case
 from chiaroscuro.pipeline.support.seeds import digest
 
@@ -22,7 +23,10 @@ FOLDS_IF_LARGE = 3
 # What this model scores on so many accounts of five negative emotions, which people wrote and in which the words for
 # feelings are masked (crowd-enVent; Troiano, Oberländer and Klinger, 2023). `benchmarks/words.py` measures it.
 PEOPLE = {20: 28, 50: 32, 100: 38, 200: 40, 300: 43, 500: 45, 1000: 50}
+MOST_ACCOUNTS = max(PEOPLE)
 _PEOPLES_CHANCE = 20
+# With fewer labelled scenes, no baseline says anything.
+MIN_SCENES = 20
 
 
 class GivenAway(NamedTuple):
@@ -89,9 +93,12 @@ def guess_both(scenes: Sequence[Case]) -> list[Guesses]:
     return [cross_validated(features, emotions_of(scenes, side)) for side in (0, 1)]
 
 
-def most_given_away(scenes: Sequence[Case], guesses: Sequence[Guesses]) -> list[GivenAway]:
-    """The scenes in the order of how well their words predict their emotions, the easiest first."""
-    confidences = np.mean([of_side.confidence for of_side in guesses], axis=0)
+def easiest_first(cases: Sequence[Case]) -> list[GivenAway]:
+    """The labelled scenes in the order of how well their words predict their emotions."""
+    scenes = one_version_each(cases)
+    if len(scenes) < MIN_SCENES:
+        raise InputError(f"Words can be judged only on {MIN_SCENES} scenes or more, and there are {len(scenes)}.")
+    confidences = np.mean([of_side.confidence for of_side in guess_both(scenes)], axis=0)
     ranked = [
         GivenAway(case.scene_id, case.sentence, float(confidence))
         for case, confidence in zip(scenes, confidences, strict=True)

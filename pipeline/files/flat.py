@@ -21,6 +21,7 @@ VARIANT_COLUMNS = ("variant", "spoken_emotion_a", "spoken_emotion_b")
 SPLITS = ("train", "val", "test")
 RELEASE_JSON = "chiaro_format.json"
 MAX_SENTENCE = 20_000
+# The names by which a header row is found. Those left out are too common in other tables.
 _KNOWN = {*COLUMNS, *GOLD_COLUMNS, "split"} - {"version", "id", "generator", "topic"}
 _SPANS = ("cause_span", "evidence_a", "evidence_b")
 _ANNOTATOR = re.compile(r"annotator_(\d+)_a")

@@ -62,6 +62,7 @@ class WayMemory:
         """What a new attempt's draft is told. It counts as under way from now on."""
         if not self._is_on:
             return Ways()
+        # Attempts that are under way together would be shown the same used ways, and so need a dealt one to differ.
         can_differ_by_memory = all(self._latest[emotion] and not self._under_way[emotion] for emotion in pair)
         dealt = None if can_differ_by_memory else self._deal(attempt_id, pair)
         self.began(attempt_id, pair)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from chiaroscuro.pipeline.plan.mixing import mixed
 from chiaroscuro.pipeline.plan.names import name_pairs
 from chiaroscuro.pipeline.plan.planner import generator_weights, make_slots
-from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs, largest_balanced
+from chiaroscuro.pipeline.plan.quotas import emotion_shares, even_round, lacking_pairs, largest_balanced
 from chiaroscuro.pipeline.plan.relabelling import extra_pairs
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Factors, Slot
@@ -35,17 +35,25 @@ def under_quotas(project: Project, samples: bool = True) -> list[Factors]:
 def to_build_on(project: Project, factors: Sequence[Factors], target: int) -> list[Factors]:
     """The scenes and slots that a plan for `target` starts from. New slots make up the rest.
 
-    Of a set that came with its own splits, only a balanced part is taken. New scenes would otherwise make up for its
-    lean, and their splits would lean the other way.
+    Of a set that came with its own splits, only an exactly even part is taken. New scenes would otherwise make up for
+    its lean, and their splits would lean the other way.
     """
     kept = counted(project, factors, target)
     designed = [scene for scene in factors if scene.came_with_a_split]
     if len(kept) == target or not designed:
         return kept
+    even_part = _exactly_even_part(project, designed, target)
+    others = [scene for scene in factors if not scene.came_with_a_split]
+    return even_part + counted(project, others, target - len(even_part))
+
+
+def _exactly_even_part(project: Project, factors: Sequence[Factors], most: int) -> list[Factors]:
+    step = even_round(emotion_shares(project.taxonomy, project.config.weights))
+    size = min(len(factors), most) // step * step
     # Whatever does not fit a balanced set of some size does not fit a smaller one, so this closes in from above.
-    while len(balanced_part := counted(project, designed, len(designed))) < len(designed):
-        designed = balanced_part
-    return counted(project, designed + [scene for scene in factors if not scene.came_with_a_split], target)
+    while len(part := counted(project, factors, size)) < size:
+        size = len(part) // step * step
+    return part
 
 
 def lacking(project: Project, target: int, samples: bool = True) -> int:
@@ -90,9 +98,12 @@ def plan(project: Project, target: int) -> int:
         remembered.TARGET.set(store, target)
 
         kept = to_build_on(project, accepted + waiting, target)
+        # A set that came with its splits takes up places, and has no say in which pairs are asked for.
+        places = target - sum(1 for scene in kept if scene.came_with_a_split)
+        kept = [scene for scene in kept if not scene.came_with_a_split]
         have = _pair_counts(kept)
         shares = emotion_shares(project.taxonomy, project.config.weights)
-        pairs, spares = mixed(lacking_pairs(have, shares, target, first_seed(project)), have, shares)
+        pairs, spares = mixed(lacking_pairs(have, shares, places, first_seed(project)), have, shares)
         if spares:
             notify(
                 f"So that no emotion tells the other, this asks for {spares.total():,} more scenes than the set lacks, "

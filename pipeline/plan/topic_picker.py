@@ -1,6 +1,7 @@
 """Choose what a slot is written from: a topic or a post."""
 
 from collections import Counter, defaultdict
+from statistics import fmean
 
 from chiaroscuro.pipeline.plan.post_picker import PostPicker
 from chiaroscuro.pipeline.project import Project
@@ -54,7 +55,8 @@ class SourcePicker:
             return self._posts.take(pair)
         for emotion in pair:
             self._topics_due[emotion] += self._share
-        is_topics_turn = sum(self._topics_due[emotion] for emotion in pair) >= 1
+        # A topic would count for both emotions, so it is taken when they are due half of one on average.
+        is_topics_turn = fmean(self._topics_due[emotion] for emotion in pair) >= 0.5
         post = None if is_topics_turn else self._posts.take(pair)
         if post:
             return post

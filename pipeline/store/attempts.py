@@ -73,7 +73,7 @@ def unfinished(store: Store, slot: Slot) -> Attempt | None:
 def _attempt(store: Store, row: sqlite3.Row, slot: Slot) -> Attempt:
     post = posts.by_id(store, row["post_id"])
     if row["avoid"] is None:
-        return Attempt(id=row["id"], slot=slot, post=post, format_1=True)
+        return Attempt(id=row["id"], slot=slot, post=post, ways=None, format_1=True)
     ways = Ways.model_validate_json(row["ways"]) if row["ways"] else None
     return Attempt(id=row["id"], slot=slot, post=post, avoid=json.loads(row["avoid"]), ways=ways)
 

@@ -225,7 +225,7 @@ def of_post(store: Store, post_id: str) -> list[str]:
 
 
 def gold_versions(store: Store) -> dict[str, str]:
-    """For each accepted scene with gold, the version that stands for it: the first that got any."""
+    """For each accepted scene with gold, the version that stands for it: of those with gold, the first in review."""
     return dict(
         store.execute("SELECT scene_id, gold_version FROM standing WHERE state = 'accepted' AND gold_a NOTNULL")
     )

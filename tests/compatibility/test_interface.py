@@ -1,6 +1,7 @@
 """All that a released version offered to programs is still offered."""
 
 import json
+import re
 
 import pytest
 
@@ -10,9 +11,14 @@ from support import FIXTURES
 pytestmark = pytest.mark.slow
 
 
+def without_pairs(names):
+    """Which pairs of emotions are near depends on the scenes. What is told of each pair does not."""
+    return {re.sub(r"(?<=near_emotions\.)\w+/\w+", "*", name) for name in names}
+
+
 def test_every_released_command_flag_key_route_and_name_is_still_there(space):
-    now = observe(space)
+    now = {part: without_pairs(names) for part, names in observe(space).items()}
     for file in ("interface_1.json", "interface_2.json"):
         released = json.loads((FIXTURES / file).read_text())
-        lost = {part: sorted(set(names) - set(now.get(part, ()))) for part, names in released.items()}
+        lost = {part: sorted(without_pairs(names) - now.get(part, set())) for part, names in released.items()}
         assert {part: names for part, names in lost.items() if names and can_observe(part)} == {}, file

@@ -9,13 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chiaroscuro.pipeline.plan.quotas import shares
-from chiaroscuro.release import splits
+from chiaroscuro.pipeline.project import Project
 from chiaroscuro.release.balancing import Kind, balanced_counts
+from chiaroscuro.release.history import Past
+from chiaroscuro.release.splits import Splitting
 
 from balance import NEGATIVE, POSITIVE, spread
 from simulated_replies import synthetic_rows
 from support import annotate, published_scenes, release, rows_in, write_jsonl
 
+NO_RELEASE = {"hidden": 0, "restored_release": None}
 SMALL = (shares(["a", "b", "c"], {}), shares(["x", "y"], {}))
 KINDS = [Kind((p, n), "physical", True, True, None, old) for p in "abc" for n in "xy" for old in (False, True)]
 
@@ -49,41 +52,50 @@ def test_selection_is_as_good_as_brute_force(scenes, size):
 
 
 @pytest.mark.slow
-@settings(max_examples=15)
-@given(st.lists(st.integers(1, 60), min_size=2, max_size=4), st.integers(0, 99))
-def test_splits_are_stable_and_follow_the_ratios_among_new_scenes(steps, seed):
-    ratios, even = {"train": 0.8, "val": 0.1, "test": 0.1}, (shares(POSITIVE, {}), shares(NEGATIVE, {}))
-    imported = {f"old{n}": "test" for n in range(50)}
-    known, total = dict(imported), 0
-    for step in steps:
-        total += step
-        kinds = {id: Kind(("joy", "fear"), None, True, None, None, False) for id in imported}
-        kinds |= {
-            str(n): Kind((POSITIVE[n % 5], NEGATIVE[(n + n // 5) % 5]), None, True, None, None, False)
-            for n in range(total)
-        }
-        now = splits.assign(kinds, known, imported, [["0", "7"]] * (steps[0] > 20), ratios, even, seed)
-        assert known.items() <= now.items()
-        assert steps[0] <= 20 or now["0"] == now["7"]
-        new, ours = Counter(now[id] for id in now.keys() - known.keys()), [id for id in now if id not in imported]
-        assert all(abs(new[name] - share * step) < 1 for name, share in ratios.items())
-        assert abs(sum(now[id] == "test" for id in ours) - total / 10) < 2
-        for side, names in enumerate((POSITIVE, NEGATIVE)):
-            assert spread([kinds[id].pair[side] for id in ours if now[id] == "test"], names) <= 1 + (min(steps) < 10)
-        known = now
+def test_splits_are_stable_and_follow_the_ratios_among_new_scenes(space):
+    space.run("import", write_jsonl(space.folder / "old.jsonl", published_scenes(50)))
+    project = Project.open(space.project)
+    ratios = {"train": 0.8, "val": 0.1, "test": 0.1}
+    imported = {f"x{n}": "test" for n in range(50)}
+
+    @settings(max_examples=15)
+    @given(st.lists(st.integers(1, 60), min_size=2, max_size=4))
+    def holds_for(steps):
+        known, total = dict(imported), 0
+        for step in steps:
+            total += step
+            kinds = {id: Kind(("joy", "fear"), None, True, None, None, False) for id in imported}
+            kinds |= {
+                str(n): Kind((POSITIVE[n % 5], NEGATIVE[(n + n // 5) % 5]), None, True, None, None, False)
+                for n in range(total)
+            }
+            near_duplicates = [["0", "7"]] if steps[0] > 20 else []
+            now = Splitting(project, Past(project, "1.0.0"), False, kinds, known).assign(near_duplicates)
+            assert known.items() <= now.items()
+            assert steps[0] <= 20 or now["0"] == now["7"]
+            new = Counter(now[id] for id in now.keys() - known.keys())
+            our_test_scenes = [id for id in now.keys() - imported if now[id] == "test"]
+            assert all(abs(new[name] - share * step) < 1 for name, share in ratios.items())
+            assert abs(len(our_test_scenes) - total / 10) < 2
+            for side, names in enumerate((POSITIVE, NEGATIVE)):
+                assert spread([kinds[id].pair[side] for id in our_test_scenes], names) <= 1 + (min(steps) < 10)
+            known = now
+
+    holds_for()
 
 
 @pytest.mark.slow
 def test_an_imported_set_is_kept_extended_and_never_changes_split(space):
     rng = random.Random(3)
-    rows = [synthetic_rows(n, rng, pair=("joy", rng.choice(NEGATIVE)))[0] | {"split": "test"} for n in range(5)]
+    pairs = zip(POSITIVE, NEGATIVE, strict=True)
+    rows = [synthetic_rows(n, rng, pair=pair)[0] | {"split": "test"} for n, pair in enumerate(pairs)]
     rows[0]["sentence"] = rows[0]["sentence"][:-1] + " happily."
     rows.append(rows[1] | {"id": "copy", "scene_id": "copy", "split": "train"})
     file = write_jsonl(space.folder / "old.jsonl", [*rows, {"id": "bare", "sentence": "It rains."}])
     result = space.run("import", file, "--json").json
-    assert result == {"read": 7, "kept": 6, "dropped": {"no_roles": 1}, "scenes": 6, "flagged": 1}
+    assert result == {"read": 7, "kept": 6, "dropped": {"no_roles": 1}, "scenes": 6, "flagged": 1} | NO_RELEASE
     assert space.run("import", file, "--json").json["dropped"]["already_there"] == 6
-    assert space.build(30).json["new_scenes"] == 24
+    assert space.build(30).json["new_scenes"] == 25
     first = release(space, "--labels", "generation").json
     assert first["left_out"] == {"near_duplicate_in_another_split": 1}
     before = {row["id"]: row["split"] for row in rows_in(first["folder"])}
@@ -91,7 +103,7 @@ def test_an_imported_set_is_kept_extended_and_never_changes_split(space):
     space.build(80)
     second = release(space, "--labels", "generation", "--size", 60).json
     assert before.items() <= {row["id"]: row["split"] for row in rows_in(second["folder"])}.items()
-    assert (second["previous"], second["added"], second["removed"]) == ("1.0.0", 31, 0)
+    assert (second["previous"], second["added"], second["removed"]) == ("1.0.0", 30, 0)
     assert space.run("drop", rows[2]["id"], "--json").json["releases"] == ["1.0.0", "1.1.0"]
     only_ours = release(space, "--labels", "generation", "--generator", "simulated").json
     assert only_ours["left_out"]["other_generator"] == 5

@@ -14,7 +14,7 @@ from chiaroscuro.release.judging import DISAGREEMENT, least_lead
 from chiaroscuro.taxonomy.emotions import TAXONOMY_FILE
 
 from release_files import load
-from serving import call, serving
+from serving import call, join, serving
 from simulated_replies import TRIGGERS, synthetic_rows
 from support import annotate, read_jsonl, release, rows_in, run, write_jsonl
 
@@ -136,8 +136,7 @@ def test_a_crowds_practice_items_never_become_test_scenes(space):
     (space.project / "consent.txt").write_text("I agree.")
     space.configure(review={"annotators": ["ana", "ben"], "crowd": crowd}, release={"splits": {"test": 1}})
     with serving(space) as links:
-        address = links["ana"].partition("#")[0]
-        worker = f"{address}#{call(f'{address}#', 'join', {'query': {'PROLIFIC_PID': 'w1'}})['token']}"
+        worker = join(links, "w1")
         call(worker, "consent", {})
         practice = [item["id"] for item in call(worker, "queue")["items"] if item["practice"]]
         shown = {call(worker, f"items/{id}")["sentence"] for id in practice}

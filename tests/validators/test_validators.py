@@ -51,6 +51,7 @@ FAULTS = {
     "references/ambiguous_pronoun": version("The aunt tells the bride she has won.", ("the aunt", "the bride")),
     "style/quoted_speech": version(SENTENCE.replace("the rope snaps", 'a voice says "cut it loose"')),
     "style/past_tense": version("When the rope snapped, Ana kept the boat, but Ben lost his oars."),
+    "language/not_english": version("Cuando la cuerda se rompe, Ana conserva la barca, pero Ben pierde los remos."),
     "roles/collision": version("The owner wins, but the rival owner loses.", ("the owner", "the rival owner")),
     "roles/cut_off": version("Ana wins, but the parent with a pram loses.", ("Ana", "the parent with a")),
     "roles/affect_word": version("Ana wins, but the clerk loses.", ("Ana", "the anxious clerk")),

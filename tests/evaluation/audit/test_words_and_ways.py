@@ -25,11 +25,12 @@ def follow_the_audit(space):
 
 
 def marking_writer(request):
-    """Every sentence has a word of its own for each emotion."""
+    """Every sentence has words of its own for each emotion."""
     if request["response_format"]["json_schema"]["name"] != "render":
         return None
     reply = json.loads(answer(request, 0))
-    marks = " ".join(reply[valence]["emotion"][::-1] for valence in ("positive", "negative"))
+    backwards = [reply[valence]["emotion"][::-1] for valence in ("positive", "negative")]
+    marks = " ".join(f"{word} {word}o {word}u" for word in backwards)
     return json.dumps(reply | {"sentence": f"{reply['sentence'][:-1]} near the {marks} stall."})
 
 
@@ -74,7 +75,8 @@ def test_a_word_of_grammar_is_never_named(tmp_path):
         if "fear" in row.values():
             row["sentence"] = row["sentence"][:-1] + " that he may keep in it."
     report = run("audit", write_jsonl(tmp_path / "rows.jsonl", rows), "--json").json
-    assert set(report["telling_words"]["fear"]) == {"may", "keep"}
+    assert set(report["telling_words"]["fear"][:2]) == {"may", "keep"}
+    assert not {"he", "in", "it", "that"}.intersection(report["telling_words"]["fear"])
     assert not re.search(r"'(he|in|it|that)'", json.dumps(report["findings"]))
 
 

@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
+from chiaroscuro.prompts import FORMAT_1
 from chiaroscuro.prompts.loader import FOLDER as PROMPTS
-from chiaroscuro.prompts.loader import FORMAT_1
 
 from balance import assert_balanced
 from simulated_replies import answer

@@ -17,7 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from serving import BROWSER, call, needs_browser, serving
+from serving import BROWSER, call, join, needs_browser, serving
 from simulated_replies import synthetic_rows
 from support import read_csv, wait_until, write_jsonl, written
 
@@ -34,11 +34,6 @@ def study(space, scenes, **crowd):
     (space.project / "consent.txt").write_text("You may <b>stop</b> at any time.")
     space.run("import", write_jsonl(space.folder / "rows.jsonl", rows))
     return {row["sentence"]: [row["generation_emotion_a"], row["generation_emotion_b"]] for row in rows}
-
-
-def join(links, id):
-    address, _, query = links["study link"].partition("?")
-    return f"{address}#" + call(f"{address}#", "join", {"query": dict(parse_qsl(query + id))})["token"]
 
 
 def work(link, labels_for):
