@@ -1,5 +1,6 @@
 """`drop` takes scenes out of the set, and `restore` brings them back."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,10 +10,10 @@ from chiaroscuro.cli.options import HERE, Folder, Ids, Json, logged
 from chiaroscuro.cli.output import emit, next_command, say
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.records import SceneState
-from chiaroscuro.pipeline.support.console import plural
+from chiaroscuro.pipeline.support.console import notify, plural
 
 if TYPE_CHECKING:
-    from chiaroscuro.pipeline.operations.takedown import Dropped
+    from chiaroscuro.pipeline.operations.takedown import Dropped, Erasing
 
 Reason = Annotated[str, Option(help="Kept with the record, and listed in the next release.", metavar="WHY")]
 
@@ -23,17 +24,34 @@ def drop(
     folder: Folder = HERE,
     reason: Reason = "no reason given",
     post: Annotated[bool, Option("--post", help="Erase the scenes' posts too. This cannot be undone.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="At a terminal, do not ask before erasing a post.")] = False,
     json: Json = False,
 ) -> None:
     """Take scenes out of the set. Given a post, erase its text and its scenes for good."""
-    from chiaroscuro.pipeline.operations.takedown import drop
+    from chiaroscuro.pipeline.operations.takedown import drop, to_be_erased
     from chiaroscuro.pipeline.project import Project
 
-    result = drop(Project.open(folder), ids, reason, post)
+    project = Project.open(folder)
+    if sys.stdin and sys.stdin.isatty() and not yes:
+        _confirm(to_be_erased(project, ids, post))
+    result = drop(project, ids, reason, post)
     if json:
         emit(result)
     else:
         _print_dropped(result, folder)
+
+
+def _confirm(erasing: "Erasing") -> None:
+    if not erasing.posts:
+        return
+    for post in erasing.posts:
+        notify(f"Post {post.id}: {' '.join(post.excerpt(100).split())}")
+    notify(
+        f"This erases {plural(len(erasing.posts), 'post')} and {plural(erasing.scenes, 'scene')} for good, and "
+        "`restore` cannot undo it. To set a scene aside, give the scene's id. Go on? [y/N]"
+    )
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError("Nothing was dropped. Answer y, or give --yes.")
 
 
 def _print_dropped(result: "Dropped", folder: Path) -> None:
@@ -60,10 +78,10 @@ def _print_erasure(result: "Dropped") -> None:
     if result.erased_before:
         say(
             f"{plural(len(result.erased_before), 'post')} had been erased already, so files could not be searched "
-            "for that text again. Those that the first takedown listed may still hold it.",
+            "for that text again. Any that are listed held it then.",
             "yellow",
         )
-    say("Your source files, workbooks, copies elsewhere and batches at a provider still hold what they held.")
+    say("Your source files, copies elsewhere and batches at a provider still hold what they held.")
 
 
 @logged("restore")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from chiaroscuro.pipeline.operations.editing import Edited, Editing
     from chiaroscuro.pipeline.project import Project
 
+MESSAGES_SHOWN = 50
 KeepGold = Annotated[bool, Option("--keep-gold", help="The labels still hold, so do not send it back to review.")]
 
 
@@ -65,8 +66,11 @@ def _edit_from_file(
 
     with project.store.trial() if dry_run else nullcontext():
         result = correct_from(project, file, editing)
-    for message in (*result.warnings, *result.problems):
-        notify(message)
+    for messages in (result.warnings, result.problems):
+        for message in messages[:MESSAGES_SHOWN]:
+            notify(message)
+        if len(messages) > MESSAGES_SHOWN:
+            notify(f"There are {len(messages) - MESSAGES_SHOWN:,} more like these. --json lists them.")
     if json:
         emit(result)
     else:
@@ -77,7 +81,7 @@ def _edit_from_file(
         raise InputError(f"{len(result.problems):,} of the rows cannot be taken.{the_rest}")
 
 
-@options.logged("repair")
+@options.logged("repair", dry_run_spends=True)
 def repair(
     ids: options.Ids,
     folder: options.Folder = options.HERE,

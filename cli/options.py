@@ -128,12 +128,12 @@ def reads_files(command: Command) -> Command:
     return _with_options(with_encoding, command, {"encoding": Annotated[str | None, option]})
 
 
-def logged(name: str) -> Callable[[Command], Command]:
-    """Put a command's runs into the project's log, dry runs aside. It is for commands that change things or spend."""
+def logged(name: str, dry_run_spends: bool = False) -> Callable[[Command], Command]:
+    """Put the runs of a command that changes things or spends into the project's log. A free dry run stays out."""
 
     def decorate(command: Command) -> Command:
         def with_log(**given: Any) -> None:
-            if given.get("dry_run") or given.get("estimate"):
+            if (given.get("dry_run") and not dry_run_spends) or given.get("estimate"):
                 command(**given)
                 return
             options = dict(given)

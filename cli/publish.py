@@ -26,6 +26,7 @@ def publish(
     open_history: Annotated[
         bool, Option("--open-history", help="Go public although older versions show labels that are now hidden.")
     ] = False,
+    overwrite_card: Annotated[bool, Option("--overwrite-card", help="Replace edits made on the Hub.")] = False,
     leaderboard: Annotated[
         Path | None, Option(help="Only put this Markdown, from `score`, on the published card.", metavar="FILE")
     ] = None,
@@ -55,6 +56,7 @@ def publish(
         dry_run=dry_run,
         allow_older=allow_older,
         open_history=open_history,
+        overwrite_card=overwrite_card,
         leaderboard=leaderboard,
         project=folder or Path(),
     )

@@ -37,10 +37,7 @@ def retract(
         emit(result)
         return
     say(f"Version {version} is retracted.", "bold")
-    if release_folder:
-        say(f"Deleted {release_folder}.")
-    else:
-        say("Its folder is not where it was made, so delete any copy yourself.")
+    _print_local_files(result.deleted, result.kept)
     if repo:
         say(f"In {repo}, its tag {'is deleted' if result.tag_deleted else 'was not there'}.")
     if result.removed:
@@ -59,3 +56,15 @@ def _confirm(version: str, release_folder: Path | None, repo: str | None) -> Non
     notify(f"This will {effect}, and {version} can never be made again. Go on? [y/N]")
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise InputError("Nothing was retracted. Answer y, or give --yes.")
+
+
+def _print_local_files(deleted: list[Path], kept: list[Path]) -> None:
+    for path in deleted:
+        say(f"Deleted {path}.")
+    if not deleted and not any(path.is_dir() for path in kept):
+        say("Its folder is not where it was made, so delete any copy yourself.")
+    for path in kept:
+        if path.is_dir():
+            say(f"{path} is outside this project, so it was left alone. Delete it yourself.", "yellow")
+        else:
+            say(f"Its key, {path}, is kept. It holds the test scenes and their labels: delete it if they must go too.")

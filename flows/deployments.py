@@ -92,6 +92,7 @@ def publish_flow(
     allow_older: bool = False,
     project: str | None = None,
     open_history: bool = False,
+    overwrite_card: bool = False,
 ) -> Published:
     """Send a release to the Hugging Face Hub.
 
@@ -103,6 +104,7 @@ def publish_flow(
         allow_older: Let it replace a higher version.
         project: The project that made the release, if the folder is not in its `releases`.
         open_history: Go public although older versions show labels that are now hidden.
+        overwrite_card: Replace edits that were made to the card on the Hub.
     """
     order = Publishing(
         folder=Path(folder),
@@ -111,6 +113,7 @@ def publish_flow(
         dry_run=dry_run,
         allow_older=allow_older,
         open_history=open_history,
+        overwrite_card=overwrite_card,
         project=Path(project) if project else None,
     )
     with as_flow("publish", dict(order)) as runner:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.store.runs import without_quotes
 from chiaroscuro.pipeline.support.console import notify
 
 TIMEOUT_SECONDS = 60
@@ -57,7 +58,11 @@ def telling_of_stops(project: Project) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = str(error) if isinstance(error, InputError | Stopped) else f"It failed with {type(error).__name__}."
+        cause = (
+            without_quotes(error)
+            if isinstance(error, InputError | Stopped)
+            else f"It failed with {type(error).__name__}."
+        )
         tell(project, "stopped", f"The run stopped short. {cause}")
         raise
 

@@ -83,6 +83,7 @@ def run_publish(order: "Publishing", direct: bool) -> "Published":
             public=order.public,
             allow_older=order.allow_older,
             open_history=order.open_history,
+            overwrite_card=order.overwrite_card,
             project=_text_of(order.project),
         )
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from chiaroscuro.errors import Stopped
+from chiaroscuro.flows.discretion import quotes_given_back
 from chiaroscuro.pipeline.support.child_server import child_server
 from chiaroscuro.pipeline.support.console import notify
 
@@ -44,6 +45,7 @@ def prefect_server(*, schedules: bool = False) -> Iterator[Callable[[], None]]:
     """Yield a function that waits for the server and points Prefect at it. Do all slow imports before calling it."""
     with ExitStack() as stack:
         stack.enter_context(quiet_prefect())
+        stack.enter_context(quotes_given_back())
         token = f"chiaroscuro:{secrets.token_urlsafe(24)}"
         # A profile may name the user's server too, but only Prefect can say, and it is slow to import. So our server
         # starts now, and is ended if it turns out not to be needed.

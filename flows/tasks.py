@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from functools import wraps
+from inspect import unwrap
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
@@ -17,6 +19,7 @@ from prefect.states import Cancelled
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.flows import releasing
+from chiaroscuro.flows.discretion import quotes_held_back
 from chiaroscuro.flows.runner import Runner
 from chiaroscuro.pipeline.calls.halt import CANCELLED, cancellation, is_cancelled
 from chiaroscuro.pipeline.generation.shard import write_shard
@@ -37,20 +40,29 @@ def _may_pass(task: Any, task_run: Any, state: State[Any]) -> bool:
     return isinstance(state.data, Stopped) and not is_cancelled()
 
 
+def _discreet(step: Callable[P, T]) -> Callable[P, T]:
+    @wraps(step)
+    def discreet_step(*inputs: P.args, **named: P.kwargs) -> T:
+        with quotes_held_back():
+            return step(*inputs, **named)
+
+    return discreet_step
+
+
 # The ledger already remembers every call, and far more finely than a task cache could.
 _ONCE: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
 # Only for steps that spend nothing and are safe to repeat. A second `generate` would start its caps afresh.
 _AGAIN: dict[str, Any] = _ONCE | {"retries": 2, "retry_delay_seconds": [2, 15], "retry_condition_fn": _may_pass}
 
-select_task = task(name="select", **_AGAIN)(plan_build)
-generate_task = task(name="generate", **_ONCE)(generate)
+select_task = task(name="select", **_AGAIN)(_discreet(plan_build))
+generate_task = task(name="generate", **_ONCE)(_discreet(generate))
 shard_task = task(name="shard", **_ONCE)(write_shard)
-export_task = task(name="export", **_ONCE)(export)
-review_task = task(name="review", **_ONCE)(export_review)
-release_task = task(name="release", **_ONCE)(releasing.make)
-publish_task = task(name="publish", **_AGAIN)(publishing.publish)
+export_task = task(name="export", **_ONCE)(_discreet(export))
+review_task = task(name="review", **_ONCE)(_discreet(export_review))
+release_task = task(name="release", **_ONCE)(_discreet(releasing.make))
+publish_task = task(name="publish", **_AGAIN)(_discreet(publishing.publish))
 _TASKS: dict[Any, Any] = {
-    step.fn: step for step in (select_task, generate_task, export_task, review_task, release_task, publish_task)
+    unwrap(step.fn): step for step in (select_task, generate_task, export_task, review_task, release_task, publish_task)
 }
 
 
@@ -83,7 +95,8 @@ def as_flow(command: str, options: Mapping[str, object]) -> Iterator[PrefectRunn
         with runs.recording(command, options):
             runs.name_flow(flow_run.name)
             try:
-                yield PrefectRunner()
+                with quotes_held_back():
+                    yield PrefectRunner()
             except TerminationSignal as signal:
                 # This is how Prefect's own runner cancels, and how the system ends a program.
                 signal.add_note(CANCELLED if watch.is_being_cancelled() else "The system told it to end.")

@@ -13,9 +13,10 @@ from filelock import FileLock, Timeout
 
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.config.settings import Config
-from chiaroscuro.pipeline.store import remembered, runs
+from chiaroscuro.pipeline.records import GoldRule
+from chiaroscuro.pipeline.store import decisions, remembered, runs, standing
 from chiaroscuro.pipeline.store.database import Store
-from chiaroscuro.pipeline.store.opening import open_store
+from chiaroscuro.pipeline.store.opening import moved_to_memory, open_store
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy, load_taxonomy
 from chiaroscuro.taxonomy.lexicon import LEXICON_FILE, PEOPLE_FILE, Lexicon, People
@@ -69,11 +70,27 @@ class Project:
             return None
         return self.folder / relative.expanduser()
 
+    def relative(self, path: Path) -> Path:
+        """How to store a path: from the project's folder if it lies there, so that a copy refers to its own files."""
+        resolved = path.resolve()
+        folder = self.folder.resolve()
+        return resolved.relative_to(folder) if resolved.is_relative_to(folder) else resolved
+
     @cached_property
     def store(self) -> Store:
         store = open_store(self.folder / STORE_NAME)
+        if store.is_read_only and self.gold_rule != standing.gold_rule(store):
+            store = moved_to_memory(store)
+            decisions.adopt_gold_rule(store, self.gold_rule)
+            store.forbid_writing()
         runs.attach(store, self.folder)
+        # Whichever command comes first after the rule was changed counts by the new one.
+        decisions.adopt_gold_rule(store, self.gold_rule)
         return store
+
+    @property
+    def gold_rule(self) -> GoldRule:
+        return GoldRule(majority=self.config.review.rule == "majority", tiebreak=self.config.review.tiebreak)
 
     def enter_log(self) -> None:
         """A run is logged from when it first opens the store, which some would do late or never."""
@@ -143,7 +160,8 @@ class Project:
     @cached_property
     def file_config(self) -> Config:
         """The settings as the file has them, without this run's flags."""
-        return load_yaml(self.folder / CONFIG_NAME, Config)
+        path = self.folder / CONFIG_NAME
+        return load_yaml(path, Config) if path.exists() else Config()
 
     def flag(self, section: str, name: str) -> Any:
         """What this run was given for a setting, or None."""

@@ -174,4 +174,5 @@ def _header(settings: Release, size: int, layout: Layout) -> dict[str, object]:
             {"config_name": config, "data_files": [{"split": split, "path": path} for split, path in files.items()]}
             for config, files in layout.items()
         ],
+        **settings.model_dump(mode="json")["card"],
     }

@@ -55,8 +55,8 @@ def decide(project: Project, order: Order, version: str, out: Path, past: Past) 
         hides_test_labels=hides,
         hiding_in_file=project.file_config.release.hide_test_labels,
         is_patch=order.patch,
-        folder=out.absolute(),
-        variants=order.variants.absolute() if order.variants else None,
+        folder=project.relative(out),
+        variants=project.relative(order.variants) if order.variants else None,
         last_revision=scenes.last_revision(project.store),
     )
     changes = past.changes(rows, made)
@@ -90,7 +90,9 @@ def _like_the_last(project: Project, order: Order, past: Past) -> tuple[Project,
     if not past.made:
         raise InputError("There is no release to patch yet. Make the first one without --patch.")
     config = project.config.overridden({"release": {"labels": past.made.labels, "paired": past.made.paired}})
-    return project.with_config(config), order.model_copy(update={"variants": order.variants or past.made.variants})
+    return project.with_config(config), order.model_copy(
+        update={"variants": order.variants or project.path(past.made.variants)}
+    )
 
 
 def _hides_test_labels(project: Project, past: Past) -> bool:

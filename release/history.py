@@ -135,11 +135,13 @@ def _why_changed(old: Member, new: Member, edits: Sequence[str] | None) -> str:
 
 
 def folder_of(project: Project, version: str) -> Path | None:
-    """Where the release still lies, if that is known."""
+    """Where the release still lies, if that is known. The project's own folder is looked in first."""
     made = releases.made(project.store, version)
     places = [project.folder / DEFAULT_FOLDER / version]
     if made and made.folder:
-        places.insert(0, project.folder / made.folder)
+        # Format 2 stored an absolute path, whose end may by now be found in a copy of the project.
+        parts = made.folder.parts
+        places += [project.folder.joinpath(*parts[start:]) for start in reversed(range(len(parts)))]
     for folder in places:
         with suppress(OSError):
             if manifest.sha256(folder / manifest.NAME) == releases.manifest_hash(project.store, version):

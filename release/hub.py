@@ -20,6 +20,10 @@ DATASET = "dataset"
 CARD = "README.md"
 
 
+def retraction_title(version: str) -> str:
+    return f"Retract {version}"
+
+
 class Repository:
     def __init__(self, name: str) -> None:
         self.name = name
@@ -48,6 +52,12 @@ class Repository:
                 history = self.api.list_repo_commits(self.name, repo_type=DATASET, revision=name)
                 revisions |= dict.fromkeys(commit.commit_id for commit in history)
         return list(revisions)
+
+    def has_retracted(self, version: str) -> bool:
+        with _none_if_absent():
+            commits = self.api.list_repo_commits(self.name, repo_type=DATASET)
+            return any(commit.title == retraction_title(version) for commit in commits)
+        return False
 
     def read(self, name: str, revision: str = "main") -> bytes:
         with tempfile.TemporaryDirectory() as cache:

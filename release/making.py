@@ -15,7 +15,6 @@ from chiaroscuro.pipeline.files.flat import RELEASE_JSON
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.operations.takedown import UNFINISHED_RELEASE
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.review.team import adopt_rule
 from chiaroscuro.pipeline.store import releases, remembered, scenes
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.release import history, manifest
@@ -25,7 +24,6 @@ from chiaroscuro.release.croissant import croissant
 from chiaroscuro.release.data_files import as_json, columns_of, letters_of, load_back, write_answers, write_parquet
 from chiaroscuro.release.harness import write_harness
 from chiaroscuro.release.history import Past, folder_of
-from chiaroscuro.release.licences import require_known
 from chiaroscuro.release.manifest import Manifest
 from chiaroscuro.release.reporting import report, split_sizes
 from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Released, ReleaseOutcome, key_beside
@@ -44,9 +42,7 @@ _UNKNOWN = (
 
 def make_release(project: Project, order: Order) -> Released:
     store = project.store
-    require_known(project.config.release.license)
     with store.trial() if order.dry_run else project.writing():
-        adopt_rule(project)
         version = next_version(releases.versions(store), order.version, order.patch)
         if version in releases.retracted(store):
             raise InputError(f"Version {version} was retracted. Leave --version out to make the next one.")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from textwrap import shorten
 
 from huggingface_hub import get_token
 
@@ -18,17 +19,21 @@ from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import open_store
 from chiaroscuro.pipeline.support.console import notify, plural
 from chiaroscuro.release import manifest
+from chiaroscuro.release.card_edits import LEADERBOARD, edits_that_would_be_lost
 from chiaroscuro.release.going_public import Secrets, hidden_in, require_clean_history
 from chiaroscuro.release.hub import CARD, DATASET, Repository, connected, require_token
 from chiaroscuro.release.result import Published, Publishing, PublishOutcome
 from chiaroscuro.release.versions import rank
 
-_LEADERBOARD = "<!-- leaderboard -->"
+EDITS_SHOWN = 10
 
 
 def check(order: Publishing) -> Published:
     """What would be sent. It needs no network."""
     described = manifest.verified(order.folder)
+    with _store_that_made(order, described.version) as store:
+        if store and described.version in releases.retracted(store):
+            raise _retracted(order, described.version)
     taken_down = 0 if order.leaderboard else _taken_down_in(order, described.version)
     if taken_down and order.public:
         raise InputError(
@@ -47,6 +52,10 @@ def check(order: Publishing) -> Published:
         taken_down=taken_down,
         outcome=PublishOutcome.DRY_RUN,
     )
+
+
+def _retracted(order: Publishing, version: str) -> InputError:
+    return InputError(f"{order.folder}: version {version} was retracted, so it is not sent. Make a new release.")
 
 
 def _taken_down_in(order: Publishing, version: str) -> int:
@@ -124,6 +133,10 @@ def _add_version(hub: Repository, order: Publishing, plan: Published) -> Publish
             f"{hub.name} has version {newest}, and {plan.tag} would take its place as what everyone loads. "
             "Publish a higher version, or give --allow-older."
         )
+    if hub.has_retracted(plan.tag):
+        raise _retracted(order, plan.tag)
+    if not order.overwrite_card:
+        _require_no_lost_edit(hub, head, order.folder)
     there = set(hub.blobs())
     ours = there & {*head.files, manifest.NAME} if head else set()
     sent = set(plan.files)
@@ -131,7 +144,7 @@ def _add_version(hub: Repository, order: Publishing, plan: Published) -> Publish
         update={
             "removed": sorted(ours - sent),
             "overwritten": sorted((there - ours) & sent),
-            "drops_leaderboard": CARD in ours and _LEADERBOARD.encode() in hub.read(CARD),
+            "drops_leaderboard": CARD in ours and LEADERBOARD.encode() in hub.read(CARD),
         }
     )
     if order.dry_run:
@@ -139,6 +152,19 @@ def _add_version(hub: Repository, order: Publishing, plan: Published) -> Publish
     commit = hub.commit(f"Release {plan.tag}", {name: order.folder / name for name in plan.files}, result.removed)
     hub.api.create_tag(hub.name, tag=plan.tag, revision=commit, repo_type=DATASET, exist_ok=True)
     return result.model_copy(update={"outcome": PublishOutcome.PUBLISHED})
+
+
+def _require_no_lost_edit(hub: Repository, head: manifest.Manifest | None, folder: Path) -> None:
+    edits = edits_that_would_be_lost(hub, head, (folder / CARD).read_text(encoding="utf-8"))
+    if not edits:
+        return
+    listed = "".join(f"  {shorten(edit, 160)}\n" for edit in edits[:EDITS_SHOWN])
+    if len(edits) > EDITS_SHOWN:
+        listed += f"  and {len(edits) - EDITS_SHOWN:,} more\n"
+    raise InputError(
+        f"The card of {hub.name} was edited on the Hub, and this version would undo that, so nothing was sent:\n"
+        f"{listed}Put metadata in release.card and text in release.notes, and release again. Or give --overwrite-card."
+    )
 
 
 def _set_leaderboard(hub: Repository, order: Publishing, plan: Published, scores: str) -> Published:
@@ -151,9 +177,9 @@ def _set_leaderboard(hub: Repository, order: Publishing, plan: Published, scores
     scored = re.match(r"Scored on .* of version (\S+)\.\s", scores)
     if scored and scored[1] != plan.tag:
         raise InputError(f"{order.leaderboard}: these scores are on version {scored[1]}. Run `score` on {plan.tag}.")
-    section = f"\n{_LEADERBOARD}\n## Leaderboard\n\n{scores.replace(_LEADERBOARD, '').strip()}\n{_LEADERBOARD}\n"
+    section = f"\n{LEADERBOARD}\n## Leaderboard\n\n{scores.replace(LEADERBOARD, '').strip()}\n{LEADERBOARD}\n"
     # In place of the last leaderboard, or else before the limits, or else at the end.
-    place = rf"\n{_LEADERBOARD}.*?{_LEADERBOARD}\n|(?=\n## Limits\n)|\Z"
+    place = rf"\n{LEADERBOARD}.*?{LEADERBOARD}\n|(?=\n## Limits\n)|\Z"
     card = re.sub(place, lambda _: section, hub.read(CARD).decode(), count=1, flags=re.S).encode()
     if order.dry_run:
         return plan

@@ -71,7 +71,7 @@ def _record(project: Project, folder: Path, described: Manifest, rows: Sequence[
         paired=any(name.startswith("paired/") for name in described.files),
         hides_test_labels=hides_test_labels,
         hiding_in_file=project.file_config.release.hide_test_labels,
-        folder=folder.absolute(),
+        folder=project.relative(folder),
         last_revision=scenes.last_revision(store),
     )
     in_store = [row for row in rows if scenes.resolve(store, row.id)]

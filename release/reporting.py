@@ -11,6 +11,7 @@ from chiaroscuro.release.card import Audits
 from chiaroscuro.release.contents import Contents
 from chiaroscuro.release.data_files import HUB_SPLITS
 from chiaroscuro.release.judging import judge_test_split
+from chiaroscuro.release.licences import doubt_about
 from chiaroscuro.release.result import Released, ReleaseOutcome, key_beside
 from chiaroscuro.release.splits import even_round
 from chiaroscuro.taxonomy.records import Row
@@ -69,6 +70,8 @@ def _warnings(contents: Contents) -> Iterator[str]:
     made = contents.made
     yield from contents.choice.warnings
     yield from same_person_warnings(store)
+    if doubt := doubt_about(contents.project.config.release.license):
+        yield doubt
 
     previous = contents.changes.previous
     follows_format_1 = previous and not releases.made(store, previous)

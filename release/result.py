@@ -98,6 +98,8 @@ class Publishing(Record):
     allow_older: bool = False
     # Make the repository public although its history shows labels that are now hidden.
     open_history: bool = False
+    # Replace the card although it was edited on the Hub.
+    overwrite_card: bool = False
     # Markdown for the card. With it, no data is sent.
     leaderboard: Path | None = None
     # The project that made the release, if the folder is not in its `releases`.

@@ -4,12 +4,13 @@ import shutil
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.report.sections import plain_markdown
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import releases
 from chiaroscuro.release import manifest
 from chiaroscuro.release.history import folder_of
-from chiaroscuro.release.hub import CARD, DATASET, Repository, connected, require_token
-from chiaroscuro.release.result import key_beside
+from chiaroscuro.release.hub import CARD, DATASET, Repository, connected, require_token, retraction_title
+from chiaroscuro.release.result import DEFAULT_FOLDER, key_beside
 from chiaroscuro.taxonomy.records import Record
 from chiaroscuro.taxonomy.yaml_file import suggestion
 
@@ -18,6 +19,8 @@ class Retracted(Record):
     version: str
     repo: str | None
     deleted: list[Path]
+    # Its key, which is the only copy of its hidden labels as they were, and its folder if that is outside the project.
+    kept: list[Path]
     tag_deleted: bool
     # The files that were removed from the repository's head, if it showed this version.
     removed: list[str]
@@ -32,7 +35,9 @@ def check_retraction(project: Project, version: str, repo: str | None) -> Path |
         raise InputError(f"This project has no release {version}. {suggestion(version, taken) if taken else ''}")
     if repo:
         require_token(repo)
-    return folder_of(project, version)
+    folder = folder_of(project, version)
+    # A folder elsewhere may be the one that the original of this project still uses.
+    return folder if folder and not project.relative(folder).is_absolute() else None
 
 
 def retract(project: Project, version: str, reason: str, repo: str | None) -> Retracted:
@@ -50,10 +55,13 @@ def retract(project: Project, version: str, reason: str, repo: str | None) -> Re
         releases.retract(project.store, version, reason)
         if folder:
             _delete(folder)
+    kept_folder = folder_of(project, version)
+    key = key_beside(folder or kept_folder or project.folder / DEFAULT_FOLDER / version)
     return Retracted(
         version=version,
         repo=repo,
         deleted=[folder] if folder else [],
+        kept=[path for path in (kept_folder, key) if path and path.exists()],
         tag_deleted=tag_deleted,
         removed=removed,
         remains=_remains(project, version, repo, was_on_hub=bool(removed or tag_deleted)),
@@ -67,15 +75,15 @@ def _clear_head(hub: Repository, version: str, reason: str) -> list[str]:
         return []
     ours = {*head.files, manifest.NAME} - {CARD}
     removed = sorted(hub.blobs().keys() & ours)
-    notice = f"# {head.name}\n\nVersion {version} was retracted: {reason}\n"
-    hub.commit(f"Retract {version}", {CARD: notice.encode()}, removed)
+    notice = f"# {plain_markdown(head.name)}\n\nVersion {version} was retracted: {plain_markdown(reason)}\n"
+    hub.commit(retraction_title(version), {CARD: notice.encode()}, removed)
     return removed
 
 
 def _delete(folder: Path) -> None:
-    """Delete a release's own files and its key. The folder stays if the user has put anything else in it."""
+    """Delete a release's own files, but not its key. The folder stays if the user has put anything else in it."""
     listed = manifest.Manifest.model_validate_json((folder / manifest.NAME).read_bytes()).files
-    for path in (*(folder / name for name in listed), key_beside(folder), folder / manifest.NAME):
+    for path in (*(folder / name for name in listed), folder / manifest.NAME):
         path.unlink(missing_ok=True)
     if not any(path.is_file() for path in folder.rglob("*")):
         shutil.rmtree(folder)
@@ -95,8 +103,8 @@ def _remains(project: Project, version: str, repo: str | None, was_on_hub: bool)
             "them by commit, and its Parquet files remain in the Hub's large-file storage. To purge them, call "
             f"huggingface_hub's HfApi().super_squash_history('{repo}', repo_type='dataset'), delete the tags that "
             "still point into the old history, and remove the old files with list_lfs_files and "
-            "permanently_delete_lfs_files. That erases every earlier version, and cannot be undone. The Hub's own "
-            "Parquet copy, in refs/convert/parquet, has a history too."
+            "permanently_delete_lfs_files. That erases every earlier version, and cannot be undone. A pull request "
+            "keeps its files even then, so delete any that there are."
         )
     else:
         remains.append("The Hub was not touched. If this version was published, run this again with --repo OWNER/NAME.")

@@ -13,6 +13,8 @@ _SETTINGS = {
     "name", "license", "authors", "notes", "labels", "paired", "source", "source_terms", "contact", "annotators",
     "guidelines", "pay", "repo", "public",
 }  # fmt: skip
+# These count only where they are set.
+_LATER_SETTINGS = {"card"}
 _ROW: dict[str, Any] = {
     "id": True,
     "scene_id": True,
@@ -37,4 +39,6 @@ _ROW: dict[str, Any] = {
 def content_hash(settings: Release, hides_test_labels: bool, configs: Mapping[str, Sequence[Row]]) -> str:
     """A hash of a release's rows, and of the settings that show in its files."""
     rows = {name: [row.model_dump_json(include=_ROW) for row in config] for name, config in configs.items()}
-    return digest(settings.model_dump(mode="json", include=_SETTINGS), hides_test_labels, rows)
+    shown = settings.model_dump(mode="json", include=_SETTINGS)
+    shown |= settings.model_dump(mode="json", include=_LATER_SETTINGS, exclude_defaults=True)
+    return digest(shown, hides_test_labels, rows)

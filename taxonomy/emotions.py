@@ -46,6 +46,9 @@ class Taxonomy(Record):
     def valence(self, emotion: str | None) -> Valence | None:
         return self.emotions[emotion].valence if emotion in self.emotions else None
 
+    def valences(self, labels: Labels | None) -> list[Valence | None]:
+        return [self.valence(label) for label in labels or ()]
+
     def options(self, emotion: str | None) -> list[str]:
         """Return the emotions that share this one's valence, or all of them if that is unknown."""
         valence = self.valence(emotion)

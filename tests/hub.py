@@ -20,6 +20,7 @@ class Hub(ThreadingHTTPServer):
         # None until the repository is made.
         self.private = None
         self.commits = [{}]
+        self.titles = ["initial commit"]
         self.tags = {}
         self.objects = {}
         # The next request to a route named here fails.
@@ -29,6 +30,12 @@ class Hub(ThreadingHTTPServer):
 
     def files(self, revision):
         return self.commits[self.number_of(revision)]
+
+    def edit_card(self, change):
+        """Change the card as a person would on the Hub's site."""
+        files = self.files("main")
+        self.commits.append(files | {"README.md": change(files["README.md"].decode()).encode()})
+        self.titles.append("Update README.md")
 
     def number_of(self, revision):
         """Return the place in `commits` of a tag, a commit's id, or main."""
@@ -85,7 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
             case ["datasets", _, _, "resolve", revision, *path]:
                 return 200, hub.files(revision)["/".join(path)]
             case [*_, "commits", revision]:
-                return 200, [_logged(number) for number in range(hub.number_of(revision), -1, -1)]
+                return 200, [_logged(number, hub.titles[number]) for number in range(hub.number_of(revision), -1, -1)]
             case ["api", "datasets", owner, name] | ["api", "datasets", owner, name, "revision", _]:
                 return 200, {"id": f"{owner}/{name}", "private": hub.private, "sha": head}
             case [*_, "refs"]:
@@ -145,7 +152,9 @@ class _Handler(BaseHTTPRequestHandler):
         files = dict(hub.commits[-1])
         for line in lines:
             value = line["value"]
-            if line["key"] == "file":
+            if line["key"] == "header":
+                hub.titles.append(value["summary"])
+            elif line["key"] == "file":
                 files[value["path"]] = base64.b64decode(value["content"])
             elif line["key"] == "lfsFile":
                 files[value["path"]] = hub.objects[value["oid"]]
@@ -159,8 +168,8 @@ def _listed(path, content):
     return {"type": "file", "path": path, "size": len(content), "oid": _blob(content)}
 
 
-def _logged(number):
-    return {"id": f"{number:040d}", "authors": [], "date": "2026-01-01T00:00:00.000Z", "title": "", "message": ""}
+def _logged(number, title):
+    return {"id": f"{number:040d}", "authors": [], "date": "2026-01-01T00:00:00.000Z", "title": title, "message": ""}
 
 
 def _blob(content):

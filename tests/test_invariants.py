@@ -65,6 +65,8 @@ class Maintainer(RuleBasedStateMachine):
         # By scene: its options when it was last released, and the scenes that were edited since.
         self.options, self.relabelled = {}, set()
         self.hiding = False
+        # Files that a later step hands in again, and the folders that the project was copied from, with their bytes.
+        self.old_exports, self.old_sheets, self.left_behind = [], [], {}
         self.out, self.erased, self.released, self.splits, self.imported = set(), [], {}, {}, {}
 
     def teardown(self):
@@ -91,7 +93,9 @@ class Maintainer(RuleBasedStateMachine):
 
     def hand_in(self, lines):
         if lines:
-            self.space.run("review", "import", write_csv(self.space.folder / "back.csv", lines))
+            sheet = write_csv(self.space.folder / f"back-{len(self.old_sheets)}.csv", lines)
+            self.space.run("review", "import", sheet)
+            self.old_sheets.append(sheet)
 
     @initialize()
     def begin(self):
@@ -266,6 +270,40 @@ class Maintainer(RuleBasedStateMachine):
         taxonomy["emotions"]["awe"] = {"valence": "positive", "trigger": "something vast is before the person"}
         (self.space.project / "taxonomy.yaml").write_text(yaml.safe_dump(taxonomy))
         self.change(files={"taxonomy": "taxonomy.yaml"})
+
+    @rule(how=st.sampled_from(["copy", "move", "restore"]))
+    def go_on_elsewhere(self, how):
+        old = self.space.project
+        new = Path(tempfile.mkdtemp(dir=self.space.folder)) / "project"
+        if how == "restore":
+            self.space.run("backup", "--whole", "--out", new.with_suffix(".zip"))
+            shutil.unpack_archive(new.with_suffix(".zip"), new)
+        else:
+            # Another process copies, because closing the store's file here would drop this process's locks on it.
+            subprocess.run(["cp", "-r", old, new] if how == "copy" else ["mv", old, new], check=True)
+        if how != "move":
+            self.left_behind[old] = written(old)
+        self.released = {new / folder.relative_to(old): content for folder, content in self.released.items()}
+        self.space.project = new
+
+    @rule()
+    def export(self):
+        self.old_exports.append(self.space.folder / f"export-{len(self.old_exports)}.csv")
+        self.space.run("export", "--out", self.old_exports[-1])
+
+    @rule(number=ANY)
+    def replay_an_old_file(self, number):
+        """An older sheet or export never undoes a newer decision."""
+        before = self.space.rows()
+        if self.old_exports:
+            self.space.run("edit", "--from", self.old_exports[number % len(self.old_exports)], expect=None)
+        if self.old_sheets:
+            self.space.run("review", "import", self.old_sheets[number % len(self.old_sheets)], expect=None)
+        assert self.space.rows() == before
+
+    @invariant()
+    def nothing_outside_the_project_changes(self):
+        assert all(written(folder) == content for folder, content in self.left_behind.items())
 
     @rule(number=ANY)
     def only_look(self, number):

@@ -91,7 +91,11 @@ def _run_custom(custom: CustomValidator, version: Version) -> list[Violation]:
         return [Violation.model_validate(violation) for violation in custom(version) or ()]
     except Exception as error:
         first_line, _, _ = str(error).partition("\n")
-        raise InputError(
-            f"The validator {custom.__name__} failed on '{version.sentence[:60]}' ({type(error).__name__}: "
-            f"{first_line}). It must take a Version and return or yield Violations."
-        ) from error
+        sentence = f" on '{version.sentence[:60]}'"
+        its_words = f": {first_line}" if first_line else ""
+        refusal = InputError(
+            f"The validator {custom.__name__} failed{sentence} ({type(error).__name__}{its_words}). "
+            "It must take a Version and return or yield Violations."
+        )
+        refusal.quotes = (sentence, its_words)
+        raise refusal from error

@@ -63,7 +63,9 @@ class Section(Record):
 
 def plain_markdown(text: str) -> str:
     """Escape a text so that Markdown shows it as it is, on one line."""
-    return re.sub(r"([\\`*\[\]<>|]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))
+    escaped = re.sub(r"([\\`*\[\]<>|#~$&]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))
+    # These mean something only at the start of a line: a list's mark or number, a rule, or an underline.
+    return re.sub(r"^(\d*)([.)](?= |$)|(?<!\d)[-+=](?=[-+= ]|$))", r"\1\\\2", escaped)
 
 
 def p_value(p: float) -> str:

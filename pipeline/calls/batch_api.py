@@ -9,7 +9,7 @@ import openai
 from openai.types import Batch
 
 from chiaroscuro.errors import InputError, Stopped
-from chiaroscuro.pipeline.calls.batch_files import URL, BatchFiles, tag
+from chiaroscuro.pipeline.calls.batch_files import URL, BatchFiles
 from chiaroscuro.pipeline.calls.destination import api_key
 from chiaroscuro.pipeline.calls.endpoint import NO_CONNECTION
 from chiaroscuro.pipeline.calls.halt import pause
@@ -31,17 +31,17 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 class BatchApi:
     """The store lists each open batch under a token of ours, from before it is created until its replies are stored."""
 
-    def __init__(self, store: Store, config: Config, models: Sequence[Model], files: BatchFiles) -> None:
+    def __init__(self, store: Store, config: Config, files: BatchFiles) -> None:
         self._store = store
         self._config = config
         self._files = files
-        self._models = {tag(model): model for model in models}
+        self._models = files.models
         self._batch_size = MAX_REQUESTS
 
     def submit(self, requests: Sequence[Request]) -> None:
         """Submit one batch for each model. Requests that do not fit wait for the next wave."""
         for model_tag, model in self._models.items():
-            lines = self._lines_that_fit(request for request in requests if tag(request.model) == model_tag)
+            lines = self._lines_that_fit(request for request in requests if self._files.tag(request.model) == model_tag)
             if lines:
                 with self._api(model) as api:
                     self._create(api, model, lines)
@@ -60,7 +60,7 @@ class BatchApi:
     def _create(self, api: openai.OpenAI, model: Model, lines: list[bytes]) -> None:
         file = api.files.create(file=("requests.jsonl", b"".join(lines)), purpose="batch")
         token = secrets.token_hex(8)
-        self._remember(token, OpenBatch(model=tag(model), requests=len(lines)))
+        self._remember(token, OpenBatch(model=self._files.tag(model), requests=len(lines)))
         try:
             # No retry: if the reply is lost, `collect` finds the batch by its token.
             batch = api.with_options(max_retries=0).batches.create(
@@ -75,7 +75,7 @@ class BatchApi:
             self._files.last_problem = failure.words
             self._pause_briefly()
             return
-        self._remember(token, OpenBatch(model=tag(model), requests=len(lines), id=batch.id))
+        self._remember(token, OpenBatch(model=self._files.tag(model), requests=len(lines), id=batch.id))
         notify(f"Submitted {batch.id} with {plural(len(lines), 'request')}. It is safe to stop and come back later.")
 
     def collect(self) -> int:

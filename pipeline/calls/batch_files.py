@@ -24,9 +24,16 @@ URL: Final = "/v1/chat/completions"
 _CUSTOM_ID = re.compile(r"(?P<model>\w{4})-(?P<stage>\w+)-(?P<subject>\w+)-(?P<key>[0-9a-f]{32})")
 
 
-def tag(model: Model) -> str:
-    """Return the four characters that stand for the model in a request's id."""
-    return digest(model.model, length=4)
+def tags_of(models: Sequence[Model]) -> dict[str, str]:
+    """Return, for each account, the four characters that stand for it in a request's id.
+
+    A model's first account goes by the model's name alone, so that a wave is still known after a price was corrected.
+    """
+    tags: dict[str, str] = {}
+    for model in models:
+        by_name = digest(model.model, length=4)
+        tags.setdefault(model.account, model.account[:4] if by_name in tags.values() else by_name)
+    return tags
 
 
 class _Result(NamedTuple):
@@ -46,9 +53,10 @@ class BatchFiles:
     def __init__(self, store: Store, models: Sequence[Model], budget: Budget) -> None:
         self._store = store
         self._budget = budget
-        self._models = {tag(model): model for model in models}
+        self._tags = tags_of(models)
+        self.models = {self.tag(model): model for model in models}
         self._dialects: dict[str, Dialect] = {}
-        for model_tag, model in self._models.items():
+        for model_tag, model in self.models.items():
             # Waves may be days apart, so what an endpoint refuses is remembered in the store.
             learned = remembered.DIALECT.get(store, model_tag)
             self._dialects[model_tag] = Dialect(model, store, is_capped=budget.max_cost is not None, learned=learned)
@@ -56,11 +64,14 @@ class BatchFiles:
         # These end their attempts in this run. They are no answers, so they are not in the ledger.
         self.rejected: dict[str, Reply] = {}
 
+    def tag(self, model: Model) -> str:
+        return self._tags[model.account]
+
     def worst_cost(self, request: Request) -> float:
-        return self._dialects[tag(request.model)].worst_cost(request) * BATCH_DISCOUNT
+        return self._dialects[self.tag(request.model)].worst_cost(request) * BATCH_DISCOUNT
 
     def line(self, request: Request) -> str:
-        model_tag = tag(request.model)
+        model_tag = self.tag(request.model)
         custom_id = f"{model_tag}-{request.stage}-{request.subject}-{request.key}"
         body = self._dialects[model_tag].adapt(request.body())
         return json.dumps({"custom_id": custom_id, "method": "POST", "url": URL, "body": body}) + "\n"
@@ -74,7 +85,10 @@ class BatchFiles:
         rejected: dict[str, Reply] = {}
         reason_to_stop = None
         # Made before any result teaches us something, these look like the requests of this wave.
-        sent = {tag(model): self._dialects[tag(model)].adapt(_sample_body(model)) for model in self._models.values()}
+        sent = {
+            self.tag(model): self._dialects[self.tag(model)].adapt(_sample_body(model))
+            for model in self.models.values()
+        }
         for result in self._unanswered_results(lines, name):
             is_new, failure = self._read(result, sent[result.model_tag])
             if failure is None:
@@ -102,13 +116,13 @@ class BatchFiles:
             if not line.strip():
                 continue
             result = self._parse(line, name, number)
-            token_limit = self._models[result.model_tag].token_limit
+            token_limit = self.models[result.model_tag].token_limit
             if not ledger.find(self._store, result.key, f"{result.key}/{token_limit}"):
                 yield result
 
     def _read(self, result: _Result, sent: Body) -> tuple[bool, Failure | None]:
         """Store whatever was billed. Return whether that was new to the ledger, and the failure if there is one."""
-        model = self._models[result.model_tag]
+        model = self.models[result.model_tag]
         api_key = os.environ.get(model.api_key_env, "")
         reply, failure = read_response(
             result.status, result.body, headers={}, model=model, key=api_key, prompt_bytes=0, discount=BATCH_DISCOUNT
@@ -122,7 +136,7 @@ class BatchFiles:
     def _learn(self, model_tag: str, refusal: Failure, sent: Body) -> bool:
         """Remember the change that a refusal calls for, and return whether the request is worth sending again."""
         dialect = self._dialects[model_tag]
-        if not dialect.learn(refusal.words, _sample_body(self._models[model_tag]), sent):
+        if not dialect.learn(refusal.words, _sample_body(self.models[model_tag]), sent):
             return False
         remembered.DIALECT.set(self._store, model_tag, dialect.learned)
         return True
@@ -153,7 +167,7 @@ class BatchFiles:
             raise InputError(
                 f"{place}: not a batch result. Give the runner's whole output file, not the requests."
             ) from None
-        if not id or id["model"] not in self._models:
+        if not id or id["model"] not in self.models:
             raise InputError(f"{place}: the result of another project or model. Give the --model that the wave had.")
         occasion = digest(name, line, length=12)
         return _Result(id["model"], id["stage"], id["subject"], id["key"], status, body, occasion)

@@ -18,7 +18,7 @@ from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 from chiaroscuro.pipeline.calls.endpoint import Endpoint
 from chiaroscuro.pipeline.calls.halt import CANCELLED, Halt, is_cancelled
 from chiaroscuro.pipeline.calls.request import Request
-from chiaroscuro.pipeline.calls.throttle import Window
+from chiaroscuro.pipeline.calls.throttle import Pace, Paces, Window
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.records import Reply
@@ -39,7 +39,10 @@ class Client:
         self.halt = Halt()
         self._config = config
         self._store = store
-        self._endpoints: dict[tuple[str, str | None], Endpoint] = {}
+        # By account. The same model may be called at two prices, or with two keys.
+        self._endpoints: dict[str, Endpoint] = {}
+        self._paces: dict[tuple[object, ...], Paces] = {}
+        self._embedded: dict[str, tuple[Destination, Window]] = {}
         # The models for which the ledger had a reply.
         self._replayed: set[str] = set()
         self._resources = AsyncExitStack()
@@ -89,6 +92,7 @@ class Client:
             results = await asyncio.gather(*tasks, return_exceptions=True)
             watching.cancel()
         self._endpoints.clear()
+        self._embedded.clear()
         errors = [result for result in results if isinstance(result, BaseException)]
         for error in errors:
             if not isinstance(error, Stopped | asyncio.CancelledError):
@@ -120,19 +124,30 @@ class Client:
 
     def _endpoint(self, model: Model) -> Endpoint:
         """Return the model's endpoint. It opens on first use, so a run that only replays needs no key or weights."""
-        name = (model.model, model.base_url)
-        if name not in self._endpoints:
-            self._endpoints[name] = self._open_endpoint(model)
-        return self._endpoints[name]
+        account = model.account
+        if account not in self._endpoints:
+            self._endpoints[account] = self._open_endpoint(model)
+        return self._endpoints[account]
+
+    def _embedded_server(self, model: Model) -> tuple[Destination, Window]:
+        if model.model not in self._embedded:
+            address = self._resources.enter_context(server.serve(gguf_path(model.model)))
+            self._embedded[model.model] = (Destination(address.base_url, address.key), Window(server.PARALLEL))
+        return self._embedded[model.model]
+
+    def _paces_of(self, model: Model) -> Paces:
+        """Return the rate limits, which all share who call this model with the same key and the same limits."""
+        limits = (model.requests_per_minute, model.tokens_per_minute)
+        return self._paces.setdefault(
+            (model.model, model.base_url, model.api_key_env, limits), Paces(*map(Pace, limits))
+        )
 
     def _open_endpoint(self, model: Model) -> Endpoint:
         self.budget.require_room(self.halt)  # Or a model would be downloaded for a call that cannot be made.
         connections = Connections(EMBEDDED_TIMEOUT_SECONDS if model.is_embedded else self._config.timeout_seconds)
         self._resources.push_async_callback(connections.close)
         if model.is_embedded:
-            address = self._resources.enter_context(server.serve(gguf_path(model.model)))
-            destination = Destination(address.base_url, address.key)
-            window = Window(server.PARALLEL)
+            destination, window = self._embedded_server(model)
         else:
             destination = Destination(model.base_url, api_key(model))
             window = self._window
@@ -143,6 +158,7 @@ class Client:
             destination=destination,
             connections=connections,
             window=window,
+            paces=self._paces_of(model),
             patience=patience,
             first_contact=patience if user_set_patience else FIRST_CONTACT_SECONDS,
             halt=self.halt,

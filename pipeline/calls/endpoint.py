@@ -37,7 +37,7 @@ from chiaroscuro.pipeline.calls.dialect import Body, Dialect
 from chiaroscuro.pipeline.calls.halt import Halt
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.calls.responses import Failure, Reading, Remedy, read_response
-from chiaroscuro.pipeline.calls.throttle import Pace, Window
+from chiaroscuro.pipeline.calls.throttle import Paces, Window
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Reply
 from chiaroscuro.pipeline.store import ledger
@@ -87,6 +87,7 @@ class Endpoint:
     destination: Destination
     connections: Connections
     window: Window
+    paces: Paces
     # How many seconds the endpoint may go on failing before the run stops.
     patience: float
     # The patience with an endpoint that was never reached, which is more likely misnamed than briefly down.
@@ -97,8 +98,6 @@ class Endpoint:
 
     def __post_init__(self) -> None:
         self._dialect = Dialect(self.model, self.store, is_capped=self.budget.max_cost is not None)
-        self._request_pace = Pace(self.model.requests_per_minute)
-        self._token_pace = Pace(self.model.tokens_per_minute)
         self._answers = 0
         self._rejections_in_a_row = 0
         self._was_reached = False
@@ -139,7 +138,7 @@ class Endpoint:
 
     async def _try_once(self, request: Request, body: Body) -> _Try:
         """Send the request as soon as the rate limits and caps allow, and record whatever may be billed."""
-        await self.halt.sleep(max(self._request_pace.book(1), self._token_pace.book(_expected_tokens(request))))
+        await self.halt.sleep(max(self.paces.requests.book(1), self.paces.tokens.book(_expected_tokens(request))))
         reservation = self.budget.hold(
             worst_cost=lambda: self._dialect.worst_cost(request),
             # The first answer shows whether the token limit holds, so under a cost cap its call goes alone.
@@ -185,7 +184,7 @@ class Endpoint:
         return Failure(TIMED_OUT, Remedy.RETRY, "Request timed out")
 
     def _note_success(self, request: Request, reply: Reply) -> None:
-        self._token_pace.book(reply.prompt_tokens + reply.completion_tokens - _expected_tokens(request))
+        self.paces.tokens.book(reply.prompt_tokens + reply.completion_tokens - _expected_tokens(request))
         self._rejections_in_a_row = 0
         self._failing_since = None
         self.window.grow()

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import NamedTuple
 
 
 class Window:
@@ -72,3 +73,8 @@ class Pace:
         start = max(now, self._free_at)
         self._free_at = start + amount * self._seconds_each
         return start - now
+
+
+class Paces(NamedTuple):
+    requests: Pace
+    tokens: Pace

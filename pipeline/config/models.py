@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator
 
 from chiaroscuro.pipeline.config.sections import Settings
+from chiaroscuro.pipeline.support.seeds import digest
 
 TOKEN_LIMITS = ("max_completion_tokens", "max_tokens")
 PREPARED = {
@@ -66,6 +67,11 @@ class Model(Settings):
         if self.style == "auto":
             return self.is_embedded
         return self.style == "guided"
+
+    @property
+    def account(self) -> str:
+        """A hash of where and how this model is called, and at what price. Two generators may share one."""
+        return digest(self.model_dump(mode="json", include=set(Model.model_fields) - {"style"}))
 
     def shared_by(self, workers: int) -> Self:
         """Return these settings with one worker's share of the rate limits."""

@@ -126,6 +126,8 @@ class Release(Settings):
     authors: Many[str] = ()
     # Markdown for the card, such as credit for imported scenes.
     notes: str = ""
+    # More metadata for the card's header, such as license_name or extra_gated_prompt.
+    card: dict[str, Any] = {}
     labels: Literal["gold", "generation"] = "gold"
     size: int | None = Field(None, ge=1)
     generators: Many[str] = ()
@@ -148,10 +150,19 @@ class Release(Settings):
     repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
     public: bool = False
 
+    @field_validator("card")
+    @classmethod
+    def _leaves_ours_alone(cls, metadata: dict[str, Any]) -> dict[str, Any]:
+        if "configs" in metadata:
+            raise ValueError("`configs` lists the release's files, so it cannot be set")
+        if "license" in metadata:
+            raise ValueError("give the licence as release.license")
+        return metadata
+
     @field_validator("license")
     @classmethod
     def _is_hub_identifier(cls, name: str) -> str:
-        if not re.fullmatch(r"[a-z0-9.-]+", name):
+        if not re.fullmatch(r"[a-z0-9.+-]+", name):
             raise ValueError("expected the Hub's identifier for a licence, such as cc-by-4.0")
         return name
 

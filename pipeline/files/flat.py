@@ -82,6 +82,20 @@ def entries_and_rows(path: Path, text_columns: Sequence[str]) -> Iterator[tuple[
         raise InputError(f"{path}: no rows in this file. Name a file of scenes.")
 
 
+def corrections(path: Path) -> Iterator[tuple[Entry, Row]]:
+    """Yield each row of a file of corrections, in which any cell may be blank, the sentence too."""
+    number = 0
+    for file in _files(path):
+        for entry in reading.read_whole(file, _KNOWN | {"id"}):
+            number += 1
+            if "id" not in entry.fields:
+                raise InputError(f"{entry.place}: no column named 'id'. Keep the ids of `export`.")
+            sentence = _sentence(entry, ["sentence"]) if _text(entry, "sentence") else ""
+            yield entry, _row(entry, sentence, number)
+    if number == 0:
+        raise InputError(f"{path}: no rows in this file. Name a file of scenes.")
+
+
 def _sentence(entry: Entry, text_columns: Sequence[str]) -> str:
     """Return the text of the first of these columns that is filled in."""
     for column in text_columns:

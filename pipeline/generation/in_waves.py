@@ -17,7 +17,7 @@ from chiaroscuro.pipeline.generation.coordinator import Coordinator
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome, Reply
-from chiaroscuro.pipeline.store import ledger
+from chiaroscuro.pipeline.store import ledger, runs
 from chiaroscuro.pipeline.store.outside_files import remember_file
 from chiaroscuro.pipeline.support.console import notify, plural
 
@@ -49,6 +49,7 @@ def generate_in_waves(
 
 class _Waves:
     def __init__(self, project: Project, writer: Writer, coordinator: Coordinator, budget: Budget) -> None:
+        self._project = project
         self._store = project.store
         self._writer = writer
         self._coordinator = coordinator
@@ -57,13 +58,13 @@ class _Waves:
         self._requests_file = project.path(project.config.batch.requests)
         self._results_file = project.path(project.config.batch.results)
         self._files = BatchFiles(project.store, writer.models, budget)
-        self._api = BatchApi(project.store, project.config, writer.models, self._files)
+        self._api = BatchApi(project.store, project.config, self._files)
         self._has_warned_of_cap = False
 
     def run(self, report: Callable[[], None]) -> None:
         for file in (self._requests_file, self._results_file):
             if file:
-                remember_file(self._store, file)
+                remember_file(self._store, self._project.relative(file))
         replies_from_file = self._take_results_file()
         has_news = bool(replies_from_file + self._api.collect())
         # The sizes of the latest waves, for as long as they brought nothing.
@@ -148,7 +149,11 @@ class _Waves:
         what = f"in the last wave {plural(good, 'attempt')} gave a scene, and {bad:,} failed or need a second repair"
         fault = _commonest_fault(repairs)
         if fault and not failed:
-            what += f", most often for this: {fault}"
+            quote = f", most often for this: {fault}"
+            what += quote
+            for request in repairs:
+                if fault in request.messages[-1]["content"]:
+                    runs.note_quote(request.subject, quote)
         raise self._coordinator.going_badly(failed, what)
 
     def _under_the_caps(self, wave: list[Request]) -> list[Request]:

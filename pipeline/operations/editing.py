@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files.flat import MAX_SENTENCE
 from chiaroscuro.pipeline.operations.recheck import faults, note_findings
+from chiaroscuro.pipeline.operations.stamps import text_fields
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Item
 from chiaroscuro.pipeline.review.blind import fix_options
@@ -47,22 +48,8 @@ def review_items_of(store: Store, row: Row) -> list[Item]:
     return [item for item in review.items_of(store, row.scene_id) if item.version_id == row.id]
 
 
-def fields_of(version: Version) -> dict[str, str | None]:
-    """Return what an edit can change, under the names of an export's columns."""
-    agent_a, agent_b = version.agents
-    return {
-        "sentence": version.sentence,
-        "agent_a_role": agent_a.role,
-        "agent_b_role": agent_b.role,
-        "evidence_a": agent_a.evidence,
-        "evidence_b": agent_b.evidence,
-        "cause_span": version.cause_span,
-        "cause_effect_relation": version.cause_effect_relation,
-    }
-
-
 def _with_fields(version: Version, fields: dict[str, str | None]) -> Version:
-    """Return the version with new values for all the fields that `fields_of` names."""
+    """Return the version with new values for all the fields that `text_fields` names."""
     agents = tuple(
         agent.model_copy(update={"role": fields[f"agent_{side}_role"], "evidence": fields[f"evidence_{side}"]})
         for side, agent in zip("ab", version.agents, strict=True)
@@ -80,7 +67,7 @@ def corrected(project: Project, old: Version, given: dict[str, str | None]) -> V
     sentence = changed.get("sentence", old.sentence)
     if not sentence or len(sentence) > MAX_SENTENCE:
         raise InputError(f"The sentence is empty, or over the limit of {MAX_SENTENCE:,} characters.")
-    before = fields_of(old)
+    before = text_fields(old)
     carried = {}
     if sentence != old.sentence:
         for name in ("cause_span", "evidence_a", "evidence_b"):
@@ -117,8 +104,8 @@ def store_edit(project: Project, row: Row, version: Version, editing: Editing) -
     store = project.store
     require_text(row)
     standing = scenes.standing_of(store, row.scene_id)
-    before = fields_of(row.version)
-    changes = {name: (before[name], text) for name, text in fields_of(version).items() if text != before[name]}
+    before = text_fields(row.version)
+    changes = {name: (before[name], text) for name, text in text_fields(version).items() if text != before[name]}
     violations = faults(row.model_copy(update={"version": version}), project.rules, standing.imported)
     if not changes:
         return Edited(id=row.id, scene_id=row.scene_id, changes={}, violations=violations, state=standing.state)

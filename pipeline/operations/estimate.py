@@ -1,12 +1,12 @@
 """Forecast a build's calls, tokens and cost without calling anything."""
 
 from collections import defaultdict
-from statistics import mean
+from statistics import fmean, mean
 from typing import NamedTuple
 
 from chiaroscuro.pipeline.calls.prices import BATCH_DISCOUNT, cost_of
 from chiaroscuro.pipeline.calls.request import Request
-from chiaroscuro.pipeline.config.models import Model
+from chiaroscuro.pipeline.config.models import Generator, Judge, Model
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.operations.building import target_of
 from chiaroscuro.pipeline.operations.preview import trial_attempts
@@ -74,7 +74,9 @@ def estimate(project: Project) -> Estimate:
     target = target_of(project)
     trials = trial_attempts(project, 30)
     lacking = balance.lacking(project, target, posts.uses_samples(store))
-    models = {model.public_name: model for model in writer.models}
+    models: dict[str, list[Model]] = defaultdict(list)
+    for model in writer.models:
+        models[model.public_name].append(model)
 
     so_far = status(project)
     history = [line for line in so_far.usage if line.stage in BUILD_STAGES]
@@ -143,10 +145,16 @@ def _assumed_usage(stage: str, model: str, share_of_scenes: float, measured_toke
     )
 
 
-def _forecast(usage: _UsagePerScene, scene_count: int, model: Model, in_batches: bool) -> Forecast:
+def _forecast(usage: _UsagePerScene, scene_count: int, models: list[Model], in_batches: bool) -> Forecast:
+    """Forecast one stage. `models` have one name, and may differ in price."""
     prompt_tokens = usage.prompt_tokens * scene_count
     completion_tokens = usage.completion_tokens * scene_count
-    cost = cost_of(model, prompt_tokens, usage.cached_tokens * scene_count, completion_tokens)
+    in_this_stage = [model for model in models if isinstance(model, Judge) == (usage.stage == "judge")] or models
+    weights = [model.weight if isinstance(model, Generator) else 1 for model in in_this_stage]
+    costs = [
+        cost_of(model, prompt_tokens, usage.cached_tokens * scene_count, completion_tokens) for model in in_this_stage
+    ]
+    cost = None if None in costs else fmean([cost or 0 for cost in costs], weights)
     if cost and in_batches:
         cost *= BATCH_DISCOUNT
     return Forecast(

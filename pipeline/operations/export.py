@@ -1,11 +1,14 @@
 """Write a project's accepted versions as flat rows."""
 
 from pathlib import Path
+from typing import Any
 
 from chiaroscuro.pipeline.files import flat
 from chiaroscuro.pipeline.files.writing import write_table
+from chiaroscuro.pipeline.operations import stamps
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.taxonomy.records import Row
 
 DEFAULT_EXPORT = Path("exports/scenes.jsonl")
 
@@ -19,7 +22,11 @@ def export(project: Project, path: Path) -> int:
         columns += [*flat.annotator_columns(annotators), *flat.GOLD_COLUMNS]
     if has_splits:
         columns.append("split")
-    return write_table(path, columns, map(flat.flatten, scenes.rows(store)))
+    return write_table(path, [*columns, stamps.COLUMN], map(_stamped, scenes.rows(store)))
+
+
+def _stamped(row: Row) -> dict[str, Any]:
+    return flat.flatten(row) | {stamps.COLUMN: stamps.written(stamps.stamp_of(row))}
 
 
 def refresh_export(project: Project) -> None:

@@ -1,7 +1,7 @@
 """Bring an existing set of scenes into a project, as it is."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -95,7 +95,26 @@ def _read(project: Project, located: Sequence[tuple[str, Row]]) -> tuple[list[Ro
         dropped[rejection.reason] += 1
         if rejection.remedy and dropped[rejection.reason] <= FAULTS_SHOWN:
             notify(f"Skipped {place}: {rejection.remedy}")
-    return list(kept.values()), dropped
+    at_odds = _scenes_at_odds(kept.values(), project.taxonomy)
+    for scene_id, what in list(at_odds.items())[:FAULTS_SHOWN]:
+        notify(f"Skipped the scene {scene_id}: its rows disagree on {what}. Make them agree, or part their scene_ids.")
+    consistent = [row for row in kept.values() if row.scene_id not in at_odds]
+    if at_odds:
+        dropped["rows_disagree"] = len(kept) - len(consistent)
+    return consistent, dropped
+
+
+def _scenes_at_odds(rows: Iterable[Row], taxonomy: Taxonomy) -> dict[str, str]:
+    """Return the scenes whose rows disagree on what the store keeps once for a scene, each with what that is."""
+    first_rows: dict[str, Row] = {}
+    at_odds = {}
+    for row in rows:
+        first = first_rows.setdefault(row.scene_id, row)
+        if row.split != first.split:
+            at_odds[row.scene_id] = "the split"
+        elif taxonomy.valences(row.version.labels) != taxonomy.valences(first.version.labels):
+            at_odds[row.scene_id] = "who is the positive person"
+    return at_odds
 
 
 def _with_lasting_id(row: Row) -> Row:
@@ -145,6 +164,8 @@ def _fault(row: Row, taxonomy: Taxonomy) -> _Rejection | None:
             return _Rejection(
                 "bad_labels", f"{' and '.join(labels)} are not one positive and one negative emotion of the taxonomy."
             )
+    if version.asked and version.gold and taxonomy.valences(version.asked) != taxonomy.valences(version.gold):
+        return _Rejection("bad_labels", "its gold gives each person the other valence than was asked for.")
     for label in chain.from_iterable(row.annotations.values()):
         if label not in taxonomy.emotions:
             return _Rejection("bad_labels", f"an annotator's label, '{label}', is no emotion of the taxonomy.")

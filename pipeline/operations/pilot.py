@@ -6,7 +6,7 @@ from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.calls.client import Client
 from chiaroscuro.pipeline.calls.request import Request
 from chiaroscuro.pipeline.generation.writer import Writer
-from chiaroscuro.pipeline.operations.preview import begin_trial
+from chiaroscuro.pipeline.operations.preview import begin_trial, not_taken_down
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome, Reply
 from chiaroscuro.pipeline.support.console import progress
@@ -59,5 +59,5 @@ def pilot(project: Project, count: int) -> Piloted:
             stopped = None
         except Stopped as stop:
             stopped = str(stop)
-    finished = [(attempt, done[attempt.id]) for attempt in tried if attempt.id in done]
+    finished = [(attempt, done[attempt.id]) for attempt in not_taken_down(project, tried) if attempt.id in done]
     return Piloted(finished, client, stopped)

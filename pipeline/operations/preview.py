@@ -56,6 +56,11 @@ def begin_trial(project: Project, writer: Writer, count: int) -> list[Attempt]:
     return tried
 
 
+def not_taken_down(project: Project, tried: list[Attempt]) -> list[Attempt]:
+    """Return the attempts whose posts are still there. A takedown does not wait for a trial to end."""
+    return [attempt for attempt in tried if not posts.is_taken_down(project.store, attempt.post.id)]
+
+
 def preview(project: Project, count: int) -> list[tuple[Attempt, Outcome]]:
     writer = Writer(project)
     tried = begin_trial(project, writer, count)
@@ -68,4 +73,4 @@ def preview(project: Project, count: int) -> list[tuple[Attempt, Outcome]]:
             update(len(outcomes), f"{len(outcomes)}/{len(tried)} written")
 
         client.map(write, tried)
-    return [(attempt, outcomes[attempt.id]) for attempt in tried]
+    return [(attempt, outcomes[attempt.id]) for attempt in not_taken_down(project, tried)]

@@ -58,7 +58,7 @@ def status(project: Project) -> Status:
     outside_quotas: set[str] = set()
     if project.config.release.keep_imported:
         outside_quotas = scenes.imported_ids(store) & set(scenes.ids(store, SceneState.ACCEPTED))
-    target = remembered.TARGET.get(store) or project.config.scenes or len(accepted)
+    target = _target(project) or len(accepted)
     kept = counted(project, accepted, target)
     emotions = Counter(chain.from_iterable(scene.pair for scene in kept))
     pairs = Counter(scene.pair for scene in kept)
@@ -100,6 +100,14 @@ def status(project: Project) -> Status:
         tokens_per_scene=per_scene([line.prompt_tokens + line.completion_tokens for line in making]),
         cost_per_scene=per_scene([line.cost for line in making]),
     )
+
+
+def _target(project: Project) -> int | None:
+    """Return the size that the last build aimed for, unless the settings have been given another since."""
+    in_file = project.file_config.scenes
+    if in_file and remembered.TARGET_IN_FILE.get(project.store) not in (None, in_file):
+        return in_file
+    return remembered.TARGET.get(project.store) or project.config.scenes
 
 
 def _yield(project: Project) -> Yield:

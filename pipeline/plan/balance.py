@@ -96,6 +96,7 @@ def plan(project: Project, target: int) -> int:
         remembered.FIRST_SEED.set(store, first_seed(project))
         remembered.SEED.set(store, project.seed)
         remembered.TARGET.set(store, target)
+        remembered.TARGET_IN_FILE.set(store, project.file_config.scenes or 0)
 
         kept = to_build_on(project, accepted + waiting, target)
         # A set that came with its splits takes up places, and has no say in which pairs are asked for.
@@ -176,6 +177,7 @@ def remember_tried(store: Store, tried: Iterable[Attempt]) -> None:
     """Note the attempts that a pilot or a preview paid for, so that the next build can take them over."""
     by_slot = remembered.TRIED_SLOTS.get(store)
     for attempt in tried:
+        attempts.note_trial(store, attempt)
         by_slot[attempt.slot.id] = TriedSlot(
             id=attempt.id, post=attempt.post.id, slot=_shape(attempt.slot), avoid=attempt.avoid, ways=attempt.ways
         )

@@ -14,7 +14,7 @@ from chiaroscuro.pipeline.review import answers, assignment, identity
 from chiaroscuro.pipeline.review.blind import BlindItem, blind
 from chiaroscuro.pipeline.review.collecting import ReturnReader, content_hash
 from chiaroscuro.pipeline.review.returns import Returned, RowResult
-from chiaroscuro.pipeline.review.team import adopt_rule, team
+from chiaroscuro.pipeline.review.team import team
 from chiaroscuro.pipeline.store import decisions, remembered, review, scenes
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Labels, Record
@@ -63,7 +63,6 @@ class Importer:
         self._changes: list[str] = []
         self._notes = 0
         with store.transaction():
-            adopt_rule(self.project)
             remembered.LABEL_STUDIO_USERS.set(store, reader.label_studio_users)
             # The file that was saved last has the last word.
             for path in sorted(files, key=lambda path: path.stat().st_mtime_ns):

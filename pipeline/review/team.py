@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.config.sections import Review
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import GoldRule
 from chiaroscuro.pipeline.review import identity
-from chiaroscuro.pipeline.store import assignments, decisions, remembered, review, scenes, standing
+from chiaroscuro.pipeline.store import assignments, decisions, remembered, review
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.store.remembered import TeamInFile
 from chiaroscuro.pipeline.support.console import notify
 
 
@@ -17,8 +18,8 @@ class Team(NamedTuple):
 
 
 def team(project: Project) -> Team:
-    """Return the team as the settings say, or else as it was last time. Voided people are still listed."""
-    settings = project.config.review
+    """Return the team by the newest word on it. Voided people are still listed."""
+    settings = _news(project)
     names_before = remembered.ANNOTATORS.get(project.store)
     per_item_before = remembered.PER_ITEM.get(project.store)
     names = _names(project)
@@ -41,11 +42,27 @@ def team(project: Project) -> Team:
     return Team(names, max(min(per_item_before, len(names)), 2))
 
 
+def _news(project: Project) -> Review:
+    """Return the review settings, less what the file says of the team and has said before.
+
+    That would undo a flag that was given since. A flag counts when it is given, and the file when it changes.
+    """
+    settings = project.config.review
+    said_before = remembered.TEAM_IN_FILE.get(project.store)
+    if not project.flag("review", "annotators") and settings.annotators == said_before.annotators:
+        settings = settings.model_copy(update={"annotators": ()})
+    if not project.flag("review", "per_item") and settings.per_item == said_before.per_item:
+        was_overruled = settings.per_item != remembered.PER_ITEM.get(project.store)
+        if was_overruled:
+            settings = settings.model_copy(update={"per_item": None})
+    return settings
+
+
 def _names(project: Project) -> list[str]:
     """Return the names in the settings, or else the last team's. Refuses one that may misspell a former member's."""
     store = project.store
     known = identity.known(store)
-    names = [identity.spelt_as_before(name, known) for name in project.config.review.annotators]
+    names = [identity.spelt_as_before(name, known) for name in _news(project).annotators]
     if not names:
         return remembered.ANNOTATORS.get(store)
     for name in names:
@@ -72,26 +89,11 @@ def adopt(project: Project) -> Team:
             assignments.remove_links(store, gone)
         if per_item == 1 and remembered.PER_ITEM.get(store) != 1:
             notify("Each item goes to one annotator, so one person's answer will be gold.")
-        review.set_needed(store, per_item, may_lower=per_item > 1 and project.config.review.per_item is not None)
+        review.set_needed(store, per_item, may_lower=per_item > 1 and _news(project).per_item is not None)
         identity.note_as_different(store, names)
         remembered.ANNOTATORS.set(store, names)
         remembered.PER_ITEM.set(store, per_item)
-        adopt_rule(project)
+        decisions.adopt_gold_rule(store, project.gold_rule)
+        in_file = project.file_config.review
+        remembered.TEAM_IN_FILE.set(store, TeamInFile(annotators=in_file.annotators, per_item=in_file.per_item))
     return Team(names, per_item)
-
-
-def rule_of(project: Project) -> GoldRule:
-    return GoldRule(majority=project.config.review.rule == "majority", tiebreak=project.config.review.tiebreak)
-
-
-def adopt_rule(project: Project) -> None:
-    """Store the settings' rule for gold, and tell the user if that changes how many scenes have gold."""
-    store = project.store
-    rule = rule_of(project)
-    if rule == standing.gold_rule(store):
-        return
-    before = len(scenes.gold_versions(store))
-    decisions.set_gold_rule(store, rule)
-    after = len(scenes.gold_versions(store))
-    if after != before:
-        notify(f"The rule for gold has changed: the scenes with gold go from {before:,} to {after:,}.")

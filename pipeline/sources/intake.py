@@ -84,6 +84,7 @@ class Intake:
         self._cues = cue_finder(project.taxonomy)
         refresh_cues(self._store, project.taxonomy)
         self._erased = posts.erased(self._store)
+        self._erased_texts = band_index.ErasedPosts(project.store)
         self._removals = Removals()
         self._kept = 0
         self._dropped = Counter[str]()
@@ -107,7 +108,7 @@ class Intake:
             truncated=tuple(self._truncated),
             removal_flags=flags,
             withdrawn=withdrawn,
-            files=tuple(known_files(self._store)) if withdrawn else (),
+            files=tuple(known_files(self._store, self._project.folder)) if withdrawn else (),
             warnings=tuple(self._warnings),
         )
 
@@ -251,6 +252,8 @@ class Intake:
             erased_ids = self._erased.keys() & possible_ids(row)
             if erased_ids:
                 return self._erased[min(erased_ids)]
+            if erased_id := self._erased_texts.like(post.body):
+                return self._erased[erased_id]
         post_bands = bands(words_of(post.body[: band_index.COMPARED_CHARACTERS]))
         if not self._sample and band_index.has_post_like(store, post, post_bands):
             return "near_duplicate"

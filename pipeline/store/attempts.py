@@ -104,6 +104,11 @@ def begin(store: Store, attempt: Attempt) -> None:
             store.execute("UPDATE posts SET state = 'used' WHERE id = ?", (attempt.post.id,))
 
 
+def note_trial(store: Store, attempt: Attempt) -> None:
+    """Note the post of an attempt that a preview or a pilot makes, which is not stored itself."""
+    store.execute("INSERT OR IGNORE INTO trials VALUES (?, ?)", (attempt.id, attempt.post.id))
+
+
 def dealt_ways(store: Store) -> Counter[DealtWay]:
     """How often each way was dealt, to attempts that gave a scene or still may."""
     query = """

@@ -1,6 +1,6 @@
 """The stored index of near-duplicates. MinHash bands propose a few candidates, and their texts decide."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,11 +9,22 @@ from rapidfuzz import fuzz
 from chiaroscuro.pipeline.records import Post, SceneState
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.posts import ERASED
-from chiaroscuro.pipeline.support.similarity import BAND_LIMIT, BANDS, CANDIDATES, NEAR_DUPLICATE, alike, bands, gist
+from chiaroscuro.pipeline.support.similarity import (
+    BAND_LIMIT,
+    BANDS,
+    CANDIDATES,
+    NEAR_DUPLICATE,
+    alike,
+    bands,
+    gist,
+    run_hashes,
+)
 from chiaroscuro.taxonomy.records import Version
 
 Table = Literal["post_bands", "version_bands"]
 COMPARED_CHARACTERS = 2000
+# Fewer could be one common phrase.
+FEWEST_SHARED_RUNS = 3
 
 
 def add(store: Store, table: Table, number: int, text_bands: Sequence[int]) -> None:
@@ -70,3 +81,25 @@ def scene_like(store: Store, version: Version, other_than: str = "") -> str | No
         elif alike(new_gist, gist(candidate.sentence, candidate.roles)):
             return str(scene_id)
     return None
+
+
+class ErasedPosts:
+    """Knows a text that is mostly a part of an erased post, or that holds most of one."""
+
+    def __init__(self, store: Store) -> None:
+        self._posts_by_hash: dict[int, list[str]] = defaultdict(list)
+        self._sizes = Counter[str]()
+        for post_id, run_hash in store.execute("SELECT post_id, hash FROM erased_runs"):
+            self._posts_by_hash[run_hash].append(post_id)
+            self._sizes[post_id] += 1
+
+    def like(self, text: str) -> str | None:
+        """The id of the erased post that this text repeats, if any."""
+        if not self._sizes:
+            return None
+        hashes = run_hashes(text)
+        shared = Counter(post_id for run_hash in hashes for post_id in self._posts_by_hash.get(run_hash, ()))
+        for post_id, count in shared.most_common(1):
+            if count >= max(FEWEST_SHARED_RUNS, min(len(hashes), self._sizes[post_id]) / 2):
+                return post_id
+        return None

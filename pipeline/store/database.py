@@ -13,6 +13,9 @@ class Store(sqlite3.Connection):
     def is_read_only(self) -> bool:
         return bool(self.value("PRAGMA query_only"))
 
+    def forbid_writing(self) -> None:
+        self.execute("PRAGMA query_only = ON")
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         if self.in_transaction:

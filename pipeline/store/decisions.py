@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from chiaroscuro.pipeline.records import Drop, GoldRule
-from chiaroscuro.pipeline.store import remembered, standing
+from chiaroscuro.pipeline.store import remembered, scenes, standing
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.taxonomy.records import Violation
 
 
@@ -58,10 +59,17 @@ def was_ever_voided(store: Store, person: str) -> bool:
     return bool(store.value("SELECT 1 FROM voids WHERE person = ?", person))
 
 
-def set_gold_rule(store: Store, rule: GoldRule) -> None:
+def adopt_gold_rule(store: Store, rule: GoldRule) -> None:
+    """Derive gold by this rule from now on, and tell the user if that changes how many scenes have it."""
+    if rule == standing.gold_rule(store):
+        return
+    before = len(scenes.gold_versions(store))
     with store.transaction():
         remembered.GOLD_RULE.set(store, rule)
         standing.refresh(store, store.column("SELECT DISTINCT scene_id FROM items"))
+    after = len(scenes.gold_versions(store))
+    if after != before:
+        notify(f"The rule for gold has changed: the scenes with gold go from {before:,} to {after:,}.")
 
 
 def drops_of(store: Store, scene_id: str) -> list[Drop]:

@@ -10,6 +10,7 @@ from chiaroscuro.errors import Stopped
 from chiaroscuro.pipeline.store import attempts, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import backups_of, connect
+from chiaroscuro.pipeline.support.similarity import run_hashes
 
 READERS_WAIT_MS = 3000
 _SCENES = "SELECT id FROM scenes WHERE source_id = :post"
@@ -22,9 +23,10 @@ _IN_ANY_FORMAT = (
     "UPDATE calls SET text = '' WHERE subject IN (SELECT value FROM json_each(:subjects))",
     # In earlier formats a preview's replies were stored under its post's id.
     "UPDATE calls SET text = '' WHERE subject IN ('preview-' || :post, 's' || :post)",
-    # A preview has no attempt, and format 1 deleted those that it gave up. Such a reply may be of any post.
+    # Format 1 deleted the attempts that it gave up, so a reply that is of no attempt or trial may be of any post.
     """UPDATE calls SET text = '' WHERE stage IN ('draft', 'render', 'repair', 'judge') AND subject GLOB 's???????????'
-        AND subject NOT IN (SELECT id FROM attempts UNION ALL SELECT id FROM versions)""",
+        AND subject NOT IN (SELECT id FROM attempts UNION ALL SELECT id FROM versions)
+        AND subject NOT IN (SELECT value FROM json_each(:other_trials))""",
     "UPDATE attempts SET outcome = NULL, state = iif(state = 'open', 'retired', state) WHERE post_id = :post",
     f"UPDATE answers SET note = '' WHERE item_id IN (SELECT id FROM items WHERE scene_id IN ({_SCENES}))",
 )
@@ -49,17 +51,20 @@ class Traces(NamedTuple):
     quotes: list[str]
     # Its scenes' ways, which later attempts may have been shown.
     ways: set[str]
+    # The trials of other posts, whose replies stay.
+    other_trials: list[str]
 
 
 def traces_of(store: Store, post_id: str) -> Traces:
     post = {"post": post_id}
     subjects = store.execute(f"SELECT DISTINCT subject FROM calls WHERE scene_id IN ({_SCENES})", post)
     quotes = store.execute(f"SELECT text FROM quotes WHERE attempt_id IN ({_ATTEMPTS})", post)
+    other_trials = store.column("SELECT attempt_id FROM trials WHERE post_id != ?", post_id)
     ways = set()
     for scene_id in scenes.of_post(store, post_id):
         for row in scenes.rows_of(store, scene_id):
             ways |= {agent.way for agent in row.version.agents if agent.way}
-    return Traces(post_id, [subject for (subject,) in subjects], [text for (text,) in quotes], ways)
+    return Traces(post_id, [subject for (subject,) in subjects], [text for (text,) in quotes], ways, other_trials)
 
 
 def erase(store: Store, traces: Traces, reason: str) -> None:
@@ -75,10 +80,13 @@ def erase(store: Store, traces: Traces, reason: str) -> None:
     values = {
         "post": traces.post_id,
         "subjects": json.dumps(traces.subjects),
+        "other_trials": json.dumps(traces.other_trials),
         "reason": reason,
         "blank": json.dumps({"sentence": "", "agents": [{}, {}]}),
     }
     with store.transaction():
+        if store_format >= 3:
+            _keep_run_hashes(store, [traces.post_id])
         for statement in statements:
             store.execute(statement, values)
         if store_format >= 3:
@@ -97,6 +105,7 @@ def withdraw(store: Store, path: Path, post_ids: Sequence[str]) -> None:
     """Erase posts that their source marks as removed. Their scenes stay until the maintainer drops them."""
     for backup in _opened_backups(path):
         _withdraw_from(backup, post_ids)
+    _keep_run_hashes(store, post_ids)
     _withdraw_from(store, post_ids)
 
 
@@ -114,6 +123,12 @@ def _withdraw_from(store: Store, post_ids: Sequence[str]) -> None:
             ids,
         )
     purge(store)
+
+
+def _keep_run_hashes(store: Store, post_ids: Sequence[str]) -> None:
+    for post_id in post_ids:
+        hashes = run_hashes(store.value("SELECT body FROM posts WHERE id = ?", post_id) or "")
+        store.executemany("INSERT OR IGNORE INTO erased_runs VALUES (?, ?)", [(post_id, hash) for hash in hashes])
 
 
 def _opened_backups(path: Path) -> Iterator[Store]:

@@ -9,7 +9,9 @@ from chiaroscuro.taxonomy.records import Record
 _REPLY = "text, finish, prompt_tokens, cached_tokens, completion_tokens, cost"
 _IS_TAKEN_DOWN = """
     SELECT 1 FROM posts WHERE state = 'dropped' AND id IN (
-        SELECT post_id FROM attempts WHERE id = :scene_id UNION ALL SELECT source_id FROM scenes WHERE id = :scene_id
+        SELECT post_id FROM attempts WHERE id = :scene_id
+        UNION ALL SELECT post_id FROM trials WHERE attempt_id = :scene_id
+        UNION ALL SELECT source_id FROM scenes WHERE id = :scene_id
     )
 """
 
@@ -62,6 +64,16 @@ def calls_for(store: Store, subject: str) -> list[Call]:
     return [
         Call(key=row["key"], subject=subject, stage=row["stage"], model=row["model"], reply=_reply(row)) for row in rows
     ]
+
+
+def replies_from(store: Store, post_id: str) -> list[str]:
+    """The text of every reply to an attempt or a trial with this post."""
+    query = """
+        SELECT text FROM calls WHERE subject IN (
+            SELECT id FROM attempts WHERE post_id = ? UNION ALL SELECT attempt_id FROM trials WHERE post_id = ?
+        )
+    """
+    return store.column(query, post_id, post_id)
 
 
 def has(store: Store, key: str) -> bool:

@@ -63,13 +63,18 @@ def _open_to_read(path: Path, migrations: Sequence[Path]) -> Store:
     mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     store = connect(f"{path.absolute().as_uri()}?{mode}" if path.exists() else ":memory:")
     if _is_old(store, path, migrations):
-        in_memory = connect(":memory:")
-        store.backup(in_memory)
-        store.close()
-        store = in_memory
+        store = moved_to_memory(store)
         _migrate(store, None, migrations)
-    store.execute("PRAGMA query_only = ON")
+    store.forbid_writing()
     return store
+
+
+def moved_to_memory(store: Store) -> Store:
+    """Close a store that may not be written to, and return a copy that may."""
+    in_memory = connect(":memory:")
+    store.backup(in_memory)
+    store.close()
+    return in_memory
 
 
 def _is_old(store: Store, path: Path | None, migrations: Sequence[Path]) -> bool:
@@ -91,6 +96,8 @@ def _migrate(store: Store, path: Path | None, migrations: Sequence[Path]) -> Non
             _run_script(store, script)
         if not remembered.SECRET.get(store):
             remembered.SECRET.set(store, os.environ.get(SECRET_VARIABLE) or secrets.token_hex(16))
+        if not remembered.PROJECT_ID.get(store):
+            remembered.PROJECT_ID.set(store, secrets.token_hex(8))
         if path:
             releases.recover_options(store, path.parent)
         standing.refresh_all(store)

@@ -87,10 +87,22 @@ def _nothing() -> None:
     return None
 
 
+class TeamInFile(Record):
+    """What chiaroscuro.yaml said of the team when the team was last settled."""
+
+    annotators: tuple[str, ...] = ()
+    per_item: int | None = None
+
+
+# Copies and backups of a project have the same.
+PROJECT_ID = Value[str]("project_id", str, str)
+
 # The plan
 
 # How many scenes the last build aimed for.
 TARGET = Value[int]("target", int, int)
+# What chiaroscuro.yaml gave as `scenes` then. It is 0 for none, and None if that is not known.
+TARGET_IN_FILE = Value[int | None]("target_in_file", int | None, _nothing)
 # The seed of the last build, and that of the project's first. The first fixes the order of pairs and of names.
 SEED = Value[int]("seed", int, int)
 FIRST_SEED = Value[int | None]("first_seed", int | None, _nothing)
@@ -122,14 +134,22 @@ OPEN_BATCHES = Value[dict[str, OpenBatch]]("open_batches", dict[str, OpenBatch],
 DIALECT = ValuePerName(Value[list[str]]("dialect:", list[str], list))
 # For each model and token limit, the tokens of the longest reply that passed the limit.
 LONGEST_REPLY = ValuePerName(Value[int]("longest:", int, int))
-# Batch files and backups, which hold posts outside the store.
+# Batch files and backups, which hold posts outside the store. A path inside the project is relative to it.
 OUTSIDE_FILES = Value[list[Path]]("batch_files", list[Path], list)
+# For each post that was taken down, the files that quoted it then.
+QUOTING_FILES = ValuePerName(Value[list[Path]]("quoting:", list[Path], list))
+
+# Corrections
+
+# For a version's id and the stamp of an export, the stamps that the version had after each correction from there.
+TAKEN_FROM_EXPORT = ValuePerName(Value[list[dict[str, str]]]("taken:", list[dict[str, str]], list))
 
 # Review
 
 ANNOTATORS = Value[list[str]]("annotators", list[str], list)
 # How many people label each item. It is 0 until there is a team.
 PER_ITEM = Value[int]("per_item", int, int)
+TEAM_IN_FILE = Value[TeamInFile]("team_in_file", TeamInFile, TeamInFile)
 GOLD_RULE = Value[GoldRule]("gold_rule", GoldRule, GoldRule)
 # Pairs of names that look alike, and that the maintainer has shown to be two people.
 DIFFERENT_PEOPLE = Value[list[tuple[str, str]]]("different_people", list[tuple[str, str]], list)

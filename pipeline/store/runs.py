@@ -1,6 +1,7 @@
 """The log of runs. What a run does is counted in the transaction that does it, so a kill loses none of it."""
 
 import json
+import os
 import re
 import sqlite3
 from collections.abc import Iterator, Mapping
@@ -40,8 +41,10 @@ _ADD_CALL = (
     "UPDATE runs SET calls = calls + 1, tokens = tokens + new.prompt_tokens + new.completion_tokens, "
     "cost = cost + coalesce(new.cost, 0), unpriced_calls = unpriced_calls + (new.cost ISNULL) WHERE number = {run}"
 )
-# A file's name may hold a post's author, and an error may quote a file's bytes.
-_PRIVATE = re.compile(r"^.*?\.\w+(?=[:,] )|(?<=the bytes in ').*(?=' are not)")
+# A file's name may hold a post's author. A message names a file by its path, or opens with its bare name.
+_PATH = re.compile(r"(?<!\S)(?!https?://)(?P<folder>[^\s:]*/)(?P<name>[^:,/]*?\.\w+)(?=[:,.](?: |$))")
+_OPENING_NAME = re.compile(r"^[^:,]+\.\w+(?=[:,] )")
+_QUOTED_BYTES = re.compile(r"(?<=the bytes in ').*(?=' are not)")
 
 
 class LoggedRun(Record):
@@ -70,6 +73,7 @@ class _Recording:
         self.started = _now()
         self.store: Store | None = None
         self.flow_run: str | None = None
+        self.quotes: list[str] = []
 
     def attach(self, store: Store, folder: Path) -> None:
         if not self.store:
@@ -155,7 +159,17 @@ def note_quote(attempt_id: str, text: str) -> None:
     """Note that the run's last message quotes an attempt, so that a takedown can take the quote out of the log."""
     run = _current.get()
     if run and run.store:
+        run.quotes.append(text)
         run.store.execute("INSERT INTO quotes VALUES (?, ?, ?)", (run.number, attempt_id, text))
+
+
+def without_quotes(error: Exception) -> str:
+    """An error's message less what it quotes of scenes and attempts, for a place that no takedown can reach."""
+    run = _current.get()
+    message = str(error)
+    for quote in [*(run.quotes if run else ()), *getattr(error, "quotes", ())]:
+        message = message.replace(quote, "")
+    return message
 
 
 def name_flow(name: str | None) -> None:
@@ -208,7 +222,7 @@ def _ending(error: BaseException, command: str) -> tuple[int, str | None]:
     if isinstance(error, InputError):
         # An unattended run's cause must be kept. Other commands' messages quote scenes, which a takedown must reach.
         if command in ("build", "expand", "ingest", "release", "publish"):
-            return 2, _PRIVATE.sub("…", str(error))
+            return 2, _without_private_parts(without_quotes(error))
         return 2, "It refused some of its input."
     if not isinstance(error, Exception):
         notes = getattr(error, "__notes__", ["Interrupted."])
@@ -219,6 +233,15 @@ def _ending(error: BaseException, command: str) -> tuple[int, str | None]:
     if isinstance(error, OSError):
         return 2, f"Could not use a file ({error.strerror})."
     return 1, f"Crashed with {type(error).__name__}."
+
+
+def _without_private_parts(message: str) -> str:
+    """The message without the names of files, the settings' aside, and without the bytes that it quotes of one."""
+    opening = _OPENING_NAME.match(message)
+    if opening and not opening[0].endswith(".yaml") and os.path.lexists(opening[0]):
+        message = "…" + message[opening.end() :]
+    message = _PATH.sub(lambda path: path["name"] if path["name"].endswith(".yaml") else "…", message)
+    return _QUOTED_BYTES.sub("…", message)
 
 
 def _is_alive(folder: Path, number: int) -> bool:

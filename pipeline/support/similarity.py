@@ -46,6 +46,16 @@ def bands(words: Sequence[str]) -> list[int]:
     return list((band_hashes >> np.uint64(1)).astype(np.int64).tolist())
 
 
+def run_hashes(text: str) -> set[int]:
+    """Return hashes of about a quarter of a text's runs of eight words. Any long part of it gives the same ones.
+
+    With all of them, the text could be rebuilt one word at a time.
+    """
+    words = _WORD.findall(text.lower())
+    hashes = (zlib.crc32(" ".join(words[start : start + 8]).encode()) for start in range(len(words) - 7))
+    return {run_hash for run_hash in hashes if run_hash % 4 == 0}
+
+
 def alike(a: str, b: str) -> bool:
     """Tell whether two texts are near-duplicates, as they stand or with their words in another order."""
     if fuzz.ratio(a, b, score_cutoff=NEAR_DUPLICATE):

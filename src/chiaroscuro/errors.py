@@ -4,6 +4,9 @@
 class InputError(Exception):
     """A file, flag or setting is wrong (exit code 2)."""
 
+    # The parts of the message that quote a scene. They are for the terminal, and go into no log.
+    quotes: tuple[str, ...] = ()
+
 
 class Stopped(Exception):
     """A run could not go on. The work so far is kept (exit code 3)."""

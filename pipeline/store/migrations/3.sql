@@ -32,3 +32,8 @@ ALTER TABLE scenes ADD COLUMN given_options TEXT;
 ALTER TABLE scenes ADD COLUMN given_hidden INTEGER NOT NULL DEFAULT 0;
 -- The emotions that an item offers for A and for B. It is NULL in an older item, which offers the taxonomy's.
 ALTER TABLE items ADD COLUMN options TEXT;
+
+-- What a preview or a pilot wrote from. These have no attempt, and a takedown must find their replies too.
+CREATE TABLE trials (attempt_id TEXT PRIMARY KEY, post_id TEXT NOT NULL);
+-- Hashes of a few runs of words of each erased post, by which a part of it is known if it comes again.
+CREATE TABLE erased_runs (post_id TEXT NOT NULL, hash INTEGER NOT NULL, PRIMARY KEY (post_id, hash)) WITHOUT ROWID;

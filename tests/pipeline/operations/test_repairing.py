@@ -15,3 +15,9 @@ def test_a_model_repairs_within_the_caps_and_is_paid_once(space, imported):
     assert "happily" not in json.dumps(space.rows())
     assert space.status()["with_gold"] == 4
     assert "still had a fault" in space.run("repair", "x1", *space.model).out
+
+
+def test_a_dry_run_that_spends_is_in_the_log(space, imported):
+    space.run("repair", "x0", *space.model, "--dry-run")
+    newest = next(run for run in space.run("log", "--json").lines if run["command"] == "repair")
+    assert newest["calls"] == len(space.endpoint.requests) > 0

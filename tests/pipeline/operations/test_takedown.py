@@ -1,16 +1,20 @@
 """A post that is taken down leaves no text behind, never returns, and is not made public."""
 
+import io
 import json
 import shutil
 import sqlite3
+import threading
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 from hub import publish, with_hub
-from simulated_replies import synthetic_post
-from support import read_jsonl, release, rows_in, write_jsonl, written
+from simulated_replies import answer, synthetic_post
+from support import read_jsonl, release, rows_in, start, write_jsonl, written
 
 POSTS = [synthetic_post(number) for number in range(8)]
 STORY, MORE = POSTS[0]["selftext"], POSTS[1]["selftext"]
@@ -168,3 +172,93 @@ def test_the_flow_warns_of_a_takedown_in_a_release_that_was_moved(space, hub):
     space.run("drop", rows_in(folder)[0]["id"], "--post")
     elsewhere = shutil.move(folder, space.folder / "moved")
     assert "1 scene whose post was taken down" in publish(hub, elsewhere, "-p", space.project)
+
+
+@pytest.mark.parametrize(("typed", "code"), [("n\n", 2), ("y\n", 0)])
+def test_at_a_terminal_a_takedown_says_what_will_go_and_asks(space, monkeypatch, typed, code):
+    space.build(2)
+    first, _, second, _ = space.rows()
+    keyboard = io.StringIO(typed)
+    keyboard.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", keyboard)
+    assert space.run("drop", second["scene_id"]).err == ""
+    assert "erases 1 post and 1 scene for good" in space.run("drop", first["source_id"], expect=code).err
+    assert (first["sentence"].encode() in store_bytes(space)) == bool(code)
+
+
+@pytest.mark.slow
+def test_a_takedown_during_a_pilot_keeps_its_replies_out_of_the_store(space):
+    ingest(space, POSTS[:1])
+    asked = threading.Event()
+    dropped = threading.Event()
+
+    def hold_the_reply(request):
+        asked.set()
+        dropped.wait(60)
+        return json.dumps(json.loads(answer(request, 0)) | {"story": "A story that came of the post."})
+
+    space.endpoint.script = hold_the_reply
+    with start("pilot", "--scenes", 1, "-p", space.project, *space.model) as pilot:
+        assert asked.wait(60)
+        space.run("drop", POSTS[0]["id"])
+        dropped.set()
+        assert "Traceback" not in pilot.communicate()[1]
+    assert b"A story that came of the post" not in store_bytes(space)
+
+
+@pytest.mark.slow
+def test_an_interrupted_takedown_still_names_the_files(space):
+    space.build(2)
+    row = space.rows()[0]
+    (space.project / "notes.txt").write_text(row["sentence"])
+    with closing(sqlite3.connect(space.project / "store.sqlite", isolation_level=None)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM posts").fetchall()
+        assert "notes.txt" in space.run("drop", row["id"], "--post", expect=3).err
+    assert space.run("drop", row["id"], "--post", "--json").json["files"] == [str(space.project / "notes.txt")]
+
+
+@pytest.mark.parametrize("part", [slice(0, 2), slice(1, 3)])
+def test_a_part_of_a_post_that_was_taken_down_does_not_come_in(space, part):
+    thirds = [post["selftext"] for post in POSTS[:3]]
+    ingest(space, [{"id": "long", "selftext": " ".join(thirds)}])
+    space.run("drop", "long")
+    report = ingest(space, [{"selftext": " ".join(thirds[part])}, POSTS[5]])
+    assert (report["dropped"], report["kept"]) == ({"taken_down": 1}, 1)
+
+
+@pytest.mark.slow
+def test_after_a_takedown_the_text_is_only_in_files_that_were_named(space, monkeypatch):
+    cache = space.folder / "cache"
+    monkeypatch.setenv("CHIAROSCURO_CACHE", str(cache))
+    space.build(5)
+    release(space, "--labels", "generation")
+    for suffix in ("csv", "xlsx", "parquet"):
+        space.run("export", "--out", space.project / f"all.{suffix}")
+    space.run("review", "export")
+    space.run("backup", "--whole", "--out", space.project / "all.zip")
+    # Through Prefect, a build fails with a message that quotes what the model wrote.
+    quoted = "A reply that quotes its post at some length"
+    space.endpoint.script = lambda request: quoted
+    with start(*space.build_arguments(6, posts=30)) as build:
+        assert quoted in build.communicate()[1]
+    assert list(cache.glob("prefect-*/prefect.db"))
+
+    row = space.rows()[0]
+    body = space.run("show", row["id"], "--json").json["attempt"]["post"]["body"]
+    with closing(sqlite3.connect(space.project / "store.sqlite")) as store:
+        failed = [post for (post,) in store.execute("SELECT post_id FROM attempts WHERE state != 'accepted'")]
+    named = set(map(Path, space.run("drop", row["source_id"], *failed, "--json").json["files"]))
+    texts = [text.encode() for text in (row["sentence"][:50], body[:60], quoted)]
+    files = [path for folder in (space.project, cache) for path in folder.rglob("*") if path.is_file()]
+    holding = {path for path in files if any(text in unpacked(path) for text in texts)}
+    assert {space.project / f"all.{suffix}" for suffix in ("csv", "xlsx", "parquet", "zip")} <= holding <= named
+    assert not [path for path in holding if path.is_relative_to(cache)]
+
+
+def unpacked(path):
+    if path.suffix == ".parquet":
+        return str(pyarrow.parquet.read_table(path).to_pylist()).encode()
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            return b"".join(map(archive.read, archive.namelist()))
+    return path.read_bytes()

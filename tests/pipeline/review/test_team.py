@@ -50,3 +50,35 @@ def test_after_a_void_the_gold_is_as_if_that_person_had_never_come(space):
     agreement = space.run("review", "agreement", "--json").json
     assert (len(gold), agreement["annotators"], agreement["kappa_positive"]) == (90, 2, 1)
     assert any("cy:" in space.run("show", row["id"]).out for row in gold[:9])
+
+
+def test_the_newest_word_on_the_team_holds_across_restarts(space):
+    def team(*flags):
+        return sorted(space.run("review", "links", "--json", *flags).json["links"].keys() - {"adjudicator"})
+
+    space.configure(review={"annotators": ["ana", "ben"]})
+    space.build(3)
+    assert team() == ["ana", "ben"]
+    assert team("--annotators", "ana,cleo") == ["ana", "cleo"]
+    assert team() == ["ana", "cleo"]
+    space.configure(review={"annotators": ["ana", "dora"]})
+    assert team() == ["ana", "dora"]
+
+
+def test_every_command_follows_a_new_rule_for_gold_at_once(space):
+    review = {"annotators": ["ana", "ben", "cleo"], "per_item": 3}
+    space.configure(review=review)
+    space.build(5)
+    answer_all(space, careless=["cleo"])
+    assert space.status()["with_gold"] == 0
+    space.configure(review=review | {"rule": "majority"})
+    assert space.status()["with_gold"] == 5
+    assert space.run("release", "--dry-run", "--json").json["scenes"] == 5
+
+
+def test_status_follows_a_new_size_in_the_settings(space):
+    space.configure(scenes=3)
+    space.build(4)
+    assert space.status()["target"] == 4
+    space.configure(scenes=6)
+    assert space.status()["target"] == 6

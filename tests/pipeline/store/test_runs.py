@@ -2,6 +2,7 @@
 
 import pytest
 
+from habits import error
 from support import annotate
 
 pytestmark = pytest.mark.slow
@@ -26,3 +27,11 @@ def test_the_log_has_each_run_that_changes_or_spends_and_no_other(space):
     assert (runs[3]["did"], runs[6]["did"]) == ({"answers": 10}, {"scenes dropped": 1})
     assert space.status()["last_run"] == runs[-1] and "private" not in str(runs)
     assert "build --scenes 10" in space.run("log").out
+
+
+def test_the_log_keeps_the_cause_of_an_error(space):
+    space.endpoint.script = lambda request: error(404, "The model 'simulated' does not exist", "model_not_found")
+    said = space.build(1, expect=None).err
+    logged = space.run("log", "--json").lines[0]["stopped"]
+    assert "does not exist" in said
+    assert "does not exist" in logged
