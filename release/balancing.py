@@ -125,7 +125,7 @@ def _most_even(program: "_Program", kinds: Sequence[Kind], by_valence: tuple[Sha
     lesser = []
     # Imported scenes and our own are evened apart, or ours would be chosen to mirror their faults.
     for of_origin in _members_by(lambda kind: kind.imported, kinds).values():
-        taken = round(program.counts @ of_origin)
+        taken = round(float(program.counts @ of_origin))
         for factor in _LESSER_FACTORS:
             by_value = [members * of_origin for members in _members_by(factor, kinds).values()]
             lesser += [_Group(members, taken * (1 / len(by_value))) for members in by_value]

@@ -60,9 +60,9 @@ class _Bundle:
         self._gather_named_files()
         self._gather_sources()
         self._gather_releases()
-        for name in (".gitignore", "review"):
+        for name in (Path(".gitignore"), Path("review")):
             if (project.folder / name).exists():
-                self._add(project.folder / name, Path(name))
+                self._add(project.folder / name, name)
         self._add(project.folder / CONFIG_NAME, Path(ORIGINAL_SETTINGS if self._settings_were_changed else CONFIG_NAME))
 
         with atomic(out) as partial, tempfile.TemporaryDirectory(dir=partial.parent, prefix=".backup-") as scratch:

@@ -50,7 +50,8 @@ def croissant(
         return described
 
     def option(split: str, column: str, letter: str) -> dict[str, Any]:
-        described = field(split, column) | {"@id": f"{split}/{column}_{letter}", "name": f"{column}_{letter}"}
+        described = field(split, column)
+        described |= {"@id": f"{split}/{column}_{letter}", "name": f"{column}_{letter}"}
         described["source"]["transform"] = {"jsonPath": letter}
         return described
 

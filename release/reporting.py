@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from chiaroscuro.pipeline.plan.quotas import emotion_shares
+from chiaroscuro.pipeline.plan.quotas import emotion_shares, even_round
 from chiaroscuro.pipeline.review.identity import same_person_warnings
 from chiaroscuro.pipeline.store import releases, review
 from chiaroscuro.release.card import Audits
@@ -13,7 +13,7 @@ from chiaroscuro.release.data_files import HUB_SPLITS
 from chiaroscuro.release.judging import judge_test_split
 from chiaroscuro.release.licences import doubt_about
 from chiaroscuro.release.result import Released, ReleaseOutcome, key_beside
-from chiaroscuro.release.splits import even_round
+from chiaroscuro.release.splits import LONGEST_ROUND
 from chiaroscuro.taxonomy.records import Row
 
 
@@ -82,7 +82,7 @@ def _warnings(contents: Contents) -> Iterator[str]:
     yield from _gaps_in_splits(contents)
     wanted_test_scenes = contents.project.config.release.test_scenes or 0
     round_size = even_round(emotion_shares(contents.project.taxonomy, contents.project.config.weights))
-    if made.hides_test_labels and wanted_test_scenes % round_size:
+    if made.hides_test_labels and round_size <= LONGEST_ROUND and wanted_test_scenes % round_size:
         yield (
             f"{wanted_test_scenes:,} test scenes cannot be even, so the public counts tell which emotions have one "
             f"more. Ask for a multiple of {round_size}."

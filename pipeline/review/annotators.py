@@ -10,8 +10,7 @@ from chiaroscuro.pipeline.review import identity
 from chiaroscuro.pipeline.review.assignment import shortage
 from chiaroscuro.pipeline.review.crowd import FAILED_CHECKS
 from chiaroscuro.pipeline.review.flagging import clearly_worse, same_share
-from chiaroscuro.pipeline.review.team import rule_of
-from chiaroscuro.pipeline.store import decisions, remembered, review, standing, workers
+from chiaroscuro.pipeline.store import decisions, remembered, review, workers
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Record
 
@@ -180,8 +179,6 @@ def _warnings(
     ]
     if any(name.startswith(WORKER) and reason == FAILED_CHECKS for name, reason in voided.items()):
         warnings.append("Those held back failed the check items. `review void ID --undo` lets their answers count.")
-    if rule_of(project) != standing.gold_rule(project.store):
-        warnings.append("The rule for gold in chiaroscuro.yaml takes effect with the next `review export`.")
     warnings += identity.same_person_warnings(project.store)
     if too_few_people := shortage(project):
         warnings.append(too_few_people)

@@ -119,8 +119,9 @@ def test_test_scenes_stay_when_that_costs_balance_and_never_leave_unnamed(space)
     assert (result["changes"]["removed"], result["scenes"]) == (["x0", "x10", "x5"], 22)
     assert "not quite even" in result["warnings"][0]
     space.configure(release={"splits": {"test": 1}}, max_extra_share=0)
-    space.build(30)
+    # Only ten of the imported scenes are even among themselves, and the new ones do not make up for the rest.
+    assert space.build(30).json["new_scenes"] == 20
     annotate(space)
-    assert release(space).json["splits"] == {"test": 30}
+    assert release(space).json["splits"] == {"test": 34}
     space.run("review", "void", "annotator_1", "--reason", "careless")
     assert "8 test scenes of 1.2.0 would leave" in release(space, "--patch", expect=2).err

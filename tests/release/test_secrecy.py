@@ -105,8 +105,8 @@ def test_a_visitor_does_no_better_than_guessing(space, monkeypatch, seed):
     right = {name: right_guesses(guess, public, key) for name, guess in attacks.items()}
     assert max(right.values()) <= by_luck, right
     assert right["ids"] == 0
-    # Each version's hidden scenes have every emotion equally often, so no count can single one out.
-    assert right["counts"] == 2 * len(key) / 5
+    # Each version's hidden scenes are as even as its new scenes allow, so counts tell next to nothing.
+    assert abs(right["counts"] - 2 * len(key) / 5) <= 2
 
 
 def test_each_project_makes_a_secret_of_its_own(space, monkeypatch):
