@@ -41,7 +41,7 @@ Folder = Annotated[Path, Option("--project", "-p", help="The project's folder.",
 MaybeFolder = Annotated[Path | None, Option("--project", "-p", help="The project's folder.", metavar="DIR")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 Direct = Annotated[bool, Option("--direct", help="Run the same steps without Prefect.")]
-Seed = Annotated[int | None, Option(help="Fixes every choice that is made by chance.", metavar="N")]
+Seed = Annotated[int | None, Option(help="Fixes this project's choices by chance.", metavar="N")]
 Html = Annotated[Path | None, Option(help="Also write one self-contained page with plots.", metavar="FILE")]
 Sources = Annotated[list[str] | None, Option("--source", help="Posts to read first. May be repeated.", metavar="FILE")]
 Topics = Annotated[
