@@ -25,7 +25,7 @@ def expand(
     *,
     calling: options.Writing,
 ) -> None:
-    """Ingest what is new, grow the set by a step, export review items, and release if that is due."""
+    """Take in new posts and returned sheets, grow the set by a step, write sheets, and release if that is due."""
     from chiaroscuro.flows.launch import run_expand
 
     result = run_expand(folder, _flags(step, target, sources, topics, calling), direct)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from chiaroscuro.evaluation.asking import Respondent
     from chiaroscuro.pipeline.calls.budget import Budget
 
+LONGEST_ID = 40
 out = Console(markup=False, highlight=False, emoji=False)
 
 
@@ -34,7 +35,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     content = Table(header=header, rows=list(rows))
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
-        grid.add_column(Text(printable(name)), justify="left" if content.is_text(index) else "right", overflow="fold")
+        # The first column names the row, and an id is of no use in pieces.
+        longest_word = max((len(word) for row in content.texts() for word in row[index].split()), default=0)
+        grid.add_column(
+            Text(printable(name)),
+            justify="left" if content.is_text(index) else "right",
+            overflow="fold",
+            min_width=min(longest_word, LONGEST_ID) if index == 0 else None,
+        )
     for row in content.texts():
         grid.add_row(*(Text(printable(cell)) for cell in row))
     # Cells must not be cut to fit the 80 columns that a pipe pretends to have.

@@ -1,4 +1,4 @@
-"""The recipe of an expansion: one step of growth, then review, release and publishing as far as they are due."""
+"""The recipe of an expansion: take in answers, grow by a step, then review, release and publish as far as is due."""
 
 from pathlib import Path
 
@@ -11,7 +11,11 @@ from chiaroscuro.pipeline.operations.status import status
 from chiaroscuro.pipeline.plan.balance import lacking
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import ItemState
-from chiaroscuro.pipeline.review.exporting import export_review
+from chiaroscuro.pipeline.review.exporting import DEFAULT_FOLDER as REVIEW_FOLDER
+from chiaroscuro.pipeline.review.exporting import export_all
+from chiaroscuro.pipeline.review.returned import Collected, collect_sheets
+from chiaroscuro.pipeline.sources import origins
+from chiaroscuro.pipeline.sources.ingest import configured_sources
 from chiaroscuro.pipeline.store import releases, remembered, review, scenes
 from chiaroscuro.pipeline.support.console import console, notify, plural
 from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Published, Publishing, Released, ReleaseOutcome
@@ -22,6 +26,7 @@ UNATTENDED_PATIENCE = 600
 
 
 class Expansion(Record):
+    sheets: Collected
     build: build.Summary
     review_files: list[Path]
     released: Released | None
@@ -43,17 +48,27 @@ def expand(runner: Runner, project: Project) -> Expansion:
         project = project.with_config(project.config.overridden({"patience_seconds": UNATTENDED_PATIENCE}))
     with telling_of_stops(project):
         with project.writing():
+            sheets = collect_sheets(project, _places_for_sheets(project))
             summary = _grow(runner, project)
             notify(f"{summary.scenes:,} of {plural(summary.target, 'scene')}, {summary.new_scenes:,} of them new.")
             if is_cancelled():
                 raise Stopped(CANCELLED)
-            files = runner.run(export_review, project)
-            _tell_of_waiting(project, list(files))
+            files = runner.run(export_all, project)
+            _tell_of_waiting(project, list(files), sheets)
             released = _release_if_due(runner, project)
             published = _publish_if_due(runner, project)
         if summary.stopped:
             raise Stopped(summary.stopped)
-    return Expansion(build=summary, review_files=list(files), released=released, published=published)
+    return Expansion(sheets=sheets, build=summary, review_files=list(files), released=released, published=published)
+
+
+def _places_for_sheets(project: Project) -> list[Path]:
+    """Return the files in the folder for review, and in the sources that are folders."""
+    files = [path for path in (project.folder / REVIEW_FOLDER).rglob("*") if path.is_file()]
+    for source in configured_sources(project):
+        if Path(source).is_dir():
+            files += origins.files_of(source, may_be_empty=True)
+    return files
 
 
 def _grow(runner: Runner, project: Project) -> build.Summary:
@@ -79,12 +94,14 @@ def _size_within_step(project: Project, size: int) -> int:
         size -= excess
 
 
-def _tell_of_waiting(project: Project, files: list[Path]) -> None:
+def _tell_of_waiting(project: Project, files: list[Path], sheets: Collected) -> None:
     items = review.counts(project.store)
     waiting = items.get(ItemState.WAITING, 0) + items.get(ItemState.TIEBREAK, 0)
     disputed = items.get(ItemState.DISPUTED, 0)
     if waiting or disputed:
         text = f"Items that wait for annotators: {waiting:,}. For the adjudicator: {disputed:,}."
+        if sheets.refused:
+            text += f" Not taken in whole: {', '.join(path.name for path in sheets.refused)}."
         tell(project, "waiting", text, waiting=waiting, disputed=disputed, files=[file.resolve() for file in files])
 
 

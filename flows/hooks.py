@@ -1,6 +1,7 @@
 """Tell the user's command or webhook what an expansion came to. A hook that fails never fails the run."""
 
 import json
+import logging
 import os
 import shlex
 import subprocess
@@ -24,15 +25,15 @@ def tell(project: Project, event: str, text: str, **details: object) -> None:
     folder = project.folder.resolve()
     if event not in settings.events:
         return
-    # Chat services show `text`, and would read < > & in a provider's words as markup.
-    shown = f"{folder.name}: {text}".translate(str.maketrans("<>&", "‹›+"))
+    # Chat services show `text`, and would read < > & @ in a provider's words as markup or a mention.
+    shown = f"{folder.name}: {text}".translate(str.maketrans("<>&@", "‹›+＠"))
     message = json.dumps({"event": event, "project": str(folder), "text": shown, **details}, default=str).encode()
     if settings.command:
         with _failing_quietly("command"):
             _run_command(settings.command, event, message, folder)
     if settings.webhook:
         with _failing_quietly("webhook"):
-            _post(settings.webhook, message)
+            _post(settings.webhook, shown, message)
 
 
 def _run_command(command: str | Sequence[str], event: str, message: bytes, folder: Path) -> None:
@@ -43,13 +44,22 @@ def _run_command(command: str | Sequence[str], event: str, message: bytes, folde
     process.check_returncode()
 
 
-def _post(webhook: str, message: bytes) -> None:
+def _post(webhook: str, text: str, message: bytes) -> None:
+    """A service that Apprise knows gets the text in its own shape. Any other address gets our JSON."""
+    from apprise import Apprise
+
+    # Its log would hold the address, which is a secret.
+    logging.getLogger("apprise").disabled = True
     url = os.path.expandvars(webhook)
-    if not url.startswith(("http://", "https://")):
-        notify("expand.notify.webhook is no http or https address. If it names a variable, set that.")
-        return
-    request = urllib.request.Request(url, message, {"Content-Type": "application/json"})
-    urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS).close()
+    services = Apprise()
+    if services.add(url):
+        if not services.notify(text):
+            notify("expand.notify.webhook failed: the service did not take the message. Check the address.")
+    elif url.startswith(("http://", "https://")):
+        request = urllib.request.Request(url, message, {"Content-Type": "application/json"})
+        urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS).close()
+    else:
+        notify("expand.notify.webhook is no address that can be told. If it names a variable, set that.")
 
 
 @contextmanager

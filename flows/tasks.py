@@ -25,7 +25,7 @@ from chiaroscuro.pipeline.calls.halt import CANCELLED, cancellation, is_cancelle
 from chiaroscuro.pipeline.generation.shard import write_shard
 from chiaroscuro.pipeline.operations.building import generate, plan_build
 from chiaroscuro.pipeline.operations.export import export
-from chiaroscuro.pipeline.review.exporting import export_review
+from chiaroscuro.pipeline.review.exporting import export_all
 from chiaroscuro.pipeline.store import runs
 from chiaroscuro.pipeline.support.console import console, listener
 from chiaroscuro.release import publishing
@@ -58,7 +58,7 @@ select_task = task(name="select", **_AGAIN)(_discreet(plan_build))
 generate_task = task(name="generate", **_ONCE)(_discreet(generate))
 shard_task = task(name="shard", **_ONCE)(write_shard)
 export_task = task(name="export", **_ONCE)(_discreet(export))
-review_task = task(name="review", **_ONCE)(_discreet(export_review))
+review_task = task(name="review", **_ONCE)(_discreet(export_all))
 release_task = task(name="release", **_ONCE)(_discreet(releasing.make))
 publish_task = task(name="publish", **_AGAIN)(_discreet(publishing.publish))
 _TASKS: dict[Any, Any] = {

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.records import GoldRule
-from chiaroscuro.pipeline.store import decisions, remembered, runs, standing
+from chiaroscuro.pipeline.store import decisions, remembered, runs, standing, workers
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import moved_to_memory, open_store
 from chiaroscuro.pipeline.support.seeds import digest
@@ -79,14 +79,19 @@ class Project:
     @cached_property
     def store(self) -> Store:
         store = open_store(self.folder / STORE_NAME)
-        if store.is_read_only and self.gold_rule != standing.gold_rule(store):
+        if store.is_read_only and (self.config.review.crowd or self.gold_rule != standing.gold_rule(store)):
             store = moved_to_memory(store)
-            decisions.adopt_gold_rule(store, self.gold_rule)
+            self.adopt_review_rules(store)
             store.forbid_writing()
         runs.attach(store, self.folder)
-        # Whichever command comes first after the rule was changed counts by the new one.
-        decisions.adopt_gold_rule(store, self.gold_rule)
+        self.adopt_review_rules(store)
         return store
+
+    def adopt_review_rules(self, store: Store) -> None:
+        """Whichever command comes first after a rule was changed counts by the new one."""
+        decisions.adopt_gold_rule(store, self.gold_rule)
+        if crowd := self.config.review.crowd:
+            workers.adopt_pass_share(store, crowd.pass_share)
 
     @property
     def gold_rule(self) -> GoldRule:

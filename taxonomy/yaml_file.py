@@ -14,6 +14,10 @@ T = TypeVar("T", bound=BaseModel)
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 30
 MAX_VALUES = 200_000
+_TEXT = "tag:yaml.org,2002:str"
+_NULL = "tag:yaml.org,2002:null"
+# Pydantic's names for the faults. A list of texts may be written as one text.
+_WANTS_TEXT = ("string_type", "path_type", "tuple_type")
 # The loader in C is far quicker, but not every build of PyYAML has it.
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -28,10 +32,9 @@ def load_yaml(path: Path, model: type[T]) -> T:
     text = _read(path)
     try:
         _check_size(path, text)
-        loader = _Loader(text)
-        root = loader.get_single_node()
+        root = yaml.compose(text, _Loader)
         _refuse_repeated_keys(path, root)
-        content = loader.construct_document(root) if root else None
+        content = _Loader("").construct_document(root) if root else None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
         remedy = "Indent with spaces, not tabs." if "\t" in text else "Check the indentation, colons and quotes."
@@ -39,10 +42,25 @@ def load_yaml(path: Path, model: type[T]) -> T:
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path}: not valid YAML ({str(error).splitlines()[0]}). Correct it and retry.") from None
     try:
+        return _validated(root, content, model)
+    except ValidationError as error:
+        line, _ = _place_of(root, error.errors()[0]["loc"])
+        raise InputError(f"{path}, line {line}: {explain(error, model)}") from None
+
+
+def _validated(root: yaml.Node | None, content: Any, model: type[T]) -> T:
+    """What is meant as text stays as it was typed, although YAML reads 0123 as a number and `no` as false."""
+    try:
         return model.model_validate({} if content is None else content)
     except ValidationError as error:
-        line = _line_of(root, error.errors()[0]["loc"])
-        raise InputError(f"{path}, line {line}: {explain(error, model)}") from None
+        wanting_text = [problem["loc"] for problem in error.errors() if problem["type"] in _WANTS_TEXT]
+        nodes = [_place_of(root, location)[1] for location in wanting_text]
+        misread = [node for node in nodes if isinstance(node, yaml.ScalarNode) and node.tag not in (_TEXT, _NULL)]
+        if not misread:
+            raise
+    for node in misread:
+        node.tag = _TEXT
+    return model.model_validate(_Loader("").construct_document(root))
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
@@ -107,8 +125,8 @@ def _refuse_repeated_keys(path: Path, root: yaml.Node | None) -> None:
                 pending.append(value)
 
 
-def _line_of(node: yaml.Node | None, location: tuple[int | str, ...]) -> int:
-    """Return the line, counted from 1, of the deepest part of a location that the file has."""
+def _place_of(node: yaml.Node | None, location: tuple[int | str, ...]) -> tuple[int, yaml.Node | None]:
+    """Return the line, counted from 1, and the node of the deepest part of a location that the file has."""
     line = 0
     for part in location:
         if isinstance(node, yaml.MappingNode):
@@ -121,7 +139,7 @@ def _line_of(node: yaml.Node | None, location: tuple[int | str, ...]) -> int:
             item = node.value[part]
             line = item.start_mark.line
             node = item
-    return line + 1
+    return line + 1, node
 
 
 def _keys_at(model: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:

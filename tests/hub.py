@@ -7,6 +7,7 @@ import os
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from support import start
 
@@ -176,15 +177,19 @@ def _blob(content):
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
 
+def environment_for(hub, token="hf_write"):
+    assert hub.url.startswith("http://127.0.0.1:")
+    home = str(Path("hf-home").absolute())
+    return os.environ | {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HUB_DISABLE_XET": "1", "HF_HOME": home}
+
+
 def publish(hub, folder, *flags, **options):
     return with_hub(hub, "publish", folder, *flags, **options)
 
 
 def with_hub(hub, *arguments, token="hf_write", expect=0, typed="", repo=("--repo", "me/scenes")):
-    assert hub.url.startswith("http://127.0.0.1:")
     # A process of its own, because the Hub client reads its endpoint once, when it is imported.
-    settings = {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HUB_DISABLE_XET": "1", "HF_HOME": "hf-home"}
-    process = start(*arguments, *repo, env=os.environ | settings, stdin=subprocess.PIPE)
+    process = start(*arguments, *repo, env=environment_for(hub, token), stdin=subprocess.PIPE)
     out, err = process.communicate(typed)
     assert (process.returncode, "Traceback" in err) == (expect, False), err
     return out + err

@@ -5,7 +5,7 @@ from typer import Option
 
 from chiaroscuro.cli.options import HERE, Folder, Json, logged
 from chiaroscuro.cli.output import emit, next_command, say
-from chiaroscuro.cli.review.options import Annotators, BothVersions, PerItem, team_flags
+from chiaroscuro.cli.review.options import Annotators, BothVersions, Joining, Leaving, PerItem, names_in, team_flags
 from chiaroscuro.pipeline.support.console import plural
 
 
@@ -17,6 +17,8 @@ def export(
     ] = None,
     format: Annotated[str | None, Option(help="csv (the default), xlsx or label-studio.", metavar="NAME")] = None,
     annotators: Annotators = None,
+    joining: Joining = None,
+    leaving: Leaving = None,
     per_item: PerItem = None,
     both_versions: BothVersions = False,
     adjudication: Annotated[bool, Option("--adjudication", help="Write the disagreements instead.")] = False,
@@ -25,9 +27,10 @@ def export(
     """Write a blind sheet for each annotator, with the items that they have yet to answer."""
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.review.exporting import export_review
+    from chiaroscuro.pipeline.review.team import with_changes
 
     project = Project.open(folder, review=team_flags(annotators, per_item, both_versions) | {"format": format})
-    written = export_review(project, out, adjudication)
+    written = export_review(with_changes(project, names_in(joining), names_in(leaving)), out, adjudication)
     if json:
         emit({"files": {str(path): items for path, items in written.items()}})
         return

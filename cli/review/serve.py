@@ -9,7 +9,7 @@ from typer import Option
 
 from chiaroscuro.cli.options import HERE, Folder, Json, logged
 from chiaroscuro.cli.output import emit, say
-from chiaroscuro.cli.review.options import Annotators, BothVersions, PerItem, team_flags
+from chiaroscuro.cli.review.options import Annotators, BothVersions, Joining, Leaving, PerItem, names_in, team_flags
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.support.console import notify
 
@@ -43,6 +43,8 @@ def serve(
         address = (public_url or local_url).rstrip("/") + "/"
         _print(issue_links(project, address, revoke_links), json)
         if not json:
+            if crowd := project.config.review.crowd:
+                say(f"Workers get the completion code {crowd.completion_code}. Check that the platform has the same.")
             say("Ctrl-C stops the server; every saved answer is kept.")
         sys.stdout.flush()
         with suppress(KeyboardInterrupt):
@@ -50,17 +52,26 @@ def serve(
 
 
 @logged("review links")
-def links(folder: Folder = HERE, annotators: Annotators = None, per_item: PerItem = None, json: Json = False) -> None:
-    """Print new links for a running server, and change its team if you name one. Earlier links keep working."""
+def links(
+    folder: Folder = HERE,
+    annotators: Annotators = None,
+    joining: Joining = None,
+    leaving: Leaving = None,
+    per_item: PerItem = None,
+    json: Json = False,
+) -> None:
+    """Print new links for a running server, and change its team if you ask. Earlier links keep working."""
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.review.assignment import assign
     from chiaroscuro.pipeline.review.links import issue_links
+    from chiaroscuro.pipeline.review.team import with_changes
     from chiaroscuro.pipeline.store import remembered
 
     project = Project.open(folder, review=team_flags(annotators, per_item, both_versions=False))
     address = remembered.REVIEW_ADDRESS.get(project.store)
     if not address:
         raise InputError("No server has run for this project. Start one with `review serve`, which prints the links.")
+    project = with_changes(project, names_in(joining), names_in(leaving))
     assign(project)
     _print(issue_links(project, address), json)
 

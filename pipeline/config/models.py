@@ -104,7 +104,7 @@ class Model(Settings):
 
 class Generator(Model):
     weight: float = Field(1, gt=0, le=1000)
-    name: str | None = Field(None, min_length=1, max_length=100, coerce_numbers_to_str=True)
+    name: str | None = Field(None, min_length=1, max_length=100)
     # A folder whose prompt files replace those of `files.prompts`, and the packaged ones.
     prompts: Path | None = None
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import urlencode
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
@@ -13,6 +14,7 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+PROLIFIC_PARAMETER = "PROLIFIC_PID"
 T = TypeVar("T")
 # A list, which may be written without brackets if it has one entry.
 Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
@@ -55,8 +57,8 @@ class Leakage(Settings):
 
 
 class Ingest(Settings):
-    body_column: str | None = Field(None, coerce_numbers_to_str=True)
-    title_column: str | None = Field(None, coerce_numbers_to_str=True)
+    body_column: str | None = None
+    title_column: str | None = None
     encoding: str | None = None
     subreddits: Many[str] = ()
     min_words: int = Field(15, ge=0)
@@ -70,14 +72,22 @@ class Crowd(Settings):
     # Text files, relative to the project.
     consent: Path
     instructions: Path | None = None
-    completion_code: str = Field(min_length=1, coerce_numbers_to_str=True)
-    id_parameter: str = Field("PROLIFIC_PID", pattern=r"^\w+$")
+    completion_code: str = Field(min_length=1)
+    # Where the platform takes the code. Prolific's is known.
+    completion_url: str | None = Field(None, pattern=r"^https?://\S+$")
+    id_parameter: str = Field(PROLIFIC_PARAMETER, pattern=r"^\w+$")
     items: int = Field(20, ge=1)
     checks: int = Field(4, ge=0)
     practice: int = Field(3, ge=0)
     # The share of the check items' labels that must be right.
     pass_share: float = Field(0.7, ge=0, le=1)
     idle_minutes: float = Field(30, gt=0)
+
+    @property
+    def completion_link(self) -> str | None:
+        if self.completion_url or self.id_parameter != PROLIFIC_PARAMETER:
+            return self.completion_url
+        return f"https://app.prolific.com/submissions/complete?{urlencode({'cc': self.completion_code})}"
 
 
 class Review(Settings):
@@ -146,7 +156,7 @@ class Release(Settings):
     contact: str = ""
     annotators: str = ""
     guidelines: str = ""
-    pay: str = Field("", coerce_numbers_to_str=True)
+    pay: str = ""
     repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
     public: bool = False
 
@@ -217,8 +227,6 @@ class OutsideSet(Settings):
     mapping: dict[str, str] = {}
     # Also map GoEmotions' other labels, as the taxonomy says.
     related_labels: bool = False
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class Train(Settings):

@@ -1,7 +1,7 @@
 """What every reader yields, and the limits that they share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -57,3 +57,8 @@ def too_large(place: str) -> InputError:
 
 def too_deep(place: str) -> InputError:
     return InputError(f"{place}: nested deeper than the limit of {MAX_DEPTH} levels. Remove or flatten that record.")
+
+
+def is_review_row(fields: Container[str]) -> bool:
+    """Tell a row of an annotator's or the adjudicator's sheet by its columns."""
+    return "id" in fields and "person_a" in fields and ("emotion_a" in fields or "gold_a" in fields)

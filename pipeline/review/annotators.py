@@ -8,11 +8,11 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import ADJUDICATOR, WORKER, Answer
 from chiaroscuro.pipeline.review import identity
 from chiaroscuro.pipeline.review.assignment import shortage
-from chiaroscuro.pipeline.review.crowd import FAILED_CHECKS
 from chiaroscuro.pipeline.review.flagging import clearly_worse, same_share
-from chiaroscuro.pipeline.store import decisions, remembered, review, workers
+from chiaroscuro.pipeline.store import decisions, remembered, review, scenes, workers
 from chiaroscuro.pipeline.store.database import Store
-from chiaroscuro.taxonomy.records import Record
+from chiaroscuro.pipeline.store.workers import FAILED_CHECKS, WITHDREW
+from chiaroscuro.taxonomy.records import Labels, Record, Version
 
 # For each item by its id, each person's last answer.
 LatestAnswers = dict[str, dict[str, Answer]]
@@ -36,22 +36,32 @@ class Annotator(Record):
 
     @property
     def remark(self) -> str:
-        """The word, if any, that stands beside their name in the table."""
-        if self.voided == FAILED_CHECKS:
-            return "held back"
+        """The words, if any, that stand beside their name in the table."""
+        remarks = ["finished"] if self.finished else []
         if self.voided:
-            return "voided"
-        if self.flagged:
-            return "flagged"
-        if self.finished:
-            return "finished"
-        return ""
+            remarks.append({FAILED_CHECKS: "held back", WITHDREW: "withdrew"}.get(self.voided, "voided"))
+        elif self.flagged:
+            remarks.append("flagged")
+        return ", ".join(remarks)
 
 
 class Note(Record):
     item: str
     person: str
     note: str
+    sentence: str
+
+
+class GivenAnswer(Record):
+    """One person's answer, beside what the others said."""
+
+    item: str
+    sentence: str
+    roles: list[str]
+    # None is a skip.
+    labels: Labels | None
+    note: str
+    others: dict[str, Labels | None]
 
 
 class ReviewStatus(Record):
@@ -89,7 +99,7 @@ def review_status(project: Project) -> ReviewStatus:
     return ReviewStatus(
         annotators=annotators,
         items=review.counts(store),
-        notes=_notes(latest),
+        notes=_notes(store, latest),
         warnings=_warnings(project, annotators, voided, flagged),
     )
 
@@ -161,20 +171,50 @@ def _share_right_in_checks(store: Store, name: str) -> float | None:
     return _mean([check.right_labels / 2 for check in checks if check.right_labels is not None])
 
 
-def _notes(latest: LatestAnswers) -> list[Note]:
+def _notes(store: Store, latest: LatestAnswers) -> list[Note]:
     notes = []
     for item_id, answers in latest.items():
         for name, answer in answers.items():
             if answer.note:
-                notes.append(Note(item=item_id, person=name or "adjudicator", note=answer.note))
+                sentence = _version_of(store, item_id).sentence
+                notes.append(Note(item=item_id, person=name or "adjudicator", note=answer.note, sentence=sentence))
     return notes
+
+
+def answers_by(project: Project, name: str) -> list[GivenAnswer]:
+    """Return all of an annotator's or a worker's answers. Those that differ from someone else's come first."""
+    store = project.store
+    name = identity.stored_name(store, name)
+    given = []
+    for item_id, answers in review.latest_of_all(store).items():
+        if name not in answers:
+            continue
+        version = _version_of(store, item_id)
+        given.append(
+            GivenAnswer(
+                item=item_id,
+                sentence=version.sentence,
+                roles=list(version.roles),
+                labels=answers[name].labels,
+                note=answers[name].note,
+                others={other or "adjudicator": answer.labels for other, answer in answers.items() if other != name},
+            )
+        )
+    return sorted(given, key=lambda answer: all(labels == answer.labels for labels in answer.others.values()))
+
+
+def _version_of(store: Store, item_id: str) -> Version:
+    item = review.item(store, item_id)
+    assert item
+    return scenes.row_by_id(store, item.version_id).version
 
 
 def _warnings(
     project: Project, annotators: dict[str, Annotator], voided: dict[str, str], flagged: dict[str, str]
 ) -> list[str]:
     warnings = [
-        f"{annotators[name].worker_id or name} agrees {why} Read some of their answers. `review void` withdraws them."
+        f"{annotators[name].worker_id or name} agrees {why} Read some of their answers: `review status NAME` shows "
+        "them, as does their name on the adjudicator's page. `review void` withdraws them."
         for name, why in flagged.items()
     ]
     if any(name.startswith(WORKER) and reason == FAILED_CHECKS for name, reason in voided.items()):

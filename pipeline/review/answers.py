@@ -22,6 +22,13 @@ def record(
         last = earlier[-1] if earlier else None
         same_from_files = [old for old in earlier if _is_from_file(old) and old.said == answer.said]
 
+        if last and last.said == answer.said and not answer.labels and review.was_lifted(store, item, answer.person):
+            # The same skip or drop is news after a restoration, unless it comes from a sheet that gave it before.
+            is_replayed = any(old.source == answer.source or old.sheet == answer.sheet for old in same_from_files)
+            if is_replayed and not overwrite:
+                return RowResult.OUTDATED, last
+            review.add_answer(store, item, answer, skips_leave_out)
+            return RowResult.NEW, last
         if last and last.said == answer.said:
             # What a file says is noted once, so that it is known as old if the person changes their mind.
             if _is_from_file(answer) and not same_from_files:

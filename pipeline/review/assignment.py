@@ -7,6 +7,7 @@ from chiaroscuro.pipeline.plan.dealing import deal, next_values
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import WORKER, Item, ItemState
 from chiaroscuro.pipeline.review.blind import fix_options
+from chiaroscuro.pipeline.review.seats import free_seats
 from chiaroscuro.pipeline.review.team import active_annotators, adopt
 from chiaroscuro.pipeline.store import assignments, remembered, review
 from chiaroscuro.pipeline.store.database import Store
@@ -51,7 +52,13 @@ def shortage(project: Project) -> str | None:
             short += 1
     if not short:
         return None
-    remedy = "They wait for the crowd." if project.config.review.crowd else "Name one more in --annotators."
+    crowd = project.config.review.crowd
+    if not crowd:
+        remedy = "Name one more with --add."
+    elif free_seats(project.store, crowd):
+        remedy = "They wait for the crowd."
+    else:
+        remedy = "The study is full: raise review.crowd.workers, or name an annotator with --add."
     return f"{plural(short, 'item lacks', 'items lack')} another annotator, and cannot get gold without one. {remedy}"
 
 
@@ -107,7 +114,7 @@ def hand_out(project: Project, newcomers: Sequence[str] = ()) -> None:
     for item in items:
         if item.lacking < 0:
             holders = [name for name in item.holding if name in names]
-            holders.sort(key=lambda name: -left[name])
+            holders.sort(key=lambda name: (name in item.looking, -left[name]))
             surplus = -item.lacking
             for name in holders[:surplus]:
                 item.holding.remove(name)
@@ -151,7 +158,7 @@ def _share_with(newcomers: Sequence[str], items: Sequence[assignments.Staffing],
     for item in reversed(items):
         eligible = set(newcomers) - item.answered - set(item.holding)
         for newcomer in sorted(eligible, key=lambda name: (left[name], name)):
-            holders = [name for name in item.holding if name in names]
+            holders = [name for name in item.holding if name in names and name not in item.looking]
             if not holders:
                 continue
             busiest = max(holders, key=lambda name: left[name])

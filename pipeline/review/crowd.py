@@ -11,12 +11,12 @@ from chiaroscuro.pipeline.files.reading import read_text
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import WORKER
 from chiaroscuro.pipeline.review.assignment import hand_out, item_id
+from chiaroscuro.pipeline.review.seats import Progress, free_seats, progress_of
 from chiaroscuro.pipeline.store import assignments, decisions, remembered, review, scenes, workers
 from chiaroscuro.pipeline.store.workers import Check, Worker
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Labels
 
-FAILED_CHECKS = "failed the check items"
 _INSTRUCTIONS = "Each item is one sentence about two people. Choose the emotion that each most likely feels."
 
 
@@ -44,44 +44,64 @@ class Study:
         # Without it, a worker who knew the code could tell the check items by their place.
         self._secret = remembered.CROWD_SECRET.get(self._store) or secrets.token_hex(16)
         remembered.CROWD_SECRET.set(self._store, self._secret)
-        practice, checks = self._known_items()
-        if len(practice) < settings.practice or len(checks) < settings.checks:
-            raise InputError(
-                f"A crowd needs {settings.practice} practice and {settings.checks} check items, but only "
-                f"{len(practice)} and {len(checks)} scenes have gold that is clear enough. Have your team label some "
-                "first (`review export`), import some, or lower review.crowd.practice and review.crowd.checks."
-            )
+        self._require_known_items()
 
-    def join(self, external_id: str) -> str:
-        """Admit a worker with a batch of items, and return their name here. The same id is always the same worker."""
-        store = self._store
-        external_id = external_id.strip()
+    def _require_known_items(self) -> None:
+        wanted = self.settings
+        practice, checks = self._known_items()
+        if len(practice) >= wanted.practice and len(checks) >= wanted.checks:
+            return
+        in_test = sum(1 for split in workers.clear_gold(self._store).values() if split == "test")
+        cause = ""
+        if len(practice) < wanted.practice and in_test:
+            cause = f" Practice shows the gold, so it cannot use the {in_test:,} in the test split."
+        raise InputError(
+            f"A crowd needs {wanted.practice} practice and {wanted.checks} check items, but the scenes whose gold is "
+            f"clear enough give only {len(practice)} and {len(checks)}.{cause} Have your team label some first "
+            "(`review export`), import some, or lower review.crowd.practice and review.crowd.checks."
+        )
+
+    def require_room(self, external_id: str) -> None:
+        """Refuse someone who could not take part, before they read the consent text. Nothing of theirs is stored."""
         if not re.fullmatch(r"[\w.@-]{1,100}", external_id, re.ASCII):
             raise Refused("Your id is missing from the link. Open the study again from the site that sent you.")
+        if workers.name_of(self._store, external_id):
+            return
+        if not free_seats(self._store, self.settings):
+            raise Refused("This study is full. Please return it.")
+        self.free_abandoned()
+        if not self._answers_lacking("", set()):
+            raise Refused("There is no work in this study at the moment. Please return it, or try again later.")
+
+    def admit(self, external_id: str) -> None:
+        """Give a worker who has agreed a seat and a batch. The same id is always the same worker."""
+        store = self._store
         with store.transaction():
-            if name := workers.name_of(store, external_id):
-                return name
-            if len(workers.everyone(store)) >= self.settings.workers:
-                raise Refused("This study is full. Please return it.")
-            name = workers.add(store, external_id)
-            items_given = self._fill_batch(name)
-            if not items_given:
-                raise Refused("There is no work in this study at the moment. Please return it, or try again later.")
-            workers.save_checks(store, name, self._draw_checks(name))
-        return name
+            self.require_room(external_id)
+            if workers.name_of(store, external_id):
+                return
+            worker = workers.add(store, external_id, self.consent)
+            self._fill_batch(worker.name)
+            workers.save_checks(store, worker.name, self._draw_checks(worker.name))
+            workers.save(store, worker._replace(first_batch=len(self.queue(worker))))
 
     def arrive(self, name: str) -> Worker:
-        """Note that a worker is here. One who was away too long has lost their open items, and gets what is free."""
+        """Note that a worker is here. One who was away has lost their open items, and gets others if a seat is free."""
         with self._store.transaction():
             worker = workers.by_name(self._store, name)
-            if self._is_away(worker) and not worker.finished:
-                self._fill_batch(name)
+            if progress_of(worker, self.settings) == Progress.LEFT:
+                self.free_abandoned()
+                if free_seats(self._store, self.settings):
+                    self._fill_batch(name)
             worker = worker._replace(seen=time.time())
             workers.save(self._store, worker)
         return worker
 
-    def agree(self, worker: Worker) -> None:
-        workers.save(self._store, worker._replace(consent=worker.consent or self.consent))
+    def withdraw(self, name: str) -> None:
+        with self._store.transaction():
+            workers.withdraw(self._store, name)
+            self.free_abandoned()
+            hand_out(self._project)
 
     def queue(self, worker: Worker) -> list[QueueEntry]:
         """Return a worker's items in their order: practice first, then the real ones with the checks among them."""
@@ -92,13 +112,12 @@ class Study:
         return entries
 
     def finish_if_done(self, worker: Worker) -> bool:
-        """Finish and judge a worker who has answered everything. Returns whether they have finished, now or before."""
+        """Finish a worker who has answered everything. Returns whether they have finished, now or before."""
         if worker.finished:
             return True
-        if not worker.consent or not all(entry.done for entry in self.queue(worker)):
+        if worker.withdrew or not all(entry.done for entry in self.queue(worker)):
             return False
-        workers.save(self._store, worker._replace(finished=True))
-        self._judge(worker.name)
+        workers.finish(self._store, worker)
         return True
 
     def answer_check(self, name: str, check: Check, labels: Labels | None) -> Labels | None:
@@ -111,24 +130,12 @@ class Study:
         return gold if check.practice else None
 
     def free_abandoned(self) -> None:
-        """Take back the unanswered items of workers who have finished or gone away, and judge those workers."""
-        gone = {worker.name for worker in workers.everyone(self._store) if worker.finished or self._is_away(worker)}
+        """Take back the unanswered items of the workers who are no longer at work."""
+        everyone = workers.everyone(self._store)
+        gone = {worker.name for worker in everyone if progress_of(worker, self.settings) != Progress.WORKING}
         with self._store.transaction():
             abandoned = [(id, name) for id, name, _ in assignments.unanswered(self._store) if name in gone]
             assignments.remove(self._store, abandoned)
-            for name in sorted({name for _, name in abandoned}):
-                self._judge(name)
-
-    def _is_away(self, worker: Worker) -> bool:
-        return time.time() - worker.seen > 60 * self.settings.idle_minutes
-
-    def _judge(self, name: str) -> None:
-        """Hold back a worker who failed the checks. One who left early fails only if they could not have passed."""
-        checks = [check for check in workers.checks_of(self._store, name) if not check.practice]
-        right_at_best = sum(2 if check.right_labels is None else check.right_labels for check in checks)
-        needed = self.settings.pass_share * 2 * len(checks)
-        if right_at_best < needed and not decisions.was_ever_voided(self._store, name):
-            decisions.set_voided(self._store, name, True, FAILED_CHECKS)
 
     def _known_items(self) -> tuple[list[str], list[str]]:
         """Return the ids of the versions to practise on, and of those to check by.
@@ -150,12 +157,10 @@ class Study:
         version_ids = practice + checkable[: self.settings.checks]
         return [Check(item_id(self._project, id), id, practice=id in practice) for id in version_ids]
 
-    def _fill_batch(self, name: str) -> int:
-        """Top up a worker's batch, and return how many items that added."""
+    def _fill_batch(self, name: str) -> None:
         store = self._store
-        self.free_abandoned()
         if name in decisions.voided(store):
-            return 0
+            return
         queued = {id for id, _ in review.queue(store, name)}
         check_ids = {check.id for check in workers.checks_of(store, name)}
         wanted = self.settings.items - len(queued)
@@ -165,7 +170,6 @@ class Study:
         batch = pool[: max(wanted, 0)]
         assignments.add(store, [(id, name) for id in batch])
         hand_out(self._project)
-        return len(batch)
 
     def _answers_lacking(self, name: str, already_given: set[str]) -> dict[str, int]:
         """Return the items that this worker could take, each with the number of workers that it has room for."""
@@ -174,15 +178,14 @@ class Study:
             if name in item.answered or item.item_id in already_given:
                 continue
             # Workers come before the team, whose unanswered items they may take.
-            held_by_team = sum(1 for holder in item.holding if not holder.startswith(WORKER))
+            held_by_team = sum(1 for holder in set(item.holding) - item.looking if not holder.startswith(WORKER))
             if item.lacking + held_by_team > 0:
                 lacking[item.item_id] = item.lacking + held_by_team
         return lacking
 
     def _completable(self, lacking: dict[str, int], wanted: int) -> list[str]:
         """Return only as many items as this worker and those still to come can complete, the nearest to done first."""
-        workers_to_come = max(self.settings.workers - len(workers.everyone(self._store)), 0)
-        answers_to_come = wanted + self.settings.items * workers_to_come
+        answers_to_come = wanted + self.settings.items * free_seats(self._store, self.settings)
         pool: list[str] = []
         for id in sorted(lacking, key=lambda id: lacking[id]):
             if answers_to_come > 0 or len(pool) < wanted:

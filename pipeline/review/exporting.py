@@ -1,5 +1,6 @@
 """Write out what is waiting for review."""
 
+from collections.abc import Container
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -34,7 +35,20 @@ def export_review(project: Project, folder: Path | None = None, adjudication: bo
         raise InputError(f"{folder}: each annotator gets a file of their own, so --out takes a folder. Name one.")
     _assign_and_tell_of_moves(project)
     written = _write(project, folder, adjudication)
+    _warn(project, folder, written)
+    return written
 
+
+def export_all(project: Project) -> dict[Path, int]:
+    """Write the annotators' files and the adjudicator's into the project's folder for review."""
+    folder = project.folder / DEFAULT_FOLDER
+    _assign_and_tell_of_moves(project)
+    written = _write(project, folder, adjudication=False) | _write(project, folder, adjudication=True)
+    _warn(project, folder, written)
+    return written
+
+
+def _warn(project: Project, folder: Path, written: Container[Path]) -> None:
     warnings = [*identity.same_person_warnings(project.store), shortage(project)]
     for path in sorted(folder.glob("[!.~]*")):
         if path.suffix in _SUFFIXES and path not in written:
@@ -42,7 +56,6 @@ def export_review(project: Project, folder: Path | None = None, adjudication: bo
     for warning in warnings:
         if warning:
             notify(warning)
-    return written
 
 
 def _assign_and_tell_of_moves(project: Project) -> None:

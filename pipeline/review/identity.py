@@ -9,8 +9,9 @@ from rapidfuzz.distance import OSA
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.records import WORKER
-from chiaroscuro.pipeline.store import assignments, decisions, remembered, review
+from chiaroscuro.pipeline.store import assignments, decisions, remembered, review, workers
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.taxonomy.yaml_file import suggestion
 
 
 def known(store: Store) -> list[str]:
@@ -110,3 +111,15 @@ def _alike(a: str, b: str) -> bool:
 def _plain_words(name: str) -> list[str]:
     without_accents = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", _folded(name)))
     return re.findall(r"[^\W_]+", without_accents)
+
+
+def stored_name(store: Store, name: str) -> str:
+    """Return the name under which an annotator's answers are stored, or a worker's, given their id."""
+    people = [*known(store), *(worker.name for worker in workers.everyone(store))]
+    name = spelt_as_before(name, people)
+    if name in people:
+        return name
+    if worker_name := workers.name_of(store, name):
+        return worker_name
+    remedy = suggestion(name, people[:30]) if people else "Nobody has reviewed yet."
+    raise InputError(f"'{name}' is no annotator of this project. {remedy}")

@@ -133,6 +133,8 @@ class Importer:
                 f"{whose} stays {_in_words(last)}, which is later than this row's {_in_words(answer)}. "
                 "--overwrite takes the row all the same."
             )
+        elif last and result == RowResult.OUTDATED and last.said == answer.said:
+            self._warnings.append(f"{whose} was undone by `restore`. --overwrite takes the row all the same.")
         if result in (RowResult.NEW, RowResult.CHANGED):
             if row.note:
                 self._notes += 1

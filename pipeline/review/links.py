@@ -6,11 +6,15 @@ import secrets
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import ADJUDICATOR
 from chiaroscuro.pipeline.review.team import active_annotators
-from chiaroscuro.pipeline.store import assignments, remembered
+from chiaroscuro.pipeline.store import assignments, remembered, workers
 from chiaroscuro.pipeline.store.database import Store
 
 # The study link lets workers in, and is stored like a person's.
 STUDY = "study:"
+# Someone who has the study link, and has not agreed yet, goes by this and their id. The store knows nothing of them.
+NEWCOMER = "newcomer:"
+# No token and no id has this in it.
+_JOINT = "~"
 
 
 def issue_token(store: Store, person: str) -> str:
@@ -34,8 +38,19 @@ def issue_links(project: Project, address: str, revoke_old: bool = False) -> dic
     return links
 
 
+def workers_token(study_token: str, external_id: str) -> str:
+    """A worker's token holds just what their link does, so nothing needs to be stored for it."""
+    return f"{study_token}{_JOINT}{external_id}"
+
+
 def holder_of(store: Store, token: str) -> str | None:
-    return assignments.person_with_link(store, _hash(token))
+    link_token, joint, external_id = token.partition(_JOINT)
+    holder = assignments.person_with_link(store, _hash(link_token))
+    if not joint:
+        return holder
+    if holder != STUDY:
+        return None
+    return workers.name_of(store, external_id) or NEWCOMER + external_id
 
 
 def _hash(token: str) -> str:

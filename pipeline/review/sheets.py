@@ -119,13 +119,13 @@ def _free_path(folder: Path, name: str, suffix: str) -> Path:
     """Return a path for a new sheet, numbered if need be. A sheet that someone has written in is never overwritten."""
     path = folder / f"{name}{suffix}"
     number = 1
-    while path.exists() and not _is_untouched(path):
+    while path.exists() and not is_untouched(path):
         number += 1
         path = folder / f"{name}-{number}{suffix}"
     return path
 
 
-def _is_untouched(path: Path) -> bool:
+def is_untouched(path: Path) -> bool:
     try:
         for row in reading.read(path, HEADER_NAMES):
             if isinstance(row, Broken):
@@ -183,7 +183,8 @@ def _add_drop_downs(
         for column, person in zip(label_columns, item.people, strict=True):
             cell = sheet.cell(row_number, column)
             cell.fill = fill
-            option_range = option_ranges[tuple(person.options)]
+            # An item from before an emotion was added offers fewer than the list has, and `import` holds it to those.
+            option_range = next(cells for names, cells in option_ranges.items() if set(person.options) <= set(names))
             cells_by_range[option_range].append(cell.coordinate)
     # A drop-down gets its cells all at once, since openpyxl searches the earlier ones for each that is added.
     for option_range, coordinates in cells_by_range.items():

@@ -1,5 +1,6 @@
 """Who annotates, how many see each item, and by which rule their answers become gold."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
@@ -72,6 +73,22 @@ def _names(project: Project) -> list[str]:
     return names
 
 
+def with_changes(project: Project, joining: Sequence[str], leaving: Sequence[str]) -> Project:
+    """Return the project as if --annotators had named today's team, with these people added and removed."""
+    if not joining and not leaving:
+        return project
+    names = _names(project)
+    for name in leaving:
+        name = identity.spelt_as_before(name, names)
+        if name not in names:
+            raise InputError(f"'{name}' is not on the team, which is: {', '.join(names) or 'nobody yet'}.")
+        names = [other for other in names if other != name]
+    names = [*names, *(name for name in joining if identity.spelt_as_before(name, names) not in names)]
+    if not names:
+        raise InputError("That would leave nobody on the team. Add someone else with --add.")
+    return Project.open(project.folder, review={**project.flags.get("review", {}), "annotators": names})
+
+
 def active_annotators(store: Store) -> list[str]:
     """Return the stored team, less those who are voided."""
     voided = decisions.voided(store)
@@ -93,7 +110,7 @@ def adopt(project: Project) -> Team:
         identity.note_as_different(store, names)
         remembered.ANNOTATORS.set(store, names)
         remembered.PER_ITEM.set(store, per_item)
-        decisions.adopt_gold_rule(store, project.gold_rule)
+        project.adopt_review_rules(store)
         in_file = project.file_config.review
         remembered.TEAM_IN_FILE.set(store, TeamInFile(annotators=in_file.annotators, per_item=in_file.per_item))
     return Team(names, per_item)

@@ -1,13 +1,15 @@
 """Withdraw all of one person's answers, or let them count again."""
 
+from pathlib import Path
+
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.project import STORE_NAME, Project
+from chiaroscuro.pipeline.records import WORKER
 from chiaroscuro.pipeline.review import identity
 from chiaroscuro.pipeline.review.assignment import hand_out, shortage
-from chiaroscuro.pipeline.store import decisions, releases, review, scenes, workers
-from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.store import decisions, erasure, releases, review, scenes, workers
+from chiaroscuro.pipeline.store.outside_files import known_files
 from chiaroscuro.taxonomy.records import Record
-from chiaroscuro.taxonomy.yaml_file import suggestion
 
 
 class Voided(Record):
@@ -27,7 +29,9 @@ class Voided(Record):
 def void(project: Project, name: str, reason: str, undo: bool = False) -> Voided:
     """Void a person's answers, or with `undo` let them count again. `name` is an annotator's, or a worker's id."""
     store = project.store
-    name = _stored_name(store, name)
+    name = identity.stored_name(store, name)
+    if undo and decisions.voided(store).get(name) == workers.WITHDREW:
+        raise InputError("This worker withdrew from the study, so their answers cannot count again.")
     voided = not undo
     store.make_durable()
     with store.transaction():
@@ -52,12 +56,24 @@ def void(project: Project, name: str, reason: str, undo: bool = False) -> Voided
     )
 
 
-def _stored_name(store: Store, name: str) -> str:
-    people = [*identity.known(store), *(worker.name for worker in workers.everyone(store))]
-    name = identity.spelt_as_before(name, people)
-    if name in people:
-        return name
-    if worker_name := workers.name_of(store, name):
-        return worker_name
-    remedy = suggestion(name, people[:30]) if people else "Nobody has reviewed yet."
-    raise InputError(f"'{name}' is no annotator of this project. {remedy}")
+class Erased(Record):
+    answers: int
+    # The releases that hold their labels, under a number.
+    releases: list[str]
+    # The backups that may still hold their id.
+    files: list[Path]
+
+
+def erase_worker(project: Project, worker_id: str) -> Erased:
+    """Erase a worker's id, consent and answers for good."""
+    store = project.store
+    name = identity.stored_name(store, worker_id)
+    if not name.startswith(WORKER):
+        raise InputError(f"{name} is on your team, and only a crowd's workers can be erased. Leave --erase out.")
+    answered = [review.item(store, id) for id, answers in review.latest_of_all(store).items() if name in answers]
+    in_releases = releases.standing_with(store, [item.scene_id for item in answered if item])
+    erasure.erase_worker(store, project.folder / STORE_NAME, name)
+    with store.transaction():
+        hand_out(project)
+    backups = [path for path in known_files(store, project.folder) if path.suffix != ".jsonl"]
+    return Erased(answers=len(answered), releases=in_releases, files=backups)

@@ -11,26 +11,24 @@ from pydantic import Field, ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config.sections import Review
 from chiaroscuro.pipeline.project import CONFIG_NAME, Project
 from chiaroscuro.pipeline.records import ADJUDICATOR, WORKER, Answer, Item
-from chiaroscuro.pipeline.review import answers, links
-from chiaroscuro.pipeline.review.annotators import review_status
+from chiaroscuro.pipeline.review import answers, links, views
+from chiaroscuro.pipeline.review.annotators import answers_by, review_status
 from chiaroscuro.pipeline.review.assignment import assign
 from chiaroscuro.pipeline.review.blind import BlindItem, blind
 from chiaroscuro.pipeline.review.crowd import Refused, Study
 from chiaroscuro.pipeline.review.team import active_annotators
-from chiaroscuro.pipeline.store import review, scenes, workers
+from chiaroscuro.pipeline.store import assignments, review, scenes, workers
 from chiaroscuro.pipeline.store.workers import Check
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.taxonomy.records import Labels, Record
 from chiaroscuro.taxonomy.yaml_file import explain
-from chiaroscuro.validators.mentions import locate
-from chiaroscuro.validators.rules import Rules
 
 PAGE = Path(__file__).with_name("page")
 MAX_BODY = 20_000
@@ -52,6 +50,7 @@ class _Submission(Record):
     note: str = Field("", max_length=2000)
     # The text that was shown, if the page says.
     sentence: str | None = None
+    revision: str | None = None
 
 
 class _Joining(Record):
@@ -75,8 +74,6 @@ class ReviewServer:
         self._config_file = project.folder / CONFIG_NAME
         self._saved_at = self._config_file.stat().st_mtime_ns
         self._review_in_file = Project.open(project.folder).config.review
-        # For each person, the id of the item that they were shown last, and when.
-        self._shown_at: dict[str, tuple[str, float]] = {}
         self._take_up(project)
 
     def serve(self, listener: socket.socket, prefix: str = "") -> None:
@@ -88,20 +85,24 @@ class ReviewServer:
             Route("/api/queue", self.queue),
             Route("/api/items/{id}", self.item, methods=["GET", "POST"]),
             Route("/api/status", self.status),
+            Route("/api/answers", self.answers),
             Route("/api/join", self.join, methods=["POST"]),
             Route("/api/consent", self.consent, methods=["POST"]),
+            Route("/api/withdraw", self.withdraw, methods=["POST"]),
         ]
         if prefix:
             routes = [*routes, Mount(prefix, routes=routes)]
-        app = Starlette(routes=routes)
+        app = Starlette(routes=routes, exception_handlers={Refused: _refusal, InputError: _refusal})
         uvicorn.Server(uvicorn.Config(app, log_level="error", access_log=False)).run([listener])
 
     async def queue(self, request: Request) -> Response:
         person = self._person(request)
         triggers = {name: emotion.trigger for name, emotion in self._project.taxonomy.emotions.items()}
         result: dict[str, Any] = {"name": person, "adjudicator": person == ADJUDICATOR, "triggers": triggers}
-        if study := self._study_of(person):
-            result |= _worker_queue(study, person)
+        if self._study and person.startswith(links.NEWCOMER):
+            result |= views.newcomers_view(self._study, person.removeprefix(links.NEWCOMER))
+        elif study := self._study_of(person):
+            result |= views.workers_view(study, person)
         else:
             result["items"] = [{"id": id, "done": done} for id, done in review.queue(self._store, person)]
         return JSONResponse(result, headers=_HEADERS)
@@ -122,10 +123,10 @@ class ReviewServer:
         revision = scenes.revision_of(self._store, item.version_id)
 
         if not submission:
-            self._shown_at[person] = (id, time.monotonic())
+            assignments.note_shown(self._store, person, id)
             # Anyone who knows a worker's id can open their batch, so a worker's answers are never sent back.
             latest = {} if study else review.latest(self._store, id)
-            return JSONResponse(self._view(shown, person, latest), headers=_HEADERS)
+            return JSONResponse(views.item_view(shown, person, latest, self._project.rules), headers=_HEADERS)
 
         _require_valid(submission, shown)
         result: dict[str, Any] = {"stored": True}
@@ -138,30 +139,48 @@ class ReviewServer:
         return JSONResponse(result, headers=_HEADERS)
 
     async def status(self, request: Request) -> Response:
-        if self._person(request) != ADJUDICATOR:
-            raise HTTPException(403, "Only the adjudicator may see this.")
+        self._require_adjudicator(request)
         status = review_status(self._project)
         return JSONResponse(status.model_dump() | {"table": status.table()}, headers=_HEADERS)
 
+    async def answers(self, request: Request) -> Response:
+        self._require_adjudicator(request)
+        given = answers_by(self._project, request.query_params.get("name", ""))
+        return JSONResponse({"answers": [answer.model_dump() for answer in given]}, headers=_HEADERS)
+
     async def join(self, request: Request) -> Response:
         joining = await _body(request, _Joining)
-        query = joining.query
+        study_token = joining.query.get("study", "")
         self._follow_changes()
-        if not self._study or links.holder_of(self._store, query.get("study", "")) != links.STUDY:
+        if not self._study or links.holder_of(self._store, study_token) != links.STUDY:
             raise HTTPException(401, "This study link does not work. Tell the person who runs the study.")
-        try:
-            name = self._study.join(query.get(self._study.settings.id_parameter, ""))
-        except Refused as refusal:
-            raise HTTPException(403, str(refusal)) from None
-        return JSONResponse({"token": links.issue_token(self._store, name)}, headers=_HEADERS)
+        external_id = joining.query.get(self._study.settings.id_parameter, "").strip()
+        self._study.require_room(external_id)
+        return JSONResponse({"token": links.workers_token(study_token, external_id)}, headers=_HEADERS)
 
     async def consent(self, request: Request) -> Response:
         person = self._person(request)
+        study = self._require_study(person)
+        if person.startswith(links.NEWCOMER):
+            study.admit(person.removeprefix(links.NEWCOMER))
+        return JSONResponse({"stored": True}, headers=_HEADERS)
+
+    async def withdraw(self, request: Request) -> Response:
+        person = self._person(request)
+        study = self._require_study(person)
+        if person.startswith(WORKER):
+            study.withdraw(person)
+        return JSONResponse({"stored": True}, headers=_HEADERS)
+
+    def _require_adjudicator(self, request: Request) -> None:
+        if self._person(request) != ADJUDICATOR:
+            raise HTTPException(403, "Only the adjudicator may see this.")
+
+    def _require_study(self, person: str) -> Study:
         study = self._study_of(person)
         if not study:
             raise HTTPException(403, "Only a crowd's workers are asked this.")
-        study.agree(study.arrive(person))
-        return JSONResponse({"stored": True}, headers=_HEADERS)
+        return study
 
     def _item_of(self, person: str, id: str) -> Item | Check:
         """Return the item with this id, or a worker's check item, if it is this person's to answer."""
@@ -175,13 +194,12 @@ class ReviewServer:
         return item
 
     def _record(self, person: str, item: Item, revision: int, submission: _Submission) -> None:
-        last_shown, shown_at = self._shown_at.get(person, (None, 0))
         answer = Answer(
             person=person,
             labels=submission.labels,
             note=submission.note.strip(),
             revision=revision,
-            seconds=time.monotonic() - shown_at if last_shown == item.id else None,
+            seconds=assignments.seconds_on_screen(self._store, person, item.id),
         )
         answers.record(self._project, item, answer)
 
@@ -213,8 +231,8 @@ class ReviewServer:
         saved_at = self._config_file.stat().st_mtime_ns
         if saved_at == self._saved_at:
             return
-        config = Project.open(self._project.folder).config
         self._saved_at = saved_at
+        config = Project.open(self._project.folder).config
         settings = config.review.model_dump()
         # What has not changed in the file must not undo a flag, or another command's change to the team.
         if config.review.annotators == self._review_in_file.annotators:
@@ -227,7 +245,7 @@ class ReviewServer:
         self._take_up(self._project.with_config(config.model_copy(update={"review": Review(**settings)})))
 
     def _study_of(self, person: str) -> Study | None:
-        return self._study if person.startswith(WORKER) else None
+        return self._study if person.startswith((WORKER, links.NEWCOMER)) else None
 
     def _person(self, request: Request) -> str:
         """Return the person whose link a request carries. Refuses anyone who no longer takes part."""
@@ -239,69 +257,29 @@ class ReviewServer:
                 return person
         raise HTTPException(401, "This link does not work. Ask the maintainer for yours.")
 
-    def _view(self, shown: BlindItem, person: str, latest: dict[str, Answer]) -> dict[str, Any]:
-        """Return an item as the page draws it. Only the adjudicator gets other people's answers."""
-        given = {
-            name: answer.model_dump(include={"person", "labels", "note"}) for name, answer in sorted(latest.items())
-        }
-        view = shown.model_dump()
-        view["parts"] = _sentence_parts(shown, self._project.rules)
-        view["answer"] = given.pop(person, None)
-        if person == ADJUDICATOR:
-            view["answers"] = list(given.values())
-        return view
-
-
-def _worker_queue(study: Study, name: str) -> dict[str, Any]:
-    """Return what a worker's page needs: the consent text, then the items, and at the end the completion code."""
-    worker = study.arrive(name)
-    has_finished = study.finish_if_done(worker)
-    items = []
-    if worker.consent and not has_finished:
-        items = [entry._asdict() for entry in study.queue(worker)]
-    return {
-        "name": worker.external_id,
-        "worker": {
-            "consent": None if worker.consent else study.consent,
-            "code": study.settings.completion_code if has_finished else None,
-        },
-        "instructions": study.instructions,
-        "items": items,
-    }
-
 
 def _require_working(study: Study, name: str) -> None:
+    if name.startswith(links.NEWCOMER):
+        raise HTTPException(403, "Agree to take part first.")
     worker = study.arrive(name)
+    if worker.withdrew:
+        raise HTTPException(403, "You have withdrawn.")
     if worker.finished:
         raise HTTPException(403, "You have finished.")
-    if not worker.consent:
-        raise HTTPException(403, "Agree to take part first.")
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error), 403, _HEADERS)
 
 
 def _require_valid(submission: _Submission, shown: BlindItem) -> None:
-    if submission.sentence not in (None, shown.sentence):
-        raise HTTPException(404, "That sentence was corrected while you were reading it. It will come again.")
+    has_other_text = submission.sentence not in (None, shown.sentence)
+    if has_other_text or submission.revision not in (None, views.revision_mark(shown)):
+        raise HTTPException(404, "That item was corrected while you were reading it, so your answer is not saved.")
     if submission.labels and not shown.offers(submission.labels):
         raise HTTPException(400, "Choose one of the options for each person.")
     if not submission.labels and not submission.note.strip():
         raise HTTPException(400, "Say why.")
-
-
-def _sentence_parts(shown: BlindItem, rules: Rules) -> list[dict[str, Any]]:
-    """Cut a sentence into parts, so that the page can mark where each person is mentioned."""
-    mentions = []
-    for index, person in enumerate(shown.people):
-        if span := locate(person.role, shown.sentence, rules):
-            mentions.append((*span, index))
-    parts: list[dict[str, Any]] = []
-    position = 0
-    for start, end, index in sorted(mentions):
-        if start >= position:
-            parts.append({"text": shown.sentence[position:start]})
-            parts.append({"text": shown.sentence[start:end], "person": index})
-            position = end
-    parts.append({"text": shown.sentence[position:]})
-    return parts
 
 
 async def _body(request: Request, shape: type[R]) -> R:

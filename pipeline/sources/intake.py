@@ -16,7 +16,7 @@ from chiaroscuro.pipeline.sources import columns, origins
 from chiaroscuro.pipeline.sources.screening import MAX_BODY, Screen, Screened
 from chiaroscuro.pipeline.sources.withdrawing import Removals, possible_ids
 from chiaroscuro.pipeline.store import bands as band_index
-from chiaroscuro.pipeline.store import posts, remembered
+from chiaroscuro.pipeline.store import posts, remembered, runs
 from chiaroscuro.pipeline.store.outside_files import known_files
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 from chiaroscuro.pipeline.support.phrases import words_of
@@ -100,6 +100,8 @@ class Intake:
             marked = ", ".join(f"{name} ({plural(count, 'row')})" for name, count in flags.items())
             notify(f"Taken as flags of removed posts: {marked}.")
         withdrawn = self._removals.apply(self._project)
+        for reason, count in self._dropped.most_common():
+            runs.note(f"left out as {reason.replace('_', ' ')}", count)
         return Ingested(
             read=self._read,
             kept=self._kept,
@@ -147,10 +149,12 @@ class Intake:
                         self._note_broken(str(file), str(error), "unreadable_file")
                         continue
                     remembered.FILE_WAS_READ.set(self._store, fingerprint, True)
+                    runs.note(None if self._sample else "source files read")
                 bytes_done += stat.st_size
                 usable_files += 1
                 show_progress(0)
-        if not usable_files:
+        # In an inbox that a schedule reads, a bad file is reported, and the posts that the store has go on serving.
+        if not usable_files and (not skip_unchanged or posts.uses_samples(self._store)):
             raise InputError(f"{source}: none of these {len(files)} files could be read. {self._broken[-1]}")
 
     def _take_file(self, file: Path, one_of_many: bool, on_progress: Callable[[int], None]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config.sections import Ingest
-from chiaroscuro.pipeline.files.entries import MAX_RECORD, Entry, as_text, too_large
+from chiaroscuro.pipeline.files.entries import MAX_RECORD, Entry, as_text, is_review_row, too_large
 from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.sources import markers
 from chiaroscuro.pipeline.sources.afterwords import without_afterwords
@@ -60,10 +60,12 @@ class Screen:
         self.flags: dict[str, int] = {}
 
     def not_a_post(self, entry: Entry) -> str | None:
-        """Return the reason if a row is a comment, or from another subreddit. It then has no say in the columns."""
+        """Return the reason if a row is no post of the wanted kind. It then has no say in the columns."""
         fields = entry.fields
         if self._subreddits and "subreddit" in fields and _subreddit(fields["subreddit"]) not in self._subreddits:
             return "other_subreddit"
+        if is_review_row(fields):
+            return "review_sheet"
         return "comment" if markers.is_comment(fields) else None
 
     def screened(self, entry: Entry, columns: Columns, is_alone: bool) -> Screened:

@@ -1,14 +1,18 @@
 """Who has which review items, and the links that let them in."""
 
 import json
+import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import ADJUDICATOR, ItemState
+from chiaroscuro.pipeline.records import ADJUDICATOR, WORKER, ItemState
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.review import COUNTS, IS_OPEN, ITEMS
 from chiaroscuro.pipeline.store.scenes import SCENES
 
+# After this long, an item that was shown is taken to have been left.
+ON_SCREEN_SECONDS = 30 * 60
 _TRAITS = "s.id, positive, negative, a_is_positive, positive_first, scenario_type"
 
 
@@ -58,6 +62,8 @@ class Staffing(NamedTuple):
     answered: set[str]
     # Those who have it and have yet to answer.
     holding: list[str]
+    # Those who are looking at it on the page. It is not taken from them.
+    looking: set[str]
 
     @property
     def lacking(self) -> int:
@@ -67,17 +73,36 @@ class Staffing(NamedTuple):
 def open_items(store: Store) -> list[Staffing]:
     query = f"""
         SELECT id, iif(item_state = 'tiebreak', needed + 1, needed),
-               (SELECT json_group_array(person) FROM answers a WHERE {COUNTS}),
+               (SELECT json_group_array(json_array(a.number, person, emotion_a)) FROM answers a WHERE {COUNTS}),
                (SELECT json_group_array(annotator) FROM assignments
                 WHERE item_id = items.id AND annotator NOT IN (SELECT person FROM voided))
         FROM {ITEMS} WHERE {IS_OPEN} ORDER BY number
     """
+    looking = _looking(store)
     items = []
-    for id, wanted, people, holders in store.execute(query):
-        answered = set(json.loads(people)) - {ADJUDICATOR}
-        holding = [name for name in json.loads(holders) if name not in answered]
-        items.append(Staffing(id, wanted, answered, holding))
+    for id, votes_needed, answers, holders in store.execute(query):
+        last_label = {person: label for _, person, label in sorted(json.loads(answers)) if person != ADJUDICATOR}
+        handed_on = sum(1 for person, label in last_label.items() if person.startswith(WORKER) and not label)
+        holding = [name for name in json.loads(holders) if name not in last_label]
+        items.append(Staffing(id, votes_needed + handed_on, set(last_label), holding, looking[id]))
     return items
+
+
+def note_shown(store: Store, person: str, item_id: str) -> None:
+    store.execute("INSERT OR REPLACE INTO on_screen VALUES (?, ?, ?)", (person, item_id, time.time()))
+
+
+def seconds_on_screen(store: Store, person: str, item_id: str) -> float | None:
+    since = store.value("SELECT since FROM on_screen WHERE person = ? AND item_id = ?", person, item_id)
+    return None if since is None else max(time.time() - float(since), 0)
+
+
+def _looking(store: Store) -> dict[str, set[str]]:
+    people_by_item = defaultdict(set)
+    query = "SELECT item_id, person FROM on_screen WHERE since > ?"
+    for item_id, person in store.execute(query, (time.time() - ON_SCREEN_SECONDS,)):
+        people_by_item[item_id].add(person)
+    return people_by_item
 
 
 def unanswered(store: Store) -> list[tuple[str, str, ItemState]]:

@@ -46,17 +46,12 @@ def leave_samples_behind(store: Store) -> int:
 def set_voided(store: Store, person: str, voided: bool, reason: str) -> None:
     with store.transaction():
         store.execute("INSERT INTO voids (person, voided, reason) VALUES (?, ?, ?)", (person, voided, reason))
-        query = "SELECT DISTINCT scene_id FROM items JOIN answers ON item_id = items.id WHERE person = ?"
-        standing.refresh(store, store.column(query, person))
+        standing.refresh_answered_by(store, person)
 
 
 def voided(store: Store) -> dict[str, str]:
     """Those whose answers do not count, each with the reason."""
     return dict(store.execute("SELECT person, reason FROM voided"))
-
-
-def was_ever_voided(store: Store, person: str) -> bool:
-    return bool(store.value("SELECT 1 FROM voids WHERE person = ?", person))
 
 
 def adopt_gold_rule(store: Store, rule: GoldRule) -> None:

@@ -1,4 +1,4 @@
-"""A takedown, and a post that was withdrawn at its source: the only things that erase."""
+"""A takedown, a post that was withdrawn at its source, and a worker's withdrawal: the only things that erase."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chiaroscuro.errors import Stopped
-from chiaroscuro.pipeline.store import attempts, scenes
+from chiaroscuro.pipeline.store import attempts, scenes, workers
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.opening import backups_of, connect
 from chiaroscuro.pipeline.support.similarity import run_hashes
@@ -39,6 +39,15 @@ _SINCE_FORMAT_2 = (
     f"UPDATE drops SET reason = :reason WHERE scene_id IN ({_SCENES})",
 )
 _SINCE_FORMAT_3 = (f"DELETE FROM quotes WHERE attempt_id IN ({_ATTEMPTS})",)
+_OF_A_WORKER = (
+    "DELETE FROM answers WHERE person = :name",
+    "DELETE FROM assignments WHERE annotator = :name",
+    "DELETE FROM links WHERE person = :name",
+    "DELETE FROM voids WHERE person = :name",
+    # Which scenes were practised on stays known, since their labels were shown.
+    "UPDATE checks SET right_labels = NULL WHERE worker = :name",
+    "UPDATE workers SET external_id = name, consent = NULL WHERE name = :name",
+)
 
 
 class Traces(NamedTuple):
@@ -125,6 +134,26 @@ def _withdraw_from(store: Store, post_ids: Sequence[str]) -> None:
     purge(store)
 
 
+def erase_worker(store: Store, path: Path, name: str) -> None:
+    """Erase a worker's id, consent and answers, here and in the copies that an upgrade made."""
+    for backup in _opened_backups(path):
+        if backup.value("PRAGMA user_version") >= 2:
+            _erase_worker_from(backup, name)
+            purge(backup)
+    with store.transaction():
+        # This takes their answers out of the standing, while they can still be found.
+        workers.withdraw(store, name)
+        _erase_worker_from(store, name)
+        store.execute("DELETE FROM on_screen WHERE person = ?", (name,))
+    purge(store)
+
+
+def _erase_worker_from(store: Store, name: str) -> None:
+    with store.transaction():
+        for statement in _OF_A_WORKER:
+            store.execute(statement, {"name": name})
+
+
 def _keep_run_hashes(store: Store, post_ids: Sequence[str]) -> None:
     for post_id in post_ids:
         hashes = run_hashes(store.value("SELECT body FROM posts WHERE id = ?", post_id) or "")
@@ -143,6 +172,6 @@ def purge(store: Store) -> None:
     store.executescript(f"VACUUM; PRAGMA busy_timeout = {READERS_WAIT_MS}")
     if store.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise Stopped(
-            "The post is out of the project, but its text is still in the store's file, because another program is "
+            "It is out of the project, but its text is still in the store's file, because another program is "
             "reading it. Close that program, then run the same command."
         )

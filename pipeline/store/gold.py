@@ -7,6 +7,9 @@ from typing import NamedTuple
 from chiaroscuro.pipeline.records import GoldRule, ItemState
 from chiaroscuro.taxonomy.records import Labels
 
+# An item that so many workers skip goes to the adjudicator, so that the crowd is not paid to skip it for ever.
+MOST_HANDED_ON = 3
+
 
 class Vote(NamedTuple):
     """A person's latest answer to a text that still counts."""
@@ -16,6 +19,8 @@ class Vote(NamedTuple):
     note: str
     # A skip or a drop that takes the scene out, and that no restoration has lifted.
     sets_aside: bool
+    # A crowd worker's skip. It is no vote, and the item goes to someone else.
+    hands_on: bool = False
 
 
 class Decision(NamedTuple):
@@ -31,8 +36,10 @@ def decide(votes: Sequence[Vote], ruling: Vote | None, needed: int, rule: GoldRu
         return Decision(ItemState.DROPPED)
     if any(vote.sets_aside for vote in votes):
         return Decision(ItemState.SKIPPED)
+    times_handed_on = sum(1 for vote in votes if vote.hands_on)
+    votes = [vote for vote in votes if not vote.hands_on]
     if len(votes) < needed:
-        return Decision(ItemState.WAITING)
+        return Decision(ItemState.DISPUTED if times_handed_on >= MOST_HANDED_ON else ItemState.WAITING)
 
     unanimous = _unanimous_labels(votes)
     if unanimous:

@@ -157,7 +157,11 @@ DIFFERENT_PEOPLE = Value[list[tuple[str, str]]]("different_people", list[tuple[s
 LABEL_STUDIO_USERS = Value[dict[str, dict[str, str]]]("label_studio_users", dict[str, dict[str, str]], dict)
 # Where the review page was last served.
 REVIEW_ADDRESS = Value[str | None]("review_address", str | None, _nothing)
-# What a crowd worker's token and check items are derived from.
+# The hashes of the returned sheets that an expansion has taken in.
+SHEET_WAS_READ = ValuePerName(Value[bool]("sheet:", bool, bool))
+# The share of the check items' labels that a worker must get right. It is 0 until there is a crowd.
+PASS_SHARE = Value[float]("pass_share", float, float)
+# What a crowd worker's check items and their order are derived from.
 CROWD_SECRET = Value[str | None]("crowd_secret", str | None, _nothing)
 
 # Releases and schedules

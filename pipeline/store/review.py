@@ -160,3 +160,12 @@ def moved_columns(store: Store) -> str | None:
         f"Your own annotators' columns now begin at annotator_{first}_A. The lower numbers are the imported set's "
         "annotators alone."
     )
+
+
+def was_lifted(store: Store, item: Item, person: str) -> bool:
+    """Whether the item's scene was restored after this person's last answer to it."""
+    query = """
+        SELECT 1 FROM drops WHERE scene_id = ? AND NOT dropped
+        AND last_answer >= (SELECT max(number) FROM answers WHERE item_id = ? AND person = ?)
+    """
+    return bool(store.value(query, item.scene_id, item.id, person))

@@ -34,8 +34,8 @@ _DEEDS = {
     "INSERT ON retractions": "'retracted ' || new.version",
 }
 _ADD_DEED = (
-    "INSERT INTO deeds SELECT {run}, what, 1 FROM (SELECT {what} AS what) WHERE what NOTNULL "
-    "ON CONFLICT DO UPDATE SET count = count + 1"
+    "INSERT INTO deeds SELECT {run}, what, {count} FROM (SELECT {what} AS what) WHERE what NOTNULL "
+    "ON CONFLICT DO UPDATE SET count = count + excluded.count"
 )
 _ADD_CALL = (
     "UPDATE runs SET calls = calls + 1, tokens = tokens + new.prompt_tokens + new.completion_tokens, "
@@ -78,7 +78,7 @@ class _Recording:
     def attach(self, store: Store, folder: Path) -> None:
         if not self.store:
             self._enter_log(store, folder)
-        statements = {event: _ADD_DEED.format(run=self.number, what=what) for event, what in _DEEDS.items()}
+        statements = {event: _ADD_DEED.format(run=self.number, what=what, count=1) for event, what in _DEEDS.items()}
         statements["INSERT ON calls"] = _ADD_CALL.format(run=self.number)
         # A temporary trigger sees only its own connection's writes, so runs side by side stay apart.
         for index, (event, statement) in enumerate(statements.items()):
@@ -148,11 +148,11 @@ def attach(store: Store, folder: Path) -> None:
         run.attach(store, folder)
 
 
-def note(deed: str | None) -> None:
+def note(deed: str | None, count: int = 1) -> None:
     """Log a deed that leaves no other trace in the store, such as publishing."""
     run = _current.get()
     if run and run.store:
-        run.store.execute(_ADD_DEED.format(run=run.number, what="?"), (deed,))
+        run.store.execute(_ADD_DEED.format(run=run.number, what="?", count=count), (deed,))
 
 
 def note_quote(attempt_id: str, text: str) -> None:

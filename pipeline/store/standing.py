@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from chiaroscuro.pipeline.records import ADJUDICATOR, GoldRule, ItemState, SceneState
+from chiaroscuro.pipeline.records import ADJUDICATOR, WORKER, GoldRule, ItemState, SceneState
 from chiaroscuro.pipeline.store import gold, remembered
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.taxonomy.records import Labels
@@ -56,6 +56,20 @@ def refresh(store: Store, scene_ids: Iterable[str]) -> None:
     """Derive the standing of these scenes, and of their versions, anew."""
     for scene_id in scene_ids:
         _refresh_scene(store, scene_id)
+
+
+def refresh_answered_by(store: Store, person: str) -> None:
+    query = "SELECT DISTINCT scene_id FROM items JOIN answers ON item_id = items.id WHERE person = ?"
+    refresh(store, store.column(query, person))
+
+
+def refresh_worker(store: Store, name: str) -> None:
+    """A worker has failed as soon as they could not pass even with every remaining check right."""
+    checks = store.column("SELECT right_labels FROM checks WHERE worker = ? AND NOT practice", name)
+    right_at_best = sum(2 if right_labels is None else right_labels for right_labels in checks)
+    failed = right_at_best < remembered.PASS_SHARE.get(store) * 2 * len(checks)
+    if store.execute("UPDATE workers SET failed = ? WHERE name = ? AND failed != ?", (failed, name, failed)).rowcount:
+        refresh_answered_by(store, name)
 
 
 def _refresh_scene(store: Store, scene_id: str) -> None:
@@ -136,6 +150,8 @@ def _votes(store: Store, version: sqlite3.Row, restored_after: int) -> dict[str,
 def _as_vote(answer: sqlite3.Row, restored_after: int) -> gold.Vote:
     if answer["emotion_a"]:
         return gold.Vote((answer["emotion_a"], answer["emotion_b"]), answer["note"], sets_aside=False)
+    if answer["person"].startswith(WORKER):
+        return gold.Vote(None, answer["note"], sets_aside=False, hands_on=True)
     takes_scene_out = answer["leaves_out"] or answer["person"] == ADJUDICATOR
     was_lifted = answer["number"] <= restored_after
     return gold.Vote(None, answer["note"], sets_aside=takes_scene_out and not was_lifted)

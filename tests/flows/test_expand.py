@@ -4,6 +4,7 @@ import json
 import signal
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -11,7 +12,8 @@ import pytest
 
 from balance import assert_balanced
 from habits import error
-from support import annotate, read_csv, start, wait_until
+from hub import environment_for
+from support import annotate, another, asked_labels, filled_in, read_csv, start, wait_until, write_csv
 
 pytestmark = pytest.mark.slow
 
@@ -113,3 +115,63 @@ def test_an_unattended_run_outlasts_an_outage_that_stops_a_build(space, monkeypa
     space.endpoint.script = lambda _: error(503, "Down") if len(space.endpoint.requests) < 6 else None
     assert "No answer" in space.run("build", "--scenes", 2, "--concurrency", 1, "--direct", expect=3).err
     assert space.run("expand", "--concurrency", 1, "--direct", "--json").json["build"]["scenes"] == 2
+
+
+def fill_in_the_sheets(space):
+    """Ana and Ben fill in whatever is in the folder. Ben differs on the first row, and the adjudicator settles it."""
+    asked = asked_labels(space)
+    for file in sorted((space.project / "review").glob("*.csv")):
+        lines = read_csv(file)
+        columns = ("gold_a", "gold_b") if file.stem.startswith("adjudication") else ("emotion_a", "emotion_b")
+        if all(line[column] for line in lines for column in columns):
+            continue
+        for line in lines:
+            line.update(zip(columns, asked[line["sentence"]], strict=True))
+        if file.stem == "ben":
+            lines[0]["emotion_a"] = another(lines[0])
+        write_csv(file, lines)
+
+
+def test_a_schedule_and_sheets_alone_lead_to_a_published_release(space, hub):
+    (space.folder / "inbox").mkdir()
+    space.configure(
+        model="simulated",
+        base_url=space.endpoint.url,
+        sources=["../inbox"],
+        review={"annotators": ["ana", "ben"]},
+        release={"repo": "me/scenes"},
+        expand={"step": 5, "target": 10, "release_every": 10, "publish": True},
+    )
+    deliver(space, 20, 0)
+    with start("schedule", "-p", space.project, "--every", 5, env=environment_for(hub)) as scheduler:
+        try:
+            wait_until(lambda: scheduler.poll() is not None or hub.tags or fill_in_the_sheets(space), 280, pause=2)
+        finally:
+            scheduler.send_signal(signal.SIGINT)
+            err = scheduler.communicate(timeout=90)[1]
+    assert len(json.loads(hub.files("1.0.0")["chiaro_format.json"])) == 10, err
+    assert space.status()["review"] == {"agreed": 9, "ruled": 1}
+    assert "answers taken from adjudication.csv: 1" in space.run("log").out
+
+
+def test_an_expansion_logs_what_it_took_refused_and_skipped(space):
+    configure(space, step=4, target=8)
+    deliver(space, 20, 0)
+    first, second = map(Path, space.run("expand", "--direct", "--json").json["review_files"])
+    lines = filled_in(first, asked_labels(space))
+    lines[0]["emotion_a"] = "glee"
+    write_csv(space.folder / "inbox" / first.name, lines)
+    (space.project / "review/damaged.xlsx").write_bytes(b"PK\x03\x04 no workbook")
+    (space.folder / "inbox/posts.json").write_text("{")
+    sheets = space.run("expand", "--direct", "--json").json["sheets"]
+    assert (list(sheets["taken"].values()), sorted(sheets["blank"])) == ([3], [str(first), str(second)])
+    did = space.run("log", "--json").lines[-1]["did"]
+    assert set(did.items()) >= {
+        ("answers taken from annotator_1.csv", 3),
+        ("rows refused in annotator_1.csv", 1),
+        ("refused damaged.xlsx", 1),
+        ("sheets still blank", 2),
+        ("left out as unreadable file", 1),
+        ("left out as review sheet", 4),
+    }
+    assert space.run("expand", "--direct", "--json").json["sheets"]["taken"] == {}

@@ -6,7 +6,7 @@ let token = location.hash.slice(1);
 let queue = { items: [] };
 let position = 0;
 let item = null;
-// What stands in place of the item, if anything: its `title`, its `content`, and its `button` with an `action`.
+// What stands in place of the item, if anything: its `title`, its `content`, and perhaps a `button` with an `action`.
 let panel = null;
 // The person whom the number keys choose for: 0 is A, and 1 is B.
 let active = 0;
@@ -16,6 +16,13 @@ let busy = false;
 let settled = "";
 // The server never sends a worker's answers back, so they are kept here for going back.
 const saved = new Map();
+// The id of the item that was saved last, which is where Back leads first.
+let justSaved = null;
+// How many of a worker's items had gone to others when they were last told of it.
+let lossExplained = 0;
+
+const PATIENCE_MS = 15000;
+const SLOW_MS = 1500;
 
 // Small tools
 
@@ -30,22 +37,30 @@ function element(tag, className, ...children) {
   return node;
 }
 
+function button(label, action, className = "") {
+  const node = element("button", className, label);
+  node.type = "button";
+  node.addEventListener("click", () => act(action));
+  return node;
+}
+
 async function call(path, body) {
-  const options = { headers: { Authorization: `Bearer ${token}` } };
+  const options = { headers: { Authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(PATIENCE_MS) };
   if (body) {
     options.method = "POST";
     options.body = JSON.stringify(body);
   }
-  const response = await fetch(`api/${path}`, options).catch(() => {
-    const unsaved = body ? " This answer is not saved yet." : "";
-    throw new Error(`The server does not answer.${unsaved} Try again shortly.`);
-  });
-  if (!response.ok) {
+  const response = await fetch(`api/${path}`, options).catch(() => null);
+  const type = response?.headers.get("Content-Type") ?? "";
+  if (response?.ok && type.startsWith("application/json")) return response.json();
+  // Our own refusals are plain text. Anything else is a proxy's page, which is of no use to the reader.
+  if (response?.status < 500 && type.startsWith("text/plain")) {
     const error = new Error(await response.text());
     error.status = response.status;
     throw error;
   }
-  return response.json();
+  const unsaved = body && item ? " This answer is not saved yet." : "";
+  throw new Error(`The server does not answer.${unsaved} Try again shortly.`);
 }
 
 function tell(text, calm = false) {
@@ -61,16 +76,23 @@ async function act(action) {
   try {
     await action();
   } catch (error) {
-    const itemIsGone = error.status === 404;
-    if (itemIsGone) await reload().catch(() => {});
-    const neverLoaded = !queue.triggers;
-    if (error.status === 401 || neverLoaded) {
-      showOnly(error.message);
-    } else {
-      tell(error.message, itemIsGone);
-    }
+    await recoverFrom(error);
   } finally {
     busy = false;
+  }
+}
+
+async function recoverFrom(error) {
+  // An item is gone, or the worker has finished or withdrawn in another tab.
+  const listIsOld = error.status === 404 || (error.status === 403 && item);
+  if (listIsOld) await reload().catch(() => {});
+  const neverLoaded = !queue.triggers;
+  const wasTurnedAway = error.status === 403 && queue.worker?.consent;
+  if (error.status === 401 || neverLoaded || wasTurnedAway) {
+    showOnly(error.message);
+  } else if (!(listIsOld && panel)) {
+    const explanation = listIsOld ? ` ${byId("message").textContent}` : "";
+    tell(`${error.message}${explanation}`.trim(), listIsOld);
   }
 }
 
@@ -89,10 +111,15 @@ async function reload() {
   queue = await call("queue");
   const next = queue.items.findIndex((entry) => !entry.done);
   await show(next < 0 ? queue.items.length : next);
-  if (queue.worker?.code) {
+  if (queue.worker?.withdrew) {
+    showWithdrawn();
+  } else if (queue.worker?.code) {
     showCompletionCode();
   } else if (queue.worker?.consent) {
     showConsent();
+  } else if (queue.worker?.items_lost > lossExplained) {
+    lossExplained = queue.worker.items_lost;
+    tell(`Your list is shorter by ${lossExplained}: items went to others while you were away, or were taken out.`, true);
   }
 }
 
@@ -111,7 +138,7 @@ async function show(index) {
 }
 
 function showOnly(message) {
-  for (const id of ["top", "item", "panel", "note-row", "buttons", "keys"]) byId(id).hidden = true;
+  for (const id of ["top", "item", "panel", "below", "note-row", "buttons", "keys"]) byId(id).hidden = true;
   byId("finished").hidden = false;
   byId("finished").textContent = message;
 }
@@ -121,6 +148,7 @@ function showPanel(next) {
   item = null;
   byId("panel").replaceChildren(element("h1", "", panel.title), ...panel.content);
   drawFrame();
+  returnFocus();
 }
 
 function showCompletionCode() {
@@ -128,37 +156,84 @@ function showCompletionCode() {
     element("p", "", "Every answer is saved. Your completion code is"),
     element("p", "code", queue.worker.code),
   ];
-  showPanel({ title: "Thank you", content });
+  if (queue.worker.completion_link) {
+    const link = element("a", "", "Complete the study on the site that sent you");
+    link.href = queue.worker.completion_link;
+    content.push(element("p", "", link));
+  }
+  showPanel({ title: "Thank you", content: [...content, withdrawOffer()] });
 }
 
+// The buttons come after the whole text, and no key presses them unasked.
 function showConsent() {
-  const content = [
-    element("p", "prose", queue.worker.consent),
-    element("p", "", "If you do not agree, close this page."),
-  ];
-  const action = async () => {
+  const agree = async () => {
     await call("consent", {});
+    queue = await call("queue");
     showInstructions();
   };
-  showPanel({ title: "Consent", content, button: "I agree", action });
+  const decline = () => showOnly("Nothing about you was stored. Please return the study on the site that sent you.");
+  const choices = element("p", "choices", button("I do not agree", decline), button("I agree", agree, "primary"));
+  showPanel({ title: "Consent", content: [element("p", "prose", queue.worker.consent), choices] });
 }
 
 function showInstructions() {
-  const content = [element("p", "prose", queue.instructions)];
+  const content = [element("p", "prose", queue.instructions), withdrawOffer()];
   showPanel({ title: "Instructions", content, button: "Go on", action: reload });
+}
+
+function withdrawOffer() {
+  return element("p", "aside", button("Withdraw from the study", confirmWithdrawal));
+}
+
+function confirmWithdrawal() {
+  const withdraw = async () => {
+    await call("withdraw", {});
+    await reload();
+  };
+  const content = [
+    element("p", "", "None of your answers will be used, and you cannot take part again."),
+    element("p", "choices", button("Stay", reload), button("Withdraw", withdraw, "primary")),
+  ];
+  showPanel({ title: "Withdraw?", content });
+}
+
+function showWithdrawn() {
+  const next = queue.worker.code ? "" : " Please return the study on the site that sent you.";
+  const content = [element("p", "", `Your answers no longer count.${next}`)];
+  if (queue.worker.code) content.push(element("p", "", `Your completion code is still ${queue.worker.code}.`));
+  showPanel({ title: "You have withdrawn", content });
 }
 
 async function showTeam() {
   const { table, warnings, notes } = await call("status");
   const [header, ...annotators] = table;
-  const rows = [tableRow("th", header), ...annotators.map((cells) => tableRow("td", cells))];
+  const rows = annotators.map(([name, ...cells]) => {
+    return tableRow("td", [button(name, () => showAnswersOf(name), "link"), ...cells]);
+  });
   const content = warnings.map((text) => element("p", "warning", text));
-  content.push(element("div", "scroll", element("table", "", ...rows)));
+  content.push(element("div", "scroll", element("table", "", tableRow("th", header), ...rows)));
   if (notes.length) {
-    const lines = notes.map((note) => element("li", "", `${note.item}, ${note.person}: ${note.note}`));
-    content.push(element("h1", "", "Notes"), element("ul", "", ...lines));
+    const lines = notes.map((note) => quoted(note.sentence, `${note.person}: ${note.note}`));
+    content.push(element("h1", "", "Notes"), ...lines);
   }
   showPanel({ title: "Annotators", content, button: "Back to the items", action: reload });
+}
+
+async function showAnswersOf(name) {
+  const { answers } = await call(`answers?${new URLSearchParams({ name })}`);
+  const inWords = (labels) => labels?.join(" and ") ?? "a skip";
+  const content = answers.map((answer) => {
+    const others = Object.entries(answer.others).map(([other, labels]) => `${other}: ${inWords(labels)}`);
+    return quoted(answer.sentence, `For ${answer.roles.join(" and ")}: ${inWords(answer.labels)}`, ...others);
+  });
+  const order = answers.length ? "Those that differ from someone else's come first." : "There are none yet.";
+  content.unshift(element("p", "", order));
+  showPanel({ title: `Answers of ${name}`, content, button: "Back to the annotators", action: showTeam });
+}
+
+function quoted(sentence, first, ...more) {
+  const lines = more.map((line) => element("div", "trigger", line));
+  return element("div", "quoted", element("q", "", sentence), element("div", "", element("b", "", first)), ...lines);
 }
 
 function tableRow(cellTag, cells) {
@@ -196,6 +271,7 @@ function drawFrame() {
     keys: item,
   };
   for (const [id, visible] of Object.entries(visibleById)) byId(id).hidden = !visible;
+  byId("below").hidden = true;
 
   const total = queue.items.length;
   const done = queue.items.filter((entry) => entry.done).length;
@@ -206,7 +282,7 @@ function drawFrame() {
   byId("progress").value = done;
   byId("count").textContent = `${current}${done} of ${total} done`;
   byId("finished").textContent = total ? "All done, and every answer is saved." : "Nothing is waiting for you yet.";
-  byId("back").disabled = position === 0;
+  byId("back").disabled = previousPosition() < 0;
   setSkipping(Boolean(item?.answer && !item.answer.labels));
   scrollTo(0, 0);
 }
@@ -221,10 +297,31 @@ function drawItem() {
   byId("notes").replaceChildren(...remarks.map(drawRemark));
   byId("people").replaceChildren(...item.people.map(drawPerson));
   byId("note").value = item.answer?.note ?? "";
-  byId("sentence").focus({ preventScroll: true });
+  returnFocus();
+  byId("below").textContent = `↓ B · ${item.people[1].role}`;
+  secondPerson.disconnect();
+  secondPerson.observe(byId("people").lastChild.querySelector("label"));
   const firstUnchosen = chosenLabels().indexOf(null);
   activate(Math.max(firstUnchosen, 0));
   settled = JSON.stringify(currentAnswer());
+}
+
+// A button that kept the focus would take the next Enter for itself.
+function returnFocus() {
+  byId(item ? "sentence" : "panel").focus({ preventScroll: true });
+}
+
+// On a phone the second person is further down, behind the footer or below it.
+const secondPerson = new IntersectionObserver(
+  (sightings) => {
+    const { isIntersecting, boundingClientRect } = sightings.at(-1);
+    byId("below").hidden = !item || isIntersecting || boundingClientRect.top < 0;
+  },
+  { rootMargin: "0px 0px -130px 0px" },
+);
+
+function scrollToPerson(index) {
+  document.querySelectorAll("fieldset")[index].scrollIntoView({ block: "end" });
 }
 
 function taskPrefix() {
@@ -317,6 +414,7 @@ function startSkip() {
 function toggleSkip() {
   if (skipping) {
     setSkipping(false);
+    returnFocus();
   } else {
     startSkip();
   }
@@ -329,18 +427,44 @@ async function save() {
   if (!skipping && unchosen >= 0) {
     activate(unchosen);
     tell(`Choose an emotion for ${item.people[unchosen].role}.`);
-    document.querySelectorAll("fieldset")[unchosen].scrollIntoView({ block: "end" });
+    scrollToPerson(unchosen);
     return;
   }
   const answer = currentAnswer();
-  const { gold } = await call(`items/${item.id}`, { ...answer, sentence: item.sentence });
+  if (skipping && !answer.note.trim()) {
+    tell("Say why.");
+    byId("note").focus();
+    return;
+  }
+  const { gold } = await send(answer);
   queue.items[position].done = true;
+  justSaved = item.id;
   if (queue.worker) saved.set(item.id, answer);
   settled = JSON.stringify(answer);
   if (gold) return showFeedback(gold, answer.labels);
+  return showNextOpen();
+}
+
+async function send(answer) {
+  const slow = setTimeout(() => tell("The server is slow. This answer is not saved yet.", true), SLOW_MS);
+  try {
+    return await call(`items/${item.id}`, { ...answer, sentence: item.sentence, revision: item.revision });
+  } finally {
+    clearTimeout(slow);
+    tell("");
+  }
+}
+
+async function showNextOpen() {
   const next = queue.items.findIndex((entry, index) => index > position && !entry.done);
   if (next < 0) return reload();
-  return show(next);
+  try {
+    await show(next);
+  } catch (error) {
+    // The answer was saved, and that the next item has gone is no news to someone who never saw it.
+    if (error.status !== 404) throw error;
+    await reload();
+  }
 }
 
 // Moving about
@@ -354,8 +478,18 @@ function leave(action) {
   });
 }
 
+function previousPosition() {
+  const savedAt = queue.items.findIndex((entry) => entry.id === justSaved);
+  return savedAt >= 0 && savedAt !== position ? savedAt : position - 1;
+}
+
 function back() {
-  if (position > 0 && !panel) leave(() => show(position - 1));
+  const target = previousPosition();
+  if (target < 0 || panel) return;
+  leave(() => {
+    justSaved = null;
+    return show(target);
+  });
 }
 
 function forward() {
@@ -411,6 +545,11 @@ byId("next").addEventListener("click", forward);
 byId("more").addEventListener("click", () => leave(queue.adjudicator ? showTeam : showInstructions));
 byId("save").addEventListener("click", () => act(save));
 byId("skip").addEventListener("click", toggleSkip);
+byId("below").addEventListener("click", () => scrollToPerson(1));
+// A click leaves the focus where it was, so that Enter still saves. Tab reaches the buttons as ever.
+document.addEventListener("mousedown", (event) => {
+  if (event.target.closest("button")) event.preventDefault();
+});
 addEventListener("hashchange", () => location.reload());
 document.addEventListener("keydown", (event) => {
   if (handleKey(event)) event.preventDefault();

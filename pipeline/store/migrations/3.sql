@@ -1,7 +1,28 @@
--- The people whose answers do not count. "Withdrawn" is said of posts.
+-- When a worker agreed and when they finished, and how many items they were given at first. Unknown for earlier ones.
+ALTER TABLE workers ADD COLUMN began REAL;
+ALTER TABLE workers ADD COLUMN ended REAL;
+ALTER TABLE workers ADD COLUMN first_batch INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE workers ADD COLUMN withdrew INTEGER NOT NULL DEFAULT 0;
+-- Derived from their checks, like a scene's standing.
+ALTER TABLE workers ADD COLUMN failed INTEGER NOT NULL DEFAULT 0;
+-- Until now an id was stored before its worker agreed. Those who never did have no answers, and are forgotten.
+DELETE FROM links WHERE person IN (SELECT name FROM workers WHERE consent ISNULL);
+DELETE FROM assignments WHERE annotator IN (SELECT name FROM workers WHERE consent ISNULL);
+DELETE FROM checks WHERE worker IN (SELECT name FROM workers WHERE consent ISNULL);
+UPDATE workers SET external_id = name WHERE consent ISNULL;
+
+-- The people whose answers do not count. The maintainer's word outweighs the checks, but not a withdrawal.
 DROP VIEW withdrawn;
 CREATE VIEW voided AS
-SELECT person, reason FROM voids v WHERE voided AND number = (SELECT max(number) FROM voids WHERE person = v.person);
+SELECT name AS person, 'withdrew from the study' AS reason FROM workers WHERE withdrew
+UNION ALL
+SELECT name, 'failed the check items' FROM workers WHERE failed AND NOT withdrew AND name NOT IN (SELECT person FROM voids)
+UNION ALL
+SELECT person, reason FROM voids v WHERE voided AND number = (SELECT max(number) FROM voids WHERE person = v.person)
+    AND person NOT IN (SELECT name FROM workers WHERE withdrew);
+
+-- The item that each person was shown last on the page.
+CREATE TABLE on_screen (person TEXT PRIMARY KEY, item_id TEXT NOT NULL, since REAL NOT NULL);
 
 -- The scene that a reply is about, so that a takedown finds it. An attempt has the id of the scene that may come of it.
 ALTER TABLE calls ADD COLUMN scene_id TEXT;

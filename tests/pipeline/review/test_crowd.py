@@ -3,7 +3,6 @@
 import http.client
 import json
 import os
-import random
 import shutil
 import socket
 import sqlite3
@@ -17,33 +16,11 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from crowds import study, work, wrong_labels
 from serving import BROWSER, call, join, needs_browser, serving
-from simulated_replies import synthetic_rows
-from support import read_csv, wait_until, write_jsonl, written
+from support import read_csv, wait_until, written
 
 NGINX = shutil.which("nginx")
-
-
-def study(space, scenes, **crowd):
-    """A project with ten scenes of clear gold, and others without. Returns the right labels by sentence."""
-    rng = random.Random(0)
-    rows = [synthetic_rows(number, rng)[0] for number in range(scenes + 10)]
-    for row in rows[:10]:
-        row |= {f"human_gold_{side}": row[f"generation_emotion_{side}"] for side in "ab"}
-    space.configure(review={"crowd": {"consent": "consent.txt", "completion_code": "C0DE", **crowd}})
-    (space.project / "consent.txt").write_text("You may <b>stop</b> at any time.")
-    space.run("import", write_jsonl(space.folder / "rows.jsonl", rows))
-    return {row["sentence"]: [row["generation_emotion_a"], row["generation_emotion_b"]] for row in rows}
-
-
-def work(link, labels_for):
-    call(link, "consent", {})
-    for item in call(link, "queue")["items"]:
-        shown = call(link, f"items/{item['id']}")
-        reply = call(link, f"items/{item['id']}", {"labels": labels_for(shown)})
-        assert ("gold" in reply) == item["practice"]
-        assert call(link, f"items/{item['id']}") == shown
-    return call(link, "queue")["worker"]["code"]
 
 
 def free_port():
@@ -82,7 +59,7 @@ def test_a_worker_goes_from_the_link_to_the_code_behind_a_proxy(space, stripped)
         page.on("request", lambda request: fetched.append(request.url))
         page.goto(links["study link"] + "5f3a&SESSION_ID=1")
         expect(page.locator("#panel")).to_contain_text("You may <b>stop</b>")
-        page.click("text=I agree")
+        page.click('text="I agree"')
         page.click("text=Go on")
         for number in range(1, 7):
             if number == 4:
@@ -106,7 +83,7 @@ def test_failed_checks_hold_answers_back_and_no_worker_id_is_released(space):
     truth = study(space, 15, workers=3, items=15)
 
     def wrong(shown):
-        return [next(o for o in who["options"] if o not in truth[shown["sentence"]]) for who in shown["people"]]
+        return wrong_labels(shown, truth)
 
     with serving(space) as links:
         careless = join(links, "secret-careless")

@@ -77,7 +77,7 @@ def test_a_link_cannot_read_anothers_answers_or_adjudicate(space):
         first, last = ([person["options"][i] for person in before["people"]] for i in (0, -1))
         call(links["ana"], f"items/{id}", {"labels": first, "note": "private"})
         assert call(links["ben"], f"items/{id}") == before
-        assert before.keys() == {"id", "sentence", "people", "parts", "answer"}
+        assert before.keys() == {"id", "sentence", "people", "revision", "parts", "answer"}
         call(links["ben"], f"items/{id}", {"labels": last})
         for link, body, status in (
             (links["cy"], None, 404),
