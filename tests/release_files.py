@@ -62,7 +62,7 @@ def assert_same_release(new, old):
     for field in ("version", "labels", "seed", "scenes", "canary"):
         assert new["files"]["manifest.json"][field] == old["files"]["manifest.json"][field]
     for field in ("previous", "added", "removed", "changed", "emotions", "left_out"):
-        assert new["summary"][field] == old["summary"][field]
+        assert new["summary"][field] == old["summary"][field], (field, new["summary"][field], old["summary"][field])
 
 
 def _released_before(release, added):

@@ -3,6 +3,7 @@
 A long run:  SEQUENCES=300 pytest tests/test_invariants.py
 """
 
+import gc
 import json
 import os
 import random
@@ -275,8 +276,9 @@ class Maintainer(RuleBasedStateMachine):
     def go_on_elsewhere(self, how):
         old = self.space.project
         new = Path(tempfile.mkdtemp(dir=self.space.folder)) / "project"
+        self.space.run("backup", "--whole", "--out", new.with_suffix(".zip"))
+        gc.collect()  # This closes the earlier commands' connections, which would tidy the store's files later.
         if how == "restore":
-            self.space.run("backup", "--whole", "--out", new.with_suffix(".zip"))
             shutil.unpack_archive(new.with_suffix(".zip"), new)
         else:
             # Another process copies, because closing the store's file here would drop this process's locks on it.

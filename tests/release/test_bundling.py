@@ -1,5 +1,6 @@
 """`backup --whole`, and copies of a project that leave the original alone."""
 
+import gc
 import shutil
 from pathlib import Path
 
@@ -22,6 +23,7 @@ def test_an_unpacked_archive_patches_publishes_and_retracts_and_the_original_is_
     space.build(20)
     first = release(space, *HIDDEN).json
     space.run("backup", "--whole", "--out", "all.zip")
+    gc.collect()  # This closes the earlier commands' connections, which would tidy the store's files later.
     original = contents(space.project)
 
     restored = Workspace(space.folder / "elsewhere", space.endpoint)

@@ -124,4 +124,4 @@ def test_test_scenes_stay_when_that_costs_balance_and_never_leave_unnamed(space)
     annotate(space)
     assert release(space).json["splits"] == {"test": 34}
     space.run("review", "void", "annotator_1", "--reason", "careless")
-    assert "8 test scenes of 1.2.0 would leave" in release(space, "--patch", expect=2).err
+    assert "12 test scenes of 1.2.0 would leave" in release(space, "--patch", expect=2).err

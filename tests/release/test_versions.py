@@ -104,7 +104,7 @@ def test_half_a_year(space, hub):
 def test_versions_follow_the_highest_and_the_hub_keeps_its_head(space, hub):
     space.run("import", EXAMPLE_SCENES)
     space.configure(release={"license": "cc-by-4"})
-    assert "Did you mean 'cc-by-4.0'" in release(space, expect=2).err
+    assert "Did you mean 'cc-by-4.0'" in str(release(space, "--labels", "generation", "--dry-run").json["warnings"])
     space.configure(release={"labels": "generation"})
     high = release(space, "--version", "1.10.0", "--size", 30, "--paired").json
     low = release(space, "--version", "1.9.0", "--size", 35).json

@@ -56,7 +56,7 @@ def test_audit_finds_planted_confounds_duplicates_and_leaks(space):
 @pytest.mark.slow
 def test_audit_finds_the_words_that_give_an_emotion_away(space):
     rng = random.Random(2)
-    rows = [row for number in range(100) for row in synthetic_rows(number, rng)]
+    rows = [row for number in range(200) for row in synthetic_rows(number, rng)]
     plain = run("audit", write_jsonl(space.folder / "a.jsonl", rows), "--json").json
     for row in rows:
         row["sentence"] = (

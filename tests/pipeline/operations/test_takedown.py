@@ -238,7 +238,12 @@ def test_after_a_takedown_the_text_is_only_in_files_that_were_named(space, monke
     space.run("backup", "--whole", "--out", space.project / "all.zip")
     # Through Prefect, a build fails with a message that quotes what the model wrote.
     quoted = "A reply that quotes its post at some length"
-    space.endpoint.script = lambda request: quoted
+
+    def with_a_wrong_span(request):
+        reply = json.loads(answer(request, 0))
+        return json.dumps(reply | {"cause_span": quoted}) if "cause_span" in reply else None
+
+    space.endpoint.script = with_a_wrong_span
     with start(*space.build_arguments(6, posts=30)) as build:
         assert quoted in build.communicate()[1]
     assert list(cache.glob("prefect-*/prefect.db"))

@@ -1,5 +1,7 @@
 """A team that changes, and the voiding of an annotator."""
 
+from pathlib import Path
+
 import pytest
 
 from annotating import answer_all, items_left
@@ -54,7 +56,7 @@ def test_after_a_void_the_gold_is_as_if_that_person_had_never_come(space):
 
 def test_the_newest_word_on_the_team_holds_across_restarts(space):
     def team(*flags):
-        return sorted(space.run("review", "links", "--json", *flags).json["links"].keys() - {"adjudicator"})
+        return sorted(Path(file).stem for file in space.run("review", "export", "--json", *flags).json["files"])
 
     space.configure(review={"annotators": ["ana", "ben"]})
     space.build(3)

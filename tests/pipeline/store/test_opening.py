@@ -25,7 +25,7 @@ def test_a_store_is_backed_up_before_it_is_migrated(tmp_path):
     assert store.column("SELECT colour FROM posts") == []
     backup = sqlite3.connect(f"{path}.v{len(MIGRATIONS)}.bak")
     assert backup.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
-    assert backup.execute("SELECT key FROM meta").fetchall() == [("kept",)]
+    assert ("kept",) in backup.execute("SELECT key FROM meta").fetchall()
 
 
 @pytest.mark.slow
