@@ -2,9 +2,14 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: install run check test lint bench
+.PHONY: install harnesses run check test lint bench
 
 install: .venv/.installed
+
+# Inspect and lm-evaluation-harness, apart from our own packages. One test needs them, and is skipped without.
+harnesses: | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .harnesses
+	$(UV) pip install --quiet --python .harnesses/bin/python inspect-ai==0.3.298 openai "lm-eval[api]==0.4.13"
 
 run: install
 	$(BIN)/chiaroscuro build -p demo --scenes 5

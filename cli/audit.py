@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from chiaroscuro.cli.options import By, Html, Json, Key, MaybeFolder, check_outputs, reads_files
-from chiaroscuro.cli.output import emit, listing, print_section, say
-from chiaroscuro.errors import InputError
+from chiaroscuro.cli.options import By, Html, Json, Key, Latex, MaybeFolder, Plots, check_outputs, reads_files
+from chiaroscuro.cli.output import emit, listing, print_section, say, write_for_a_paper
 from chiaroscuro.pipeline.support.console import plural, printable
 
 if TYPE_CHECKING:
@@ -21,48 +20,39 @@ def audit(
     folder: MaybeFolder = None,
     by: By = None,
     key: Key = None,
+    latex: Latex = None,
+    plots: Plots = None,
     html: Html = None,
     json: Json = False,
 ) -> None:
     """Check a whole set for imbalance, confounds, shortcuts and repetition."""
     from chiaroscuro.evaluation.audit import view
-    from chiaroscuro.evaluation.audit.audit import audit, audit_by
-    from chiaroscuro.evaluation.rows import rows_and_project
-    from chiaroscuro.pipeline.operations.status import status
+    from chiaroscuro.evaluation.audit.auditing import run_audit
+    from chiaroscuro.evaluation.report.page import write_page
 
-    check_outputs([file, key], html)
-    if key and not file:
-        raise InputError("--key goes with a release. A project's own audit covers every scene.")
-    stream, project = rows_and_project(file, folder, key)
-    # A set may be large, so its rows are kept only if they must be gone through twice.
-    rows = list(stream) if by or key else stream
-    if file:
-        result = audit(rows, project, None, 0)
-    else:
-        state = status(project)
-        result = audit(rows, project, state.work, state.spares)
-    groups = audit_by(list(rows), project, by) if by else {}
-    by_group = [view.groups_section(groups, by)] if by else []
-    test_rows = [row for row in rows if row.split == "test"] if key else []
-    of_test = audit(test_rows, project) if test_rows else None
-    if of_test:
-        by_group.append(view.test_split_section(of_test))
+    check_outputs([file, key], html, latex)
+    result, project = run_audit(file, folder, key, by)
+    by_group = [view.groups_section(result.groups, by)] if by else []
+    if result.test_split:
+        by_group.append(view.test_split_section(result.test_split))
+    sections = [*by_group, *view.sections(result, project.taxonomy)]
     if html:
-        from chiaroscuro.evaluation.report.page import write_page
-
-        name = (file or project.folder).resolve().name
-        write_page(html, f"Audit of {name}", result.verdict, [*by_group, *view.sections(result, project.taxonomy)])
+        write_page(html, f"Audit of {(file or project.folder).resolve().name}", result.verdict, sections)
+    baselines = view.baselines_section(result, project.taxonomy)
+    write_for_a_paper(latex, [*view.statistics(result), baselines], plots, sections)
     if json:
-        emit(dict(result) | {"groups": groups, "test_split": of_test})
+        emit(result)
         return
     _print_counts(result)
-    for section in (view.baselines_section(result, project.taxonomy), *by_group):
+    for section in (baselines, *by_group):
         print_section(section)
     if result.given_away:
         print_section(view.given_away_section(result))
     say()
     _print_findings(result)
-    if not file:
+    if result.findings and file:
+        say("To replace scenes, `import` this set into a project, and audit that.")
+    elif result.findings:
         _print_commands(result, project.folder)
     if html:
         say(f"The full report is in {html}.")
@@ -93,16 +83,9 @@ def _print_findings(result: "Audit") -> None:
 
 
 def _print_commands(result: "Audit", folder: Path) -> None:
-    """Print the commands that replace the scenes behind a finding on words or ways."""
-    searches = []
-    if result.given_away:
-        # Replacing the easiest third was enough to bring a set down to the level of people's own accounts.
-        searches.append(f"--given-away {result.scenes // 3}")
-    searches += [f"--state accepted --way {shlex.quote(stock.way)}" for stock in result.stock_ways]
-    if not searches:
-        return
+    """Print the commands that replace the scenes behind the findings."""
     project = "" if folder.resolve() == Path.cwd() else f" -p {shlex.quote(str(folder))}"
+    searches = " ".join(f"--finding {code}" for code in dict.fromkeys(finding.code for finding in result.findings))
     say("To replace those scenes, look at them with `find`, then drop them and build again:")
-    for search in searches:
-        print(printable(f"  chiaroscuro drop $(chiaroscuro find {search} --ids{project}) --reason 'too easy'{project}"))
-    print(printable(f"  chiaroscuro build{project}"))
+    print(printable(f"  chiaroscuro drop $(chiaroscuro find {searches} --ids{project}) --reason 'the audit'{project}"))
+    print(printable(f"  chiaroscuro build --scenes {result.scenes - result.spares}{project}"))

@@ -4,8 +4,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from chiaroscuro.cli import options
-from chiaroscuro.cli.output import say, spending
+from chiaroscuro.cli.output import say
 from chiaroscuro.cli.score import show_leaderboard
+from chiaroscuro.errors import Stopped
+from chiaroscuro.pipeline.support.console import dollars, plural
 
 
 @options.reads_files
@@ -25,6 +27,7 @@ def eval_(
     ] = None,
     split: options.Split = None,
     key: options.Key = None,
+    only: options.Only = None,
     limit: options.Limit = None,
     skip_unparsed: options.SkipUnparsed = False,
     seed: options.Seed = None,
@@ -34,33 +37,17 @@ def eval_(
     calling: options.Comparing,
 ) -> None:
     """Ask models for both people's emotions, write their predictions, and score them."""
-    from chiaroscuro.evaluation.asking import respondents
-    from chiaroscuro.evaluation.benchmark.predicting import predict
-    from chiaroscuro.evaluation.benchmark.questions import questions
-    from chiaroscuro.evaluation.benchmark.scoring import leaderboard
-    from chiaroscuro.evaluation.rows import chosen, labelled_scenes
+    from chiaroscuro.evaluation.benchmark.running import Part, evaluate
 
     options.check_outputs([file, key], out, html)
     project = options.project_for_calls(folder, seed, calling)
-    everything = labelled_scenes(file, project.taxonomy, key, split)
-    rows = chosen(everything, split, limit, project.config.seed or 0)
-    # Lettered over the whole file, so that a wider run replays the calls of a narrower one.
-    asked = questions(everything, project, list(project.taxonomy.emotions), all_emotions)
-    wanted = {row.id for row in rows}
-    only_classifiers = bool(classifiers) and not calling.models
-    tested = [] if only_classifiers else respondents(project, calling.models or ())
-    files = predict(
-        [question for question in asked if question.row.id in wanted],
-        tested,
-        classifiers or (),
-        project.taxonomy,
-        all_emotions,
-        out or folder / "predictions" / options.subset_name(file, split, limit),
-    )
-    # All the models share one budget.
-    calls = tested[0].budget.calls if tested else 0
-    cost = tested[0].budget.cost if tested else 0.0
-    board = leaderboard(rows, everything, files, project.rules, skip_unparsed)
-    show_leaderboard(board, file, html, json, files=files, calls=calls, cost=cost)
+    part = Part(file, split, key, only, limit)
+    out = out or folder / "predictions" / part.name
+    result = evaluate(project, part, calling.models or (), classifiers or (), out, all_emotions, skip_unparsed)
+    show_leaderboard(result, file, html, json)
     if not json:
-        say(f"{spending(tested)} The predictions are in {', '.join(map(str, files))}.".strip())
+        cost = dollars(None if result.unpriced_calls else result.cost)
+        say(f"This run: {plural(result.calls, 'call')}, {result.tokens:,} tokens, cost {cost}.")
+        say(f"The predictions are in {', '.join(map(str, result.files))}.")
+    if result.failed:
+        raise Stopped(" ".join(f"{name} has no score: {cause}" for name, cause in result.failed.items()))

@@ -24,6 +24,9 @@ def find(
     given_away: Annotated[
         int | None, Option(min=1, help="The N accepted scenes whose emotions words predict best.", metavar="N")
     ] = None,
+    finding: Annotated[
+        list[str] | None, Option(help="Those to replace for a finding of the audit. May be repeated.", metavar="CODE")
+    ] = None,
     split: Split = None,
     noted: Annotated[bool, Option("--noted", help="With a note from an annotator.")] = False,
     posts: Annotated[bool, Option("--posts", help="Search the posts, not the scenes.")] = False,
@@ -46,14 +49,12 @@ def find(
     )
     project = Project.open(folder)
     matches: Iterable[Match | PostMatch]
-    if posts and given_away:
-        raise InputError("--given-away ranks scenes, not posts. Leave --posts out.")
+    if posts and (given_away or finding):
+        raise InputError("--given-away and --finding are about scenes, not posts. Leave --posts out.")
     if posts:
         matches = find_posts(project.store, query)
-    elif given_away:
-        matches = _by_ease(project, find_scenes(project.store, query))[:given_away]
     else:
-        matches = find_scenes(project.store, query)
+        matches = _narrowed(project, find_scenes(project.store, query), finding or [], given_away)
     count = 0
     for match in matches:
         count += 1
@@ -74,6 +75,20 @@ def _describe(match: "Match") -> str:
     sentences = [f"{id}  {state}  {sentence or '(taken down)'}" for id, sentence in match.sentences.items()]
     notes = [f"    note: {note}" for note in match.notes]
     return "\n".join([*sentences, *notes])
+
+
+def _narrowed(
+    project: "Project", matches: Iterable["Match"], codes: list[str], given_away: int | None
+) -> Iterable["Match"]:
+    """Apply the filters that need the audit's models, which are slow to load."""
+    if codes:
+        from chiaroscuro.evaluation.audit.culprits import culprits
+        from chiaroscuro.pipeline.store import scenes
+
+        rows = list(scenes.rows(project.store))
+        scene_ids = {scene_id for code in codes for scene_id in culprits(code, rows, project)}
+        matches = [match for match in matches if match.scene_id in scene_ids]
+    return _by_ease(project, matches)[:given_away] if given_away else matches
 
 
 def _by_ease(project: "Project", matches: Iterable["Match"]) -> list["Match"]:

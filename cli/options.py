@@ -56,6 +56,11 @@ JudgeName = Annotated[
 JudgeUrl = Annotated[str | None, Option(help="Its endpoint.", metavar="URL", rich_help_panel=JUDGE)]
 Ids = Annotated[list[str], Argument(metavar="ID…", help="Scenes, versions, review items or posts.")]
 Key = Annotated[Path | None, Option(help="The private key of a release with hidden test labels.", metavar="FILE")]
+Only = Annotated[
+    str | None, Option(help="Only the test scenes that were never-public, or the ids in a file.", metavar="PART")
+]
+Latex = Annotated[Path | None, Option(help="Also write the tables for a paper.", metavar="FILE")]
+Plots = Annotated[Path | None, Option(help="Also write each plot as SVG and PDF.", metavar="DIR")]
 SkipUnparsed = Annotated[bool, Option("--skip-unparsed", help="Leave out answers that could not be read.")]
 ModelName = Annotated[
     str | None, _model_option("--model", help="A model's name, a .gguf file, or embedded (the default).", metavar="M")
@@ -182,12 +187,6 @@ def check_outputs(inputs: Iterable[Path | None], *others: Path | None, table: Pa
             raise InputError(f"{path}: this command reads that file, and would overwrite it. Name another to write.")
     if table:
         format_of(table)
-
-
-def subset_name(file: Path, split: str | None, limit: int | None) -> str:
-    """Return a name for default outputs that tells these rows from others, so that another run keeps them."""
-    name = file.resolve().name if file.is_dir() else file.stem
-    return "-".join(str(part) for part in (name, split, limit) if part)
 
 
 def source_flags(sources: list[str] | None, topics: str | None) -> dict[str, Any]:

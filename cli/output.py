@@ -58,6 +58,20 @@ def print_section(section: Section) -> None:
         table(section.table.header, section.table.rows)
 
 
+def write_for_a_paper(
+    latex: Path | None, tables: Sequence[Section], plots: Path | None = None, figures: Sequence[Section] = ()
+) -> None:
+    """Write what --latex and --plots ask for."""
+    from chiaroscuro.evaluation.report.latex import as_latex
+    from chiaroscuro.evaluation.report.page import write_plots
+    from chiaroscuro.pipeline.files.writing import write_text
+
+    if latex:
+        write_text(latex, as_latex(tables))
+    if plots:
+        write_plots(plots, figures)
+
+
 def listing(counts: Mapping[str, int], most: int | None = None) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in list(counts.items())[:most]) or "none"
 

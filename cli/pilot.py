@@ -40,12 +40,14 @@ def pilot(
     if html and generators:
         from chiaroscuro.evaluation.report.page import write_page
 
-        write_page(html, "Pilot", view.verdict(generators), [view.summary(generators), *view.side_by_side(piloted)])
+        title = "Pilot, incomplete" if piloted.stopped else "Pilot"
+        sections = [view.summary(generators), *view.side_by_side(piloted)]
+        write_page(html, title, view.verdict(generators, piloted.stopped), sections)
     if json:
         emit({"generators": generators, "calls": budget.calls, "cost": budget.cost, "stopped": piloted.stopped})
     elif generators:
         print_section(view.summary(generators))
-        say(f"\n{view.verdict(generators)}", "bold")
+        say(f"\n{view.verdict(generators, piloted.stopped)}", "bold")
         if len(piloted.attempts) < scenes and not piloted.stopped:
             say(f"The unused posts were enough for only {len(piloted.attempts):,}.", "yellow")
         sentences = f"The sentences are in {html}." if html else "--html FILE shows the sentences."

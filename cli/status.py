@@ -15,22 +15,14 @@ if TYPE_CHECKING:
 
 def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     """Show the balance, the yield and what has been spent."""
-    from chiaroscuro.pipeline.operations.status import groups, status
+    from chiaroscuro.pipeline.operations.status import overview
     from chiaroscuro.pipeline.project import Project
     from chiaroscuro.pipeline.review.identity import same_person_warnings
-    from chiaroscuro.pipeline.store import releases, runs
 
     project = Project.open(folder)
-    state = status(project)
-    by_group = groups(project, by) if by else {}
-    latest_runs = runs.latest(project.store, folder, 1)
-    last_run = latest_runs[0] if latest_runs else None
-    versions = releases.versions(project.store)
-    retracted = releases.retracted(project.store)
+    state = overview(project, by)
     if json:
-        totals = {"calls": sum(usage.calls for usage in state.usage), "groups": by_group}
-        history = {"last_run": last_run, "releases": versions, "retracted": list(retracted)}
-        emit(state.model_dump() | totals | history)
+        emit(state)
         return
     _print_progress(state)
     for warning in same_person_warnings(project.store):
@@ -38,19 +30,19 @@ def status(folder: Folder = HERE, by: By = None, json: Json = False) -> None:
     if state.usage:
         _print_usage(state)
     if by:
-        _print_groups(by, by_group)
+        _print_groups(by, state.groups)
     if state.work.accepted:
         say(
             f"Per accepted scene: {state.calls_per_scene:.1f} calls, {state.tokens_per_scene:,.0f} tokens, "
             f"cost {dollars(state.cost_per_scene)}."
         )
-    if versions:
-        names = [f"{version} (retracted)" if version in retracted else version for version in versions]
+    if state.releases:
+        names = [f"{version} (retracted)" if version in state.retracted else version for version in state.releases]
         say(f"Releases: {', '.join(names)}.")
-    if last_run:
-        print_run(last_run, "Last run")
-    if last_run is None or last_run.state != RunState.RUNNING:
-        _print_next_step(project.store, state, folder, has_release=bool(versions))
+    if state.last_run:
+        print_run(state.last_run, "Last run")
+    if state.last_run is None or state.last_run.state != RunState.RUNNING:
+        _print_next_step(project.store, state, folder, has_release=bool(state.releases))
 
 
 def _print_progress(state: "Status") -> None:

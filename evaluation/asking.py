@@ -24,12 +24,16 @@ Shape = TypeVar("Shape", bound=BaseModel)
 LOCAL_TOKENS = 600
 # A model that has answered none of this many questions is asked no more.
 FIRST_QUESTIONS = 30
+CUT_OFF = "The reply was cut off at the token limit. Raise max_tokens in chiaroscuro.yaml."
 
 
 def failure_of(reply: Reply) -> str | None:
     """Return why the endpoint gave no answer, or None if it gave one. A refusal is the model's answer."""
     if reply.had_no_room:
         return NO_ROOM
+    if reply.finish == "truncated":
+        # Whatever it had said so far may be a first guess.
+        return CUT_OFF
     if reply.finish in ("failed", "rejected", "filtered"):
         return reply.text or reply.finish
     return None

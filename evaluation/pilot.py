@@ -197,8 +197,16 @@ _LABELS = {
 }
 
 
-def verdict(generators: dict[str, GeneratorFigures]) -> str:
+_BETTER_IF_HIGHER = ("first_pass", "judge_agreement")
+
+
+def verdict(generators: dict[str, GeneratorFigures], stopped: str | None) -> str:
     attempts = plural(next(iter(generators.values())).attempts, "attempt")
+    if stopped:
+        return (
+            f"This pilot is incomplete, and ranks nobody. {stopped} It shows only the {attempts} that every generator "
+            "finished. Those are the easy ones, which flatters a generator that needs many repairs."
+        )
     if len(generators) == 1:
         return f"One generator made {attempts}. To compare several, list them under `generators` in chiaroscuro.yaml."
     clear = _clear_differences(generators)
@@ -218,7 +226,8 @@ def _clear_differences(generators: dict[str, GeneratorFigures]) -> list[str]:
             floor, _ = intervals[upper]
             _, ceiling = intervals[lower]
             if floor > ceiling:
-                differences.append(f"{label.lower()}, {upper} is above {lower}")
+                better, worse = (upper, lower) if name in _BETTER_IF_HIGHER else (lower, upper)
+                differences.append(f"{better} does better than {worse} on '{label.lower()}'")
     return differences
 
 

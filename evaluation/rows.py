@@ -1,11 +1,13 @@
 """The rows that a command works on: those of a file or release, or else a project's."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.pipeline.files.binary import class_names_in
 from chiaroscuro.pipeline.files.flat import entries_and_rows, located_rows
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes
@@ -27,7 +29,8 @@ def rows_and_project(file: Path | None, folder: Path | None, key: Path | None = 
 
 def release_version(path: Path) -> str | None:
     """Return the version of the release that is this folder, or that lists this file."""
-    path = path.resolve()
+    # Not resolved, since the files of a download from the Hub are links into a cache.
+    path = Path(os.path.normpath(path.absolute()))
     for folder in (path, *path.parents[:2]):
         with suppress(OSError, ValueError, LookupError, TypeError):
             manifest = json.loads((folder / "manifest.json").read_bytes())
@@ -35,6 +38,12 @@ def release_version(path: Path) -> str | None:
             if any(Path(name).is_relative_to(inside_release) for name in manifest["files"]):
                 return str(manifest["version"])
     return None
+
+
+def label_names(path: Path) -> list[str]:
+    """Return the emotions in the order of a release's label numbers, or none if the path has no such numbers."""
+    tables = [path] if path.suffix == ".parquet" else sorted([*path.glob("data/*.parquet"), *path.glob("*.parquet")])
+    return class_names_in(tables[0], "label_a") if tables else []
 
 
 def labels_of(row: Row) -> tuple[str, ...]:
@@ -113,3 +122,9 @@ def chosen(rows: Sequence[Row], split: str | None, limit: int | None = None, see
     shuffled = sorted({row.scene_id for row in kept}, key=lambda id: digest(seed, "limit", id))
     scene_ids = set(shuffled[:limit])
     return [row for row in kept if row.scene_id in scene_ids]
+
+
+def subset_name(file: Path, *choices: str | int | None) -> str:
+    """Return a name for default outputs that tells these rows from others, so that another run keeps them."""
+    name = file.resolve().name if file.is_dir() else file.stem
+    return "-".join(str(part) for part in (name, *choices) if part)

@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined
 from chiaroscuro.evaluation.agreement import agreement
 from chiaroscuro.evaluation.audit import view
 from chiaroscuro.evaluation.audit.audit import Audit, audit
-from chiaroscuro.evaluation.report.plots import as_svg
+from chiaroscuro.evaluation.report.plots import drawn
 from chiaroscuro.evaluation.report.sections import Table, plain_markdown
 from chiaroscuro.pipeline.config.sections import Release
 from chiaroscuro.pipeline.files.writing import write_text
@@ -40,6 +40,21 @@ def citation(settings: Release, version: str) -> str:
     return f"@misc{{{settings.name},\n  title = {{{settings.name}}},\n{author}  note = {{Version {version}}}\n}}"
 
 
+def limits(contents: Contents) -> list[str]:
+    project = contents.project
+    has_unbalanced_part = project.config.release.keep_imported and IMPORTED in _parts(project, contents.rows)
+    emotions = "The emotions of the built scenes" if has_unbalanced_part else "The emotions"
+    return [
+        "The sentences are model-written English and carry their generators' habits. A model like the generator may "
+        "score higher.",
+        "The scenes are written to be clear, so a strong model may score near 100.",
+        "Each person has one label from a fixed list, though real feelings are mixed and vary between people and "
+        "cultures.",
+        f"{emotions} are balanced by design, so their frequencies say nothing about life.",
+        "The people are invented. The set is for research on language models, not for judging anyone's feelings.",
+    ]
+
+
 def audits_of(project: Project, rows: Sequence[Row], checks_balance: bool = True) -> Audits:
     """An imported set's faults are not those of the scenes built here, so each part has an audit of its own."""
     return {name: audit(part, project, checks_balance=checks_balance) for name, part in _parts(project, rows).items()}
@@ -65,7 +80,7 @@ def write_card(
     hidden = {row.scene_id for row in contents.configs["default"] if row.hidden}
     plot = view.count_bars({name: counts[name] for name in project.taxonomy.emotions})
     if plot:
-        write_text(folder / "balance.svg", as_svg(plot))
+        write_text(folder / "balance.svg", drawn(plot, "svg").decode())
 
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
@@ -89,6 +104,7 @@ def write_card(
             (part, report, view.findings_table(report), view.baselines_section(report, project.taxonomy))
             for part, report in audits.items()
         ],
+        limits=limits(contents),
         changes=contents.changes,
         citation=citation(settings, manifest.version),
         **_about_the_origin(project, contents.rows),

@@ -11,6 +11,7 @@ import pyarrow.parquet
 from chiaroscuro.errors import Stopped
 from chiaroscuro.evaluation.letters import letter_of
 from chiaroscuro.pipeline.files import flat
+from chiaroscuro.pipeline.files.flat import is_emotion
 from chiaroscuro.pipeline.files.writing import write_table
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Agent, Provenance, Row, Version
@@ -34,10 +35,6 @@ def columns_of(rows: Sequence[Row]) -> list[str]:
         *(flat.VARIANT_COLUMNS if any(row.variant for row in rows) else ()),
         "canary",
     ]
-
-
-def is_emotion(column: str) -> bool:
-    return column.startswith(("generation_emotion_", "human_gold_", "annotator_", "label_", "spoken_emotion_"))
 
 
 def write_parquet(
@@ -86,6 +83,18 @@ def as_json(rows: Sequence[Row], gold: bool, canary: str, **in_each: str) -> str
             record[f"correct_{side}"] = letter_of(label, options) if label else None
         records.append(record)
     return json.dumps(records, ensure_ascii=False, indent=1) + "\n"
+
+
+def as_dataset(rows: Sequence[Row]) -> datasets.Dataset:
+    """The rows with a release's columns, but with labels as names."""
+    columns = [column for column in columns_of(rows) if column != "canary"]
+    records = []
+    for row in rows:
+        labels = dict(zip(("label_a", "label_b"), row.version.labels or (None, None), strict=True))
+        record = flat.flatten(row) | labels
+        options = dict(zip(OPTION_COLUMNS, row.options or (None, None), strict=True))
+        records.append({column: record.get(column) for column in columns} | options)
+    return datasets.Dataset.from_list(records)
 
 
 def write_answers(folder: Path, rows: Sequence[Row]) -> bool:

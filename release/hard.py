@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.benchmark.predictions import Predictions, files_in, read_predictions
-from chiaroscuro.evaluation.benchmark.scoring import annotator_scores, f1_of
+from chiaroscuro.evaluation.benchmark.scoring import f1_of, people_score
 from chiaroscuro.evaluation.report.sections import Table
 from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.taxonomy.emotions import Taxonomy
@@ -58,9 +57,9 @@ def _account(rows: Sequence[Row], systems: Sequence[Predictions], taxonomy: Taxo
     scores = [(system.name, f1_of(shared, system.labels, taxonomy)) for system in systems]
     best_model = max(score for _, score in scores)
     ceiling = 100.0
-    if people := annotator_scores(shared, taxonomy):
-        ceiling = fmean(people.values())
-        scores.append(("Annotators, on average", ceiling))
+    if people := people_score(shared, taxonomy):
+        ceiling = people
+        scores.append(("Annotators, pooled", ceiling))
 
     text = (
         f"Scores on {plural(len(shared), 'scene')} of version {version}. Gold came from the annotators' "

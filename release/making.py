@@ -18,10 +18,10 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import releases, remembered, scenes
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.release import history, manifest
-from chiaroscuro.release.card import Audits, audits_of, citation, write_card
+from chiaroscuro.release.card import Audits, audits_of, write_card
 from chiaroscuro.release.contents import Contents, decide
 from chiaroscuro.release.croissant import croissant
-from chiaroscuro.release.data_files import as_json, columns_of, letters_of, load_back, write_answers, write_parquet
+from chiaroscuro.release.data_files import as_json, load_back, write_answers, write_parquet
 from chiaroscuro.release.harness import write_harness
 from chiaroscuro.release.history import Past, folder_of
 from chiaroscuro.release.manifest import Manifest
@@ -143,16 +143,7 @@ def _write(folder: Path, contents: Contents, audits: Audits) -> Manifest:
     write_text(folder / RELEASE_JSON, as_json(rows, gold, described.canary))
     write_harness(folder, project, contents.rows, described.canary, contents.made.hides_test_labels)
     write_card(folder, contents, described, layout, audits, has_answers=write_answers(folder, rows))
-    metadata = croissant(
-        described,
-        layout["default"],
-        manifest.checksums(folder),
-        columns_of(rows),
-        list(taxonomy.emotions),
-        letters_of(rows),
-        settings.license,
-        citation(settings, version),
-    )
+    metadata = croissant(contents, described, layout["default"], manifest.checksums(folder), audits)
     for name, content in (("croissant.json", metadata), ("changes.json", contents.changes)):
         write_text(folder / name, json.dumps(to_jsonable_python(content), indent=1) + "\n")
     described = described.model_copy(update={"files": manifest.checksums(folder)})

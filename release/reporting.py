@@ -97,6 +97,8 @@ def _warnings(contents: Contents) -> Iterator[str]:
         wanted += ["annotators", "guidelines", "pay"]
     if blank := [f"release.{key}" for key in wanted if not getattr(contents.project.config.release, key)]:
         yield f"The card shows what is left unstated. Set {', '.join(blank)} in chiaroscuro.yaml."
+    if blank := [f"release.{key}" for key in ("repo", "authors") if not getattr(contents.project.config.release, key)]:
+        yield f"croissant.json meets its spec only with {' and '.join(blank)} set."
 
 
 def _gaps_in_splits(contents: Contents) -> Iterator[str]:

@@ -14,7 +14,7 @@ _SETTINGS = {
     "guidelines", "pay", "repo", "public",
 }  # fmt: skip
 # These count only where they are set.
-_LATER_SETTINGS = {"card"}
+_LATER_SETTINGS = {"card", "date", "use_cases", "social_impact"}
 _ROW: dict[str, Any] = {
     "id": True,
     "scene_id": True,

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from chiaroscuro.taxonomy.display import as_html
+
 Valence = Literal["positive", "negative"]
 Mode = Literal["physical", "non_physical"]
 # The positive person's emotion or name, then the negative person's.
@@ -17,6 +19,10 @@ MODES: tuple[Mode, Mode] = ("physical", "non_physical")
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def _repr_html_(self) -> str:
+        """Show as a table in Jupyter."""
+        return as_html(self.model_dump(mode="json"))
 
 
 class Agent(Record):

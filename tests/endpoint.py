@@ -236,6 +236,13 @@ class Endpoint:
         return {"custom_id": line["custom_id"], "response": response, "error": None}
 
 
+def cut_off(endpoint, request, text):
+    """Return, for a script, a response with this text that ended at the token limit."""
+    body = endpoint.complete(request, text)
+    body["choices"][0]["finish_reason"] = "length"
+    return 200, body, {}
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, default=0)

@@ -95,7 +95,8 @@ class _Handler(BaseHTTPRequestHandler):
             case [*_, "commits", revision]:
                 return 200, [_logged(number, hub.titles[number]) for number in range(hub.number_of(revision), -1, -1)]
             case ["api", "datasets", owner, name] | ["api", "datasets", owner, name, "revision", _]:
-                return 200, {"id": f"{owner}/{name}", "private": hub.private, "sha": head}
+                siblings = [{"rfilename": path} for path in hub.files("main")]
+                return 200, {"id": f"{owner}/{name}", "private": hub.private, "sha": head, "siblings": siblings}
             case [*_, "refs"]:
                 tags = [{"name": tag, "ref": f"refs/tags/{tag}", "targetCommit": head} for tag in hub.tags]
                 return 200, {"branches": [], "converts": [], "tags": tags, "pullRequests": []}

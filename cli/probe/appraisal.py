@@ -34,7 +34,7 @@ def appraisal(
     from chiaroscuro.evaluation.probes.appraisal import analyse, rate
     from chiaroscuro.evaluation.probes.dimensions import load_dimensions, load_persona
     from chiaroscuro.evaluation.probes.ratings import read_ratings, write_ratings
-    from chiaroscuro.evaluation.rows import chosen
+    from chiaroscuro.evaluation.rows import chosen, subset_name
     from chiaroscuro.pipeline.project import Project
 
     options.check_outputs([file, ratings, compare, personas], html, table=out)
@@ -59,7 +59,7 @@ def appraisal(
         dimension_set = baseline.dimensions
     rated = rate(rater, people, dimension_set or load_dimensions("core"), persona_text, one_by_one)
     if not out:
-        subset = options.subset_name(file, split, limit)
+        subset = subset_name(file, split, limit)
         manner = "one-by-one" if one_by_one else None
         out = common.default_path(project.folder, ".csv", "appraisal", subset, rater.name, persona, manner)
     write_ratings(out, rated)

@@ -38,7 +38,7 @@ def reasoning(
     from chiaroscuro.evaluation.probes.dimensions import load_dimensions
     from chiaroscuro.evaluation.probes.ratings import read_ratings
     from chiaroscuro.evaluation.probes.reasoning import analyse
-    from chiaroscuro.evaluation.rows import chosen
+    from chiaroscuro.evaluation.rows import chosen, subset_name
 
     options.check_outputs([file, ratings, observers], html)
     everything = read_texts(file, text_column)
@@ -68,7 +68,7 @@ def reasoning(
     swaps = asker.swap(chains, seed)
     probed = analyse(chains, swaps, dimension_set, human_ratings, sampled, project.taxonomy)
 
-    out = common.default_path(folder, ".jsonl", "reasoning", options.subset_name(file, split, limit), respondent.name)
+    out = common.default_path(folder, ".jsonl", "reasoning", subset_name(file, split, limit), respondent.name)
     write_chains(out, chains, dimension_set)
     page = html or out.with_suffix(".html")
     left_out = {"texts that people did not rate": len(everything) - len(rows)}

@@ -31,12 +31,12 @@ def variants(
     from chiaroscuro.evaluation.probes import embedding
     from chiaroscuro.evaluation.probes.retelling import retell, write_variants
     from chiaroscuro.evaluation.probes.variants import probe
-    from chiaroscuro.evaluation.rows import chosen
+    from chiaroscuro.evaluation.rows import chosen, subset_name
     from chiaroscuro.pipeline.support.console import notify
 
     options.check_outputs([file], html, table=out)
     everything = read_texts(file, text_column)
-    name = options.subset_name(file, split, limit)
+    name = subset_name(file, split, limit)
     project = options.project_for_calls(folder, seed, calling)
     rows = chosen(everything, split, limit, project.config.seed or 0)
     reader = common.respondent_for(project, calling.model)

@@ -25,29 +25,33 @@ ABOVE_PEOPLE = 10
 WORDS_NAMED = 6
 CUES_NAMED = 2
 
-_ADD_SCENES = "Scenes that `build` writes are even in this among themselves, and do not make up for imported ones."
-# These let a model score without understanding. Both tables go from the worst down.
+# These let a model score without understanding. Both tables go from the worst down. Each remedy is to drop the scenes
+# that `culprits.py` names, and to build new ones.
 _SHORTCUTS = {
-    "word_shortcut": "Compare any score with the bag-of-words baseline, not with chance. To mend it, replace the "
-    "scenes that words give away most: editing their words leaves their situations.",
-    "role_shortcut": "Compare any score with the role-only baseline. Reword the roles to say who a person is, and not "
-    "how they fare.",
-    "pair_confound": "Ask for each person's emotion on its own, or add scenes that pair these emotions with others.",
-    "position_shortcut": f"Shuffle the two people when testing a model. {_ADD_SCENES}",
-    "slot_mode_confound": f"Shuffle the two people before comparing physical with non-physical scenes. {_ADD_SCENES}",
-    "slot_valence": f"Shuffle the two people when testing a model. {_ADD_SCENES}",
-    "mention_order": f"Tell a model under test who is the positive person. {_ADD_SCENES}",
-    "name_valence": "Give the people other names, at random.",
-    "name_concentration": "Give the people other names, from a larger pool.",
-    "split_leak": "Do not train on one of these and test on another. Remove all but one of each group.",
+    "word_shortcut": "Replace the scenes that words give away most: editing their words leaves their situations. "
+    "Until then, compare any score with the bag of words, not with chance.",
+    "role_shortcut": "Replace the scenes whose roles tell how a person fares, or reword those roles. Until then, "
+    "compare any score with the role-only baseline.",
+    "pair_confound": "Replace the surplus scenes of such pairs. Until then, ask for each person's emotion on its own.",
+    "position_shortcut": "Replace the scenes that make the lean. Until then, never leave a model to work out who is "
+    "the positive person.",
+    "slot_mode_confound": "Replace the scenes that make the lean. Until then, compare the modes only with the two "
+    "people shuffled.",
+    "slot_valence": "Replace the scenes that make the lean. Until then, shuffle the two people when testing a model.",
+    "mention_order": "Replace the scenes that make the lean. Until then, tell a model who is the positive person.",
+    "name_valence": "Replace the scenes with such names, or give their people other names.",
+    "name_concentration": "Replace the scenes with such names, or give their people other names.",
+    "split_leak": "Replace all but one scene of each group. Until then, do not train on one and test on another.",
 }
 _REMEDIES = _SHORTCUTS | {
-    "invalid_rows": "Correct them or leave them out. The validate command of chiaroscuro shows each fault.",
-    "near_duplicates": "Keep one scene of each group.",
+    "invalid_rows": "Correct them or replace them. The validate command of chiaroscuro shows each fault.",
+    "near_duplicates": "Replace all but one scene of each group.",
     "stock_way": "Replace the scenes that have this way. New drafts are asked for other ways.",
-    "emotion_imbalance": "Report macro-F1, not accuracy, or use a balanced release.",
-    "repeated_frame": "Expect scores to hold less well on other sentences. Another prompt or model adds variety.",
+    "emotion_imbalance": "Replace the surplus scenes, or let a release leave them out. Until then, report macro-F1.",
+    "repeated_frame": "Replace some of these scenes, best with another prompt or model. Until then, expect scores to "
+    "hold less well on other sentences.",
 }
+CODES = list(_REMEDIES)
 # For each baseline, the code of its finding, and what it is allowed to see.
 _CODE_OF = {
     shortcuts.BAG_OF_WORDS: "word_shortcut",
@@ -55,9 +59,9 @@ _CODE_OF = {
     shortcuts.POSITION_ONLY: "position_shortcut",
 }
 _SEEN_BY = {
-    shortcuts.BAG_OF_WORDS: "single words",
-    shortcuts.ROLE_ONLY: "the roles",
-    shortcuts.POSITION_ONLY: "a person's place in the row",
+    shortcuts.BAG_OF_WORDS: "single words,",
+    shortcuts.ROLE_ONLY: "the roles,",
+    shortcuts.POSITION_ONLY: "a person's place in the row and in the sentence, and the scene's mode,",
 }
 
 
@@ -128,7 +132,7 @@ def _claims(baseline: shortcuts.Baseline, words: Mapping[str, Sequence[str]]) ->
     if valence >= VALENCE_SHORTCUT:
         p = _p_above(valence, 50, baseline.scenes)
         if p < ALPHA:
-            yield Claim(f"From {seen} alone, a model finds the positive person {valence:.0f}% of the time.", p)
+            yield Claim(f"From nothing but {seen} a model finds the positive person {valence:.0f}% of the time.", p)
 
     if baseline.beside_people:
         yield from _claim_of_words(baseline.beside_people, baseline, words)
@@ -136,8 +140,8 @@ def _claims(baseline: shortcuts.Baseline, words: Mapping[str, Sequence[str]]) ->
         p = _p_above(baseline.emotion_accuracy, baseline.commonest, 2 * baseline.scenes)
         if p < ALPHA:
             text = (
-                f"From {seen} alone, a model names the emotion {baseline.emotion_accuracy:.0f}% of the time, against "
-                f"{baseline.commonest:.0f}% by guessing."
+                f"From nothing but {seen} a model names the emotion {baseline.emotion_accuracy:.0f}% of the time, "
+                f"against {baseline.commonest:.0f}% by guessing."
             )
             yield Claim(text, p)
 

@@ -1,11 +1,11 @@
 """An audit as the sections of a report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from chiaroscuro.evaluation.audit.audit import Audit
 from chiaroscuro.evaluation.audit.findings import beside_people
 from chiaroscuro.evaluation.audit.repetition import Diversity
-from chiaroscuro.evaluation.audit.shortcuts import BAG_OF_WORDS
+from chiaroscuro.evaluation.audit.shortcuts import BAG_OF_WORDS, Baseline
 from chiaroscuro.evaluation.audit.words import MIN_SCENES
 from chiaroscuro.evaluation.report.sections import Bars, Cell, Heatmap, Section, Table, p_value
 from chiaroscuro.pipeline.operations.status import Yield
@@ -53,6 +53,7 @@ def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
         title="Shortcut baselines",
         text="Simple models that cannot understand a scene: logistic regression, cross-validated by scene. "
         f"Chance is 50 for valence and {chance:.0f} for emotion. A figure below chance means no shortcut. "
+        "Position is a person's place in the row and in the sentence, with the scene's mode. "
         f"{beside_people(bag_of_words)}".strip(),
         table=Table(
             header=["Baseline", "Valence accuracy", "Emotion accuracy", "Emotion macro-F1"],
@@ -61,13 +62,32 @@ def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
                 for baseline in audit.baselines
             ],
         ),
-        plot=Bars(
-            labels=names,
-            series={"F1": [baseline.macro_f1 for baseline in audit.baselines]},
-            axis="emotion macro-F1",
-            reference=chance,
-        ),
+        plot=_baselines_plot(audit.baselines),
     )
+
+
+def _baselines_plot(baselines: Sequence[Baseline]) -> Bars:
+    """Plot the very figures that a finding gives, each beside what guessing gets."""
+    bars = {}
+    for baseline in baselines:
+        if baseline.valence_accuracy is not None:
+            bars[f"{baseline.name}: who is positive"] = (baseline.valence_accuracy, 50.0)
+        bars[f"{baseline.name}: which emotion"] = (baseline.emotion_accuracy, baseline.commonest)
+    accuracies, by_guessing = zip(*bars.values(), strict=True)
+    return Bars(labels=list(bars), series={"baseline": accuracies, "guessing": by_guessing}, axis="% right")
+
+
+def statistics(audit: Audit) -> list[Section]:
+    """Return the set's size and counts as tables, for a paper."""
+    size: list[list[Cell]] = [["Scenes", audit.scenes], ["Sentences", audit.rows]]
+    size.append(["Characters in a sentence, on average", round(audit.diversity.mean_characters)])
+    sections = [Section(title="Size", table=Table(header=["", "Count"], rows=size))]
+    for name in ("emotions", "scenario_types", "modes"):
+        if any(audit.balance[name].values()):
+            counted = "Sentences" if name == "modes" else "Scenes"
+            table = Table(header=["", counted], rows=list(audit.balance[name].items()))
+            sections.append(Section(title=name.replace("_", " ").capitalize(), table=table))
+    return sections
 
 
 def sections(audit: Audit, taxonomy: Taxonomy) -> list[Section]:

@@ -1,72 +1,132 @@
-"""Run language models and classifiers over a benchmark, and write a file of predictions for each."""
+"""Run language models, classifiers and functions over a benchmark, and write a file of predictions for each."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from chiaroscuro.errors import InputError
+from chiaroscuro.errors import InputError, Stopped
 from chiaroscuro.evaluation.asking import Respondent
+from chiaroscuro.evaluation.benchmark.predictions import text_hash
 from chiaroscuro.evaluation.benchmark.questions import Question, Response, answer_all
-from chiaroscuro.evaluation.people import people_in
+from chiaroscuro.evaluation.people import first_of, people_in
+from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.writing import FORMATS, file_name, write_table
+from chiaroscuro.pipeline.support.console import notify
+from chiaroscuro.pipeline.support.replies import read_choices
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy
 
-COLUMNS = ("id", "emotion_a", "emotion_b", "model", "options", "reply", "error")
+COLUMNS = (
+    "id", "emotion_a", "emotion_b", "model", "options", "reply", "error", "release_version", "text_hash", "prompt_hash",
+    "settings",
+)  # fmt: skip
+# From the question's text to a reply, or to person A's and person B's emotion.
+AnswerFunction = Callable[[str], str | Sequence[str]]
+
+
+class System(NamedTuple):
+    """Anything that answers the questions."""
+
+    name: str
+    answer: Callable[[Sequence[Question]], list[Response]]
+    # What else its answers depend on. A classifier has neither.
+    prompt_hash: str | None = None
+    settings: str | None = None
+
+
+class Predicted(NamedTuple):
+    files: list[Path]
+    # Why each system that has no file failed.
+    failed: dict[str, str]
+
+
+def language_model(respondent: Respondent, prompt_hash: str) -> System:
+    settings = {"temperature": 0, "max_tokens": respondent.model.token_limit, **respondent.model.extra_body}
+    return System(
+        respondent.name, partial(answer_all, respondent, with_unanswered=True), prompt_hash, json.dumps(settings)
+    )
+
+
+def classifier(name: str, taxonomy: Taxonomy) -> System:
+    """A checkpoint goes by the last two parts of its path, and a model from the Hub as it was given."""
+    shown = "/".join(Path(name).resolve().parts[-2:]) if Path(name).is_dir() else name
+    return System(shown, partial(_classify, name, taxonomy))
+
+
+def function(answer: AnswerFunction, prompt_hash: str) -> System:
+    def respond(question: Question) -> Response:
+        reply = answer(question.text)
+        if not isinstance(reply, str):
+            reply = "\n".join(f"AGENT {side}: {choice}" for side, choice in zip("AB", reply, strict=False))
+        return Response(question.row, read_choices(reply, question.options), reply)
+
+    name = getattr(answer, "__name__", "function").strip("<>")
+    return System(name, lambda asked: list(map(respond, asked)), prompt_hash)
 
 
 def predict(
-    asked: Sequence[Question],
-    models: Sequence[Respondent],
-    classifiers: Sequence[str],
-    taxonomy: Taxonomy,
-    all_emotions: bool,
-    out: Path,
-) -> list[Path]:
-    """Write each model's predictions, and return the files. `out` is a folder, or a file if there is one model."""
-    names = [_classifier_name(name) for name in classifiers] + [model.name for model in models]
-    files = [_file_for(name, all_emotions, out) for name in names]
+    asked: Sequence[Question], systems: Sequence[System], all_emotions: bool, release_version: str | None, out: Path
+) -> Predicted:
+    """Write each system's predictions. `out` is a folder, or a file for one. One that fails does not stop the rest."""
+    files = [_file_for(system, all_emotions, out) for system in systems]
     if len(set(files)) < len(files):
         raise InputError(f"{out}: two models would share a file. Give --out a folder, and name each model once.")
+    predicted = Predicted([], {})
+    for system, file in zip(systems, files, strict=True):
+        try:
+            responses = system.answer(asked)
+        except (InputError, Stopped) as error:
+            if len(systems) == 1:
+                raise
+            predicted.failed[system.name] = str(error)
+            notify(f"{system.name} gets no score. {error}")
+            continue
+        origin = {
+            "model": system.name,
+            "options": "all" if all_emotions else "valence",
+            "release_version": release_version,
+            "prompt_hash": system.prompt_hash,
+            "settings": system.settings,
+        }
+        write_table(file, COLUMNS, (_record(response) | origin for response in responses))
+        predicted.files.append(file)
+    return predicted
 
-    def answers() -> Iterator[list[Response]]:
-        # Classifiers go first: they cost nothing, and a wrong name then stops the run before any call.
-        for classifier in classifiers:
-            yield _classify(classifier, asked, taxonomy)
-        for model in models:
-            yield answer_all(model, asked, with_unanswered=True)
 
-    for name, file, responses in zip(names, files, answers(), strict=True):
-        write_table(file, COLUMNS, (_record(response, name, all_emotions) for response in responses))
-    return files
-
-
-def _file_for(name: str, all_emotions: bool, out: Path) -> Path:
+def _file_for(system: System, all_emotions: bool, out: Path) -> Path:
+    """Predictions from another prompt or other settings are kept, and these go beside them."""
     if out.suffix.lower() in FORMATS:
         return out
-    suffix = "-all" if all_emotions else ""
-    return out / f"{file_name(name)}{suffix}.jsonl"
+    stem = file_name(system.name) + ("-all" if all_emotions else "")
+    origin = (system.prompt_hash, system.settings)
+    if _origin_of(out / f"{stem}.jsonl") not in (origin, (None, None)):
+        stem += f"-{digest(*origin, length=6)}"
+    return out / f"{stem}.jsonl"
 
 
-def _record(response: Response, model: str, all_emotions: bool) -> dict[str, str | None]:
+def _origin_of(file: Path) -> tuple[str | None, str | None]:
+    with suppress(InputError):
+        for entry in reading.read_whole(file, COLUMNS):
+            return first_of(entry, ["prompt_hash"]), first_of(entry, ["settings"])
+    return None, None
+
+
+def _record(response: Response) -> dict[str, str | None]:
     emotion_a, emotion_b = response.choices
     return {
         "id": response.row.id,
         "emotion_a": emotion_a,
         "emotion_b": emotion_b,
-        "model": model,
-        "options": "all" if all_emotions else "valence",
         "reply": response.reply,
         "error": response.error,
+        "text_hash": text_hash(response.row),
     }
 
 
-def _classifier_name(name: str) -> str:
-    """Name a checkpoint by the last two parts of its path, and a model from the Hub as it was given."""
-    if Path(name).is_dir():
-        return "/".join(Path(name).resolve().parts[-2:])
-    return name
-
-
-def _classify(name: str, asked: Sequence[Question], taxonomy: Taxonomy) -> list[Response]:
+def _classify(name: str, taxonomy: Taxonomy, asked: Sequence[Question]) -> list[Response]:
     """Answer each question with the offered emotions that a classifier scores highest."""
     from chiaroscuro.evaluation.training.encoder import Encoder
 

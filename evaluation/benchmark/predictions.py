@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chiaroscuro.errors import InputError
+from chiaroscuro.evaluation.benchmark import inspect_logs
 from chiaroscuro.evaluation.people import first_of
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.entries import Entry, column_name
+from chiaroscuro.pipeline.support.console import plural
+from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Record, Row
 from chiaroscuro.taxonomy.yaml_file import suggestion
@@ -41,6 +44,8 @@ class Predictions(NamedTuple):
     labels: dict[str, tuple[str | None, ...]]
     all_emotions: bool
     problems: Problems
+    # The release that was asked, if the file says.
+    release_version: str | None = None
 
 
 class _Line(NamedTuple):
@@ -52,6 +57,8 @@ class _Line(NamedTuple):
     failed: bool
     model: str | None
     options: str | None
+    release_version: str | None
+    text_hash: str | None
 
 
 class _Match(NamedTuple):
@@ -60,21 +67,31 @@ class _Match(NamedTuple):
     is_swapped: bool = False
 
 
+def text_hash(row: Row) -> str:
+    """Return a hash of what a model reads of a row, by which a prediction for an earlier text is known."""
+    return "x" + digest(row.version.sentence, row.version.roles, length=8)
+
+
 def files_in(paths: Sequence[Path]) -> list[Path]:
-    """Replace each folder with its JSONL files, or with its JSON files if it has none."""
+    """Replace each folder with its JSONL files and Inspect logs, or with its JSON files if it has none."""
     files = []
     for path in paths:
-        files += sorted(path.glob("*.jsonl")) or sorted(path.glob("*.json")) or [path]
+        files += sorted([*path.glob("*.jsonl"), *path.glob("*.eval")]) or sorted(path.glob("*.json")) or [path]
     return files
 
 
-def read_predictions(path: Path, rows: Sequence[Row], taxonomy: Taxonomy, others: Sequence[Row] = ()) -> Predictions:
+def read_predictions(
+    path: Path, rows: Sequence[Row], taxonomy: Taxonomy, others: Sequence[Row] = (), label_names: Sequence[str] = ()
+) -> Predictions:
     """Read one system's predictions for `rows`.
 
-    `others` holds gold rows that are not being scored, such as those of other splits.
+    `others` holds gold rows that are not being scored, such as those of other splits. `label_names` are the
+    emotions in the order of the release's label numbers.
     """
     all_rows = [*rows, *others]
-    lines = list(_read_lines(path, all_rows))
+    by_id = {row.id: row for row in all_rows}
+    lines = [_with_names(line, by_id.get(line.id), label_names) for line in _read_lines(path, all_rows)]
+    _refuse_earlier_texts(path, lines, rows)
     labels: dict[str, tuple[str | None, ...]] = {}
     doubled = []
     for line in lines:
@@ -91,24 +108,24 @@ def read_predictions(path: Path, rows: Sequence[Row], taxonomy: Taxonomy, others
     wrong_valence = []
     if not all_emotions:
         wrong_valence = [row.id for row in rows if _has_wrong_valence(row, labels.get(row.id, ()), taxonomy)]
-    known_ids = {row.id for row in all_rows}
     problems = Problems(
         missing=[row.id for row in rows if row.id not in labels],
         doubled=list(dict.fromkeys(doubled)),
-        unknown=[id for id in labels if id not in known_ids],
+        unknown=[id for id in labels if id not in by_id],
         unparsed=[row.id for row in rows if None in labels.get(row.id, ()) and row.id not in unanswered],
         unanswered=[row.id for row in rows if row.id in unanswered],
         wrong_valence=wrong_valence,
     )
     name = _system_name(path, lines, all_emotions)
-    return Predictions(name, labels | dict.fromkeys(unanswered, ()), all_emotions, problems)
+    return Predictions(name, labels | dict.fromkeys(unanswered, ()), all_emotions, problems, lines[0].release_version)
 
 
 def _read_lines(path: Path, rows: Sequence[Row]) -> Iterator[_Line]:
     by_sentence = defaultdict(list)
     for row in rows:
         by_sentence[_plain(row.version.sentence)].append(row)
-    for item in reading.read_whole(path, ("id", *_LABEL_COLUMNS)):
+    is_log = inspect_logs.is_log(path)
+    for item in inspect_logs.entries(path) if is_log else reading.read_whole(path, ("id", *_LABEL_COLUMNS)):
         id = first_of(item, ["id"])
         sentence = first_of(item, ["sentence"])
         if not (id or sentence) or item.fields.keys().isdisjoint(_LABEL_COLUMNS):
@@ -123,6 +140,30 @@ def _read_lines(path: Path, rows: Sequence[Row]) -> Iterator[_Line]:
             failed=bool(first_of(item, ["error"])),
             model=first_of(item, ["model"]),
             options=first_of(item, ["options"]),
+            release_version=first_of(item, ["release_version"]),
+            text_hash=first_of(item, ["text_hash"]),
+        )
+
+
+def _with_names(line: _Line, row: Row | None, label_names: Sequence[str]) -> _Line:
+    """Turn an option's letter, or a label's number, into its emotion."""
+    by_number = {str(number): name for number, name in enumerate(label_names)}
+    options = row.options if row and row.options else ({}, {})
+    labels = [
+        by_letter.get(label.upper()) or by_number.get(label) or label
+        for label, by_letter in zip(line.labels, options, strict=True)
+    ]
+    return line._replace(labels=labels)
+
+
+def _refuse_earlier_texts(path: Path, lines: Sequence[_Line], rows: Sequence[Row]) -> None:
+    hashes = {row.id: text_hash(row) for row in rows}
+    stale = [line for line in lines if line.text_hash and hashes.get(line.id, line.text_hash) != line.text_hash]
+    if stale:
+        origin = f"on version {stale[0].release_version}" if stale[0].release_version else "on other rows"
+        raise InputError(
+            f"{path}: these predictions were made {origin}, where {plural(len(stale), 'row has', 'rows have')} another "
+            f"text, such as {stale[0].id}. Run `eval` on these rows, which pays only for those that differ."
         )
 
 

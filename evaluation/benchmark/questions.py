@@ -6,17 +6,17 @@ from statistics import fmean
 from typing import NamedTuple
 
 from chiaroscuro.evaluation.asking import Respondent, Subject, failure_of
-from chiaroscuro.evaluation.benchmark.answers import read_choices
 from chiaroscuro.evaluation.letters import Options, has_own_options, lettered
 from chiaroscuro.evaluation.people import roles_of
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.console import notify, plural
+from chiaroscuro.pipeline.support.replies import read_choices
 from chiaroscuro.prompts.loader import Prompt, quoted, user, variables
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Row
 
-_ANSWER_TOKENS = 40
+_ANSWER_TOKENS = 200
 
 
 class Question(NamedTuple):
@@ -53,7 +53,7 @@ def questions(
     # Labels that the taxonomy lacks have no known valence, so all of them are offered.
     by_valence = not all_emotions and list(emotions) == list(project.taxonomy.emotions)
     choices = project.taxonomy.options if by_valence else lambda _: list(emotions)
-    prompt = _prompt(project)
+    prompt = prompt_of(project)
     asked = []
     for row, options in zip(rows, lettered(rows, choices, project.config.seed or 0), strict=True):
         if has_own_options(row) and (not all_emotions or _offered(row.options) == _offered(options)):
@@ -69,7 +69,7 @@ def _offered(options: Sequence[Options]) -> list[list[str]]:
 
 def open_ended(asked: Sequence[Question], project: Project) -> list[Question]:
     """Return the same questions with the options left unsaid."""
-    prompt = _prompt(project)
+    prompt = prompt_of(project)
     return [question._replace(text=_render(prompt, "open", question.row, question.options)) for question in asked]
 
 
@@ -96,7 +96,7 @@ def answer_all(respondent: Respondent, asked: Sequence[Question], with_unanswere
     return [response for response in responses if not response.error]
 
 
-def _prompt(project: Project) -> Prompt:
+def prompt_of(project: Project) -> Prompt:
     folder = project.path(project.config.files.prompts)
     return Prompt("question", folder, choice=variables("sentence people"), open=variables("sentence people"))
 

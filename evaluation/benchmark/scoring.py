@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from chiaroscuro.evaluation.audit.cases import case_of
 from chiaroscuro.evaluation.audit.shortcuts import baselines
-from chiaroscuro.evaluation.benchmark.predictions import Predictions, Problems, read_predictions
+from chiaroscuro.evaluation.benchmark.predictions import Predictions, Problems
 from chiaroscuro.evaluation.intervals import Interval, score_interval
 from chiaroscuro.evaluation.letters import has_own_options
 from chiaroscuro.evaluation.rows import labels_of
@@ -60,6 +59,8 @@ class Score(Record):
     confusion: dict[str, dict[str, int]]
     by: dict[str, dict[str, GroupScore]]
     problems: Problems
+    # The release that the predictions were made on, if they say.
+    predicted_on: str | None
 
 
 class Comparison(Record):
@@ -84,6 +85,10 @@ class Leaderboard(Record):
     baseline_training_rows: int
     annotators: dict[str, float]
     annotator_labels: dict[str, int]
+    # The macro-F1 of all the annotators' labels together.
+    people: float | None
+    # The version of the release that was scored on.
+    release_version: str | None
 
 
 class _Scored(NamedTuple):
@@ -92,12 +97,17 @@ class _Scored(NamedTuple):
 
 
 def leaderboard(
-    rows: Sequence[Row], all_rows: Sequence[Row], files: Sequence[Path], rules: Rules, skip_unparsed: bool
+    rows: Sequence[Row],
+    all_rows: Sequence[Row],
+    systems: Sequence[Predictions],
+    rules: Rules,
+    skip_unparsed: bool,
+    release_version: str | None,
 ) -> Leaderboard:
-    """Score each file of predictions on `rows`, which may be only a part of `all_rows`."""
+    """Score each system on `rows`, which may be only a part of `all_rows`."""
     taxonomy = rules.taxonomy
     ranked = []
-    for system in _read_systems(files, rows, all_rows, taxonomy):
+    for system in systems:
         counts = _counts(rows, system.labels, taxonomy, skip_unparsed)
         ranked.append(_Scored(_score(rows, system, counts, taxonomy, skip_unparsed), counts))
     ranked.sort(key=lambda scored: -scored.score.macro_f1)
@@ -119,19 +129,9 @@ def leaderboard(
         annotator_labels={
             f"annotator {number}": 2 * len(labelled) for number, labelled in _gold_rows_by_annotator(rows).items()
         },
+        people=people_score(rows, taxonomy),
+        release_version=release_version,
     )
-
-
-def _read_systems(
-    files: Sequence[Path], rows: Sequence[Row], all_rows: Sequence[Row], taxonomy: Taxonomy
-) -> list[Predictions]:
-    """Read each file. Systems that would share a name go by their paths."""
-    systems = [read_predictions(file, rows, taxonomy, all_rows) for file in files]
-    names = Counter(system.name for system in systems)
-    return [
-        system._replace(name=str(file)) if names[system.name] > 1 else system
-        for system, file in zip(systems, files, strict=True)
-    ]
 
 
 def _comparisons(ranked: Sequence[_Scored]) -> list[Comparison]:
@@ -209,6 +209,7 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
         confusion=_confusion_table(confusion, list(taxonomy.emotions)),
         by=_group_scores(rows, system.labels, taxonomy, skip_unparsed),
         problems=system.problems,
+        predicted_on=system.release_version,
     )
 
 
@@ -299,6 +300,15 @@ def annotator_scores(rows: Sequence[Row], taxonomy: Taxonomy) -> dict[str, float
         labels = {row.id: row.annotations[number] for row in labelled}
         scores[f"annotator {number}"] = f1_of(labelled, labels, taxonomy)
     return scores
+
+
+def people_score(rows: Sequence[Row], taxonomy: Taxonomy) -> float | None:
+    """Return the macro-F1 of all the annotators' labels against gold, as if one person had given them."""
+    counts = [
+        _counts(labelled, {row.id: row.annotations[number] for row in labelled}, taxonomy)
+        for number, labelled in _gold_rows_by_annotator(rows).items()
+    ]
+    return macro_f1(np.concatenate(counts)) if counts else None
 
 
 def _gold_rows_by_annotator(rows: Sequence[Row]) -> dict[int, list[Row]]:

@@ -1,5 +1,8 @@
 """A leaderboard as the sections of a report."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from chiaroscuro.evaluation.benchmark.scoring import NO_ANSWER, Leaderboard, Score
 from chiaroscuro.evaluation.report.sections import Bars, Cell, Heatmap, Section, Table, p_value
 from chiaroscuro.evaluation.significance import ALPHA, MIN_PAIRS
@@ -45,6 +48,11 @@ def cautions(board: Leaderboard) -> list[str]:
         "wrong_valence": "with an emotion that was not on offer (are A and B swapped?)",
     }
     for score in board.scores:
+        if board.release_version and score.predicted_on not in (None, board.release_version):
+            notes.append(
+                f"{score.name} answered version {score.predicted_on}, whose sentences are the same. It is scored "
+                f"against the labels of {board.release_version}."
+            )
         for kind, ids in score.problems:
             if not ids:
                 continue
@@ -69,7 +77,9 @@ def _scores_section(board: Leaderboard) -> Section:
         interval = "{:.1f}–{:.1f}".format(*score.interval) if score.interval else None
         rows.append([score.name, score.macro_f1, interval, score.accuracy, score.both_right, score.labels])
     for name, f1 in references.items():
-        rows.append([name, f1, None, None, None, board.annotator_labels.get(name)])
+        rows.append(
+            [name, f1, None, None, None, sum(board.annotator_labels.values()) if name == _people(board) else None]
+        )
     bars = {score.name: score.macro_f1 for score in board.scores} | references
     intervals = {score.name: score.interval for score in board.scores}
     return Section(
@@ -87,11 +97,16 @@ def _scores_section(board: Leaderboard) -> Section:
 
 def _references(board: Leaderboard) -> dict[str, float]:
     """Return the macro-F1 of what the systems are set beside: annotators, shortcuts and chance."""
-    references = board.annotators | {f"shortcut: {name}": f1 for name, f1 in board.baselines.items()}
+    references = {} if board.people is None else {_people(board): board.people}
+    references |= {f"shortcut: {name}": f1 for name, f1 in board.baselines.items()}
     for score in board.scores:
         name = "chance (all emotions)" if score.all_emotions else "chance"
         references[name] = score.chance
     return references
+
+
+def _people(board: Leaderboard) -> str:
+    return f"people ({plural(len(board.annotators), 'annotator')})"
 
 
 def _scores_text(board: Leaderboard) -> str:
@@ -132,11 +147,13 @@ def by_emotion(board: Leaderboard) -> list[Section]:
     return sections
 
 
-def breakdown(board: Leaderboard) -> list[Section]:
+def breakdown(board: Leaderboard, only: Sequence[str] = ()) -> list[Section]:
     """Tabulate each system's macro-F1 by mode, by scenario type and by generator."""
     header = ["", "Rows", *(score.name for score in board.scores)]
     sections = []
     for field, groups in board.scores[0].by.items():
+        if only and field not in only:
+            continue
         rows: list[list[Cell]] = []
         for value, group in groups.items():
             rows.append([value, group.rows, *(score.by[field][value].macro_f1 for score in board.scores)])
@@ -159,8 +176,8 @@ def details(score: Score) -> list[Section]:
         Section(
             title=f"{score.name}: confusions",
             table=Table(
-                header=["Gold", *(name[:4].strip() for name in emotions), "none"],
-                rows=[[name, *row] for name, row in zip(emotions, counts, strict=True)],
+                header=["Gold", "Right", "Taken for"],
+                rows=[[name, score.confusion[name][name], _mistakes(score, name)] for name in emotions],
             ),
             plot=Heatmap(
                 rows=emotions, columns=[*emotions, NO_ANSWER], values=counts, row_axis="gold", column_axis="predicted"
@@ -169,16 +186,33 @@ def details(score: Score) -> list[Section]:
     ]
 
 
+def all_details(board: Leaderboard) -> list[Section]:
+    return [section for score in board.scores for section in details(score)]
+
+
+def _mistakes(score: Score, gold: str) -> str | None:
+    wrong = Counter({name: count for name, count in score.confusion[gold].items() if count and name != gold})
+    return ", ".join(f"{name} {count:,}" for name, count in wrong.most_common()) or None
+
+
+def summary(board: Leaderboard) -> list[Section]:
+    """Return the sections on all systems together. A single system's F1 by emotion is among its details."""
+    return [*ranking(board), *(by_emotion(board) if len(board.scores) > 1 else ()), *breakdown(board)]
+
+
 def for_print(board: Leaderboard) -> list[Section]:
     """Return the sections that go on a card or into a paper."""
-    return [*ranking(board), *by_emotion(board), *(Section(title="", text=caution) for caution in cautions(board))]
+    notes = [Section(title="", text=caution) for caution in cautions(board)]
+    return [*ranking(board), *by_emotion(board), *breakdown(board, ["mode"]), *notes]
 
 
-def as_markdown(board: Leaderboard, version: str | None, split: str | None) -> str:
+def as_markdown(board: Leaderboard, split: str | None, only: str | None) -> str:
     # `publish` reads this first line, to keep one version's scores off another's card.
     opening = f"Scored on {plural(board.rows, 'row')}"
     if split:
         opening += f" in the {split} split"
-    if version:
-        opening += f" of version {version}"
+    if only:
+        opening += ", a chosen part,"
+    if board.release_version:
+        opening += f" of version {board.release_version}"
     return "\n\n".join([f"{opening}.", *(section.as_markdown() for section in for_print(board))]) + "\n"

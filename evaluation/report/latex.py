@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from chiaroscuro.evaluation.report.sections import Section, Table
@@ -13,7 +14,7 @@ _TABLES_HELD = 10
 _LONGEST_CELL = 24
 _SPELT = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "–": "--", "…": r"\dots{}"}
 _SPELT |= {char: f"${char}$" for char in "<>|"} | {char: f"\\{char}" for char in "#$%&_{}"}
-_SPELT |= {char: f"{{{char}}}" for char in "[*"}
+_SPELT |= {char: f"{{{char}}}" for char in "[*"} | {"κ": r"$\kappa$", "α": r"$\alpha$"}
 # What LaTeX's default fonts can set. Any other character stops the run, so it is written as its code.
 _MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _ACCENTS = {mark: f"\\{command}" for mark, command in zip(_MARKS, "`'^~=u.\"rHvc", strict=True)}
@@ -21,19 +22,23 @@ _SETTABLE = re.compile(f"[ -~ßæÆøØœŒłŁ]|[A-Za-z][{_MARKS}]")
 
 
 def as_latex(sections: Sequence[Section]) -> str:
-    return "\n\n".join(part for section in sections for part in _parts(section)) + "\n"
+    labels = Counter[str]()
+    return "\n\n".join(part for section in sections for part in _parts(section, labels)) + "\n"
 
 
-def _parts(section: Section) -> Iterator[str]:
+def _parts(section: Section, labels: Counter[str]) -> Iterator[str]:
+    """Yield a section's tables. Each is labelled by the title, and by a number if `labels` has had that before."""
     if not section.table:
         yield f"\\noindent {_escaped(section.text)}"
         return
     rows = section.table.texts()
     for number, start in enumerate(range(0, len(rows), _ROWS_A_TABLE)):
         caption = f"{section.title}, continued." if start else f"{section.title}. {section.text}"
+        labels[section.slug] += 1
+        label = section.slug if labels[section.slug] == 1 else f"{section.slug}-{labels[section.slug]}"
         lines = [
             r"\begin{table}[!htbp]\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-            f"\\caption{{{_escaped(caption)}}}",
+            f"\\caption{{{_escaped(caption)}}}\\label{{tab:{label}}}",
             f"\\begin{{tabular}}{{{_columns(section.table)}}}\\hline",
             " & ".join(map(_escaped, section.table.header)) + r" \\ \hline",
             *(" & ".join(map(_escaped, row)) + r" \\" for row in rows[start : start + _ROWS_A_TABLE]),

@@ -55,6 +55,11 @@ class Section(Record):
     table: Table | None = None
     plot: Bars | Heatmap | None = None
 
+    @property
+    def slug(self) -> str:
+        """The title as a file's name or a LaTeX label."""
+        return re.sub(r"[^a-z0-9]+", "-", self.title.lower()).strip("-")
+
     def as_markdown(self) -> str:
         heading = f"### {plain_markdown(self.title)}" if self.title else ""
         table = self.table.as_markdown() if self.table else ""

@@ -1,7 +1,6 @@
 """What goes to a model, and what comes back."""
 
 import json
-import re
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from chiaroscuro.pipeline.config.models import TOKEN_LIMITS, Model
 from chiaroscuro.pipeline.records import Call, Reply
+from chiaroscuro.pipeline.support.replies import without_thinking
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Message
 
@@ -144,7 +144,7 @@ def parse_json(reply: Reply, shape: type[T]) -> T:
         raise BadReply("truncated", "The reply was cut off at the token limit. Answer more briefly.")
     if reply.finish != "stop":
         raise BadReply(reply.finish, f"The endpoint gave no answer ({reply.finish}): {reply.text[:200]}")
-    text = re.sub(r"(?s)^.*</think>", "", reply.text)
+    text = without_thinking(reply.text)
     try:
         return shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
     except ValidationError as error:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from chiaroscuro.pipeline.calls.prices import CACHE_WRITE_SURCHARGE, cost_of
 from chiaroscuro.pipeline.config.models import Model
 from chiaroscuro.pipeline.records import Finish, Reply
+from chiaroscuro.pipeline.support.replies import without_thinking
 
 NO_KEY = "none"
 
@@ -212,7 +213,7 @@ def _completion_in(body: Any) -> _Completion | None:
     finish = _FINISHES.get(str(reason), "stop")
     if finish == "stop" and not text:
         return None
-    if finish == "truncated" and _is_unfinished_thought(text):
+    if finish == "truncated" and not without_thinking(text).strip():
         return _Completion("", finish)
     return _Completion(text, finish)
 
@@ -223,10 +224,6 @@ def _text_of(message: Any) -> str:
         content = "".join(part["text"] for part in content if part.get("type") == "text")
     # JSON can carry half of a surrogate pair, which could not be stored.
     return str(content).encode(errors="replace").decode()
-
-
-def _is_unfinished_thought(text: str) -> bool:
-    return text.lstrip().startswith("<think>") and "</think>" not in text
 
 
 def _priced_reply(text: str, finish: Finish, usage: Any, estimate: _Tokens, model: Model, discount: float) -> Reply:

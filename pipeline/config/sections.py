@@ -1,5 +1,6 @@
 """The sections of chiaroscuro.yaml that are not about a model."""
 
+import datetime
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -157,6 +158,10 @@ class Release(Settings):
     annotators: str = ""
     guidelines: str = ""
     pay: str = ""
+    # For the Croissant metadata.
+    date: datetime.date | None = None
+    use_cases: str = ""
+    social_impact: str = ""
     repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
     public: bool = False
 

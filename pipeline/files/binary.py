@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Container, Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any
 
 from chiaroscuro.errors import InputError
@@ -29,6 +30,12 @@ def parquet(file: IO[bytes], name: str) -> Iterator[Parsed]:
             yield entry(f"{name}, row {number}", row | labels)
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{name}: a damaged or incomplete Parquet file. Download it again.") from error
+
+
+def class_names_in(path: Path, column: str) -> list[str]:
+    import pyarrow.parquet
+
+    return list(_class_names(pyarrow.parquet.read_schema(path).metadata).get(column, {}).values())
 
 
 def _class_names(metadata: dict[bytes, bytes] | None) -> dict[str, dict[int, str]]:

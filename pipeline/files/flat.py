@@ -1,7 +1,7 @@
 """The flat row: a version as one record, in a superset of the CHIARO release format."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -232,3 +232,13 @@ def _mode(entry: Entry) -> Mode | None:
         if name in (mode, mode.replace("_", "")):
             return mode
     raise InputError(f"{entry.place}: the version is '{name[:40]}'. Use physical or non_physical, or leave it empty.")
+
+
+def row_of(fields: Mapping[str, Any]) -> Row:
+    """Read one flat row that is already in memory."""
+    record = Entry("The row", {column_name(name): value for name, value in fields.items()})
+    return _row(record, _sentence(record, ["sentence"]), 1)
+
+
+def is_emotion(column: str) -> bool:
+    return column.startswith(("generation_emotion_", "human_gold_", "annotator_", "label_", "spoken_emotion_"))

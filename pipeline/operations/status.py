@@ -8,7 +8,7 @@ from chiaroscuro.pipeline.plan.balance import counted, under_quotas
 from chiaroscuro.pipeline.plan.quotas import Quota, shares
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import SceneState
-from chiaroscuro.pipeline.store import attempts, ledger, posts, remembered, review, scenes
+from chiaroscuro.pipeline.store import attempts, ledger, posts, releases, remembered, review, runs, scenes
 from chiaroscuro.taxonomy.records import Record
 
 BUILD_STAGES = ("draft", "render", "repair", "judge")
@@ -158,3 +158,25 @@ def groups(project: Project, by: str) -> dict[str, Group]:
             repairs=sum(totals.repairs for totals in ended),
         )
     return by_name
+
+
+class Overview(Status):
+    """All that `status` shows."""
+
+    calls: int
+    groups: dict[str, Group]
+    last_run: runs.LoggedRun | None
+    releases: list[str]
+    retracted: list[str]
+
+
+def overview(project: Project, by: str | None = None) -> Overview:
+    state = status(project)
+    return Overview(
+        **dict(state),
+        calls=sum(usage.calls for usage in state.usage),
+        groups=groups(project, by) if by else {},
+        last_run=next(iter(runs.latest(project.store, project.folder, 1)), None),
+        releases=releases.versions(project.store),
+        retracted=list(releases.retracted(project.store)),
+    )

@@ -94,10 +94,10 @@ def _one_version_of_each_new_scene(project: Project) -> list[tuple[str, str]]:
 
 
 def _groups(scene: assignments.Traits) -> list[Hashable]:
-    """Return the groups of scenes that this one is in. The side is listed twice, so that it weighs double."""
+    """Return the groups of scenes that this one is in. Those that matter most are listed twice."""
     side = ("a", scene.a_is_positive)
     order = ("first", scene.positive_first)
-    return [scene.positive, scene.negative, side, side, order, scene.scenario_type]
+    return [scene.positive, scene.negative, scene.positive, scene.negative, side, side, order, scene.scenario_type]
 
 
 def hand_out(project: Project, newcomers: Sequence[str] = ()) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -362,3 +362,15 @@ def _row(stored: sqlite3.Row) -> Row:
 def flagged(store: Store) -> int:
     """How many scenes count although they fail a validator."""
     return int(store.value("SELECT count(*) FROM standing WHERE state = 'accepted' AND reason != ''"))
+
+
+def last_changed_on(store: Store, version_ids: Iterable[str]) -> str | None:
+    """The day on which the last of these versions was written, edited or labelled, if the store has kept a time."""
+    query = """
+        SELECT date(max(created)) FROM (
+            SELECT version_id, created FROM revisions
+            UNION ALL SELECT version_id, answers.created FROM answers JOIN items ON items.id = item_id
+        ) WHERE version_id IN (SELECT value FROM json_each(?))
+    """
+    day: str | None = store.value(query, json.dumps(list(version_ids)))
+    return day

@@ -1,10 +1,12 @@
 """A release's folder: its files, its card and its bytes."""
 
+import json
 import os
 import random
 import shutil
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -86,3 +88,19 @@ def test_the_card_says_when_scenes_are_guided(space):
     space.build(5, "--style", "guided")
     space.run("release", "--labels", "generation", "--direct")
     assert "5 scenes are *guided*" in (space.project / "releases/1.0.0/README.md").read_text()
+
+
+@pytest.mark.slow
+def test_croissant_has_what_its_spec_asks_and_invents_nothing(space):
+    space.configure(release={"repo": "me/scenes", "authors": ["The Lab"], "labels": "generation"})
+    space.build(5)
+    folder = Path(release(space).json["folder"])
+    described = json.loads((folder / "croissant.json").read_text())
+    assert described["url"] == "https://huggingface.co/datasets/me/scenes"
+    assert described["distribution"][0]["contentUrl"] == f"{described['url']}/resolve/1.0.0/data/train.parquet"
+    assert (described["license"], described["creator"][0]["name"]) == ("https://spdx.org/licenses/CC-BY-4.0", "The Lab")
+    assert date.fromisoformat(described["datePublished"])
+    assert described.keys() >= {"rai:dataLimitations", "rai:dataBiases", "rai:hasSyntheticData", "prov:wasGeneratedBy"}
+    assert "rai:dataSocialImpact" not in described
+    code = "import sys, mlcroissant; print(mlcroissant.Dataset(sys.argv[1]).metadata.issues.report())"
+    assert subprocess.check_output([sys.executable, "-c", code, folder / "croissant.json"]).strip() == b""

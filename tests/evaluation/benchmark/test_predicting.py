@@ -1,15 +1,18 @@
 """`eval` asks a model within its caps, and pays for no answer twice."""
 
+import json
 import re
 import sqlite3
 
 import pytest
 
 from chiaroscuro.data import EXAMPLE_SCENES
+from chiaroscuro.prompts import FOLDER
 
+from endpoint import cut_off
 from habits import error
 from simulated_replies import knowing
-from support import read_jsonl, run, write_jsonl
+from support import read_jsonl, release, rows_in, run, write_jsonl
 
 ROWS = read_jsonl(EXAMPLE_SCENES)
 
@@ -116,3 +119,55 @@ def test_a_model_that_answers_nothing_gets_no_score(space, rows):
         space.folder / "failed.jsonl", [{"id": read_jsonl(file)[0]["id"], "emotion_a": "", "error": "No"}]
     )
     assert "no gold row has an answer" in space.run("score", file, failed, expect=2).err
+
+
+@pytest.mark.parametrize("opening", ["<think>", "[THINK]", "Let me see. "])
+def test_a_guess_in_a_reply_that_was_cut_off_is_no_answer(space, opening):
+    file = write_jsonl(space.folder / "gold.jsonl", ROWS[:8])
+    right = knowing(ROWS)
+
+    def cut_off_on_one(request):
+        if ROWS[0]["sentence"] not in request["messages"][0]["content"]:
+            return right(request)
+        return cut_off(space.endpoint, request, f"{opening}{right(request)}\nBut on second")
+
+    space.endpoint.script = cut_off_on_one
+    result = space.run("eval", file, *space.model, "--json").json
+    assert (result["problems"]["unanswered"], result["labels"]) == ([ROWS[0]["id"]], 14)
+
+
+def test_a_model_that_fails_does_not_end_the_others(space):
+    file = write_jsonl(space.folder / "gold.jsonl", ROWS[:6])
+    space.endpoint.script = lambda request: error(404, "No such model") if request["model"] == "gone" else None
+    result = space.run("eval", file, "--model", "gone", *space.model, "--model", "other", "--json", expect=3).json
+    assert sorted(score["name"] for score in result["scores"]) == ["other", "simulated"]
+    assert list(result["failed"]) == ["gone"]
+
+
+def test_a_second_prompt_keeps_the_first_ones_predictions(space):
+    file = write_jsonl(space.folder / "gold.jsonl", ROWS[:6])
+    (first,) = space.run("eval", file, *space.model, "--json").json["files"]
+    before = read_jsonl(first)
+    (space.project / "prompts").mkdir()
+    (space.project / "prompts/question.yaml").write_text(
+        (FOLDER / "question.yaml").read_text().replace("Read", "Study")
+    )
+    space.configure(files={"prompts": "prompts"})
+    second, again = (space.run("eval", file, *space.model, "--json").json["files"][0] for _ in range(2))
+    assert first != second == again
+    assert read_jsonl(first) == before
+    assert read_jsonl(second)[0]["prompt_hash"] != before[0]["prompt_hash"]
+    assert json.loads(before[0]["settings"])["max_tokens"] == 2000
+
+
+@pytest.mark.slow
+def test_predictions_are_not_scored_on_a_text_that_was_corrected_since(space):
+    space.build(10)
+    first = release(space, "--labels", "generation").json["folder"]
+    (predictions,) = space.run("eval", first, *space.model, "--json").json["files"]
+    gone, edited = rows_in(first)[:2]
+    space.run("drop", gone["id"])
+    assert "answered version 1.0.0" in run("score", release(space, "--patch").json["folder"], predictions).out
+    space.run("edit", edited["id"], "--sentence", edited["sentence"][:-1] + " again.", "--reason", "a typo")
+    patch = release(space, "--patch").json["folder"]
+    assert "on version 1.0.0, where 1 row has another text" in run("score", patch, predictions, expect=2).err

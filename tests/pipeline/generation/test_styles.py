@@ -6,7 +6,7 @@ import pytest
 
 from balance import assert_balanced
 from sent import brief, stage
-from simulated_replies import synthetic_post
+from simulated_replies import answer, synthetic_post
 from support import FIXTURES, read_jsonl, write_jsonl
 
 
@@ -55,3 +55,8 @@ def test_a_strong_models_real_replies_become_scenes(space):
     sentences = {record["reply"]["sentence"] for record in recorded if record["kind"] == "render"}
     assert len(sentences) == 8
     assert sentences <= {row["sentence"] for row in space.rows()}
+
+
+def test_a_sketch_in_a_models_thinking_is_not_taken_for_its_answer(space):
+    space.endpoint.script = lambda request: f'[THINK]Say {{"sentence": "x"}}.[/THINK]{answer(request, 0)}'
+    assert space.build(2).json["repairs"] == 0

@@ -1,6 +1,7 @@
 """What goes wrong around the page, in a real browser: edits, clicks, proxies, second tabs and small screens."""
 
 import os
+import random
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from crowds import study
 from serving import BROWSER, call, needs_browser, serving
-from support import written
+from simulated_replies import synthetic_rows
+from support import write_jsonl, written
 
 pytestmark = [pytest.mark.slow, needs_browser]
 PROLIFIC = "https://app.prolific.com/submissions/complete"
@@ -85,7 +87,7 @@ def test_keys_and_clicks_lose_no_answer(space, browser):
 
 
 def test_an_answer_is_for_the_people_who_were_shown(space, browser):
-    space.build(2)
+    space.run("import", write_jsonl(space.folder / "rows.jsonl", synthetic_rows(0, random.Random(0))))
     with serving(space, "--annotators", "ana,ben") as links:
         page = opened(browser, links["ana"])
         at_item(page, 1)

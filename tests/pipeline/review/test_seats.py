@@ -39,8 +39,8 @@ def begin(links, id):
 
 
 def test_a_hundred_workers_of_every_kind(space):
-    seats = 60
-    truth = study(space, 150, workers=seats, items=6, checks=3, practice=1)
+    seats = 35
+    truth = study(space, 60, workers=seats, items=6, checks=3, practice=1)
     known = set(list(truth)[:10])
     rng = random.Random(0)
     kinds = rng.choices(["good", "declines", "leaves", "guesses", "skips", "withdraws"], [10, 3, 3, 3, 3, 3], k=100)
@@ -83,15 +83,16 @@ def test_a_hundred_workers_of_every_kind(space):
     numbers = dict(query(space, "SELECT name, number FROM annotators"))
     unfit = {numbers.get(name) for id, name in name_of.items() if ids[id] in ("guesses", "withdraws")}
     rows = [row for row in space.rows() if row["sentence"] not in known]
-    assert len(rows) == 150
+    assert len(rows) == 60
     with_gold = [row for row in rows if row["human_gold_a"]]
-    assert len(with_gold) > 100
+    assert len(with_gold) > 50
     for row in with_gold:
         voters = {number for number in numbers.values() if row.get(f"annotator_{number}_A")}
         assert len(voters) >= 2 and voters.isdisjoint(unfit)
         assert [row["human_gold_a"], row["human_gold_b"]] == truth[row["sentence"]]
     assert Counter(ids[id] for id in name_of).keys() == set(kinds) - {"declines"}
     assert b"declines-" not in written(space.project)
+    assert refused
     assert not [id for id in refused if id.encode() in written(space.project)]
 
 
