@@ -48,7 +48,7 @@ def status(
 
 def _print_answers(answers: list["GivenAnswer"], json: bool) -> None:
     def in_words(labels: tuple[str, str] | None) -> str:
-        return " and ".join(labels) if labels else "a skip"
+        return " and ".join(labels) if labels else "no label"
 
     if json:
         emit({"answers": answers})

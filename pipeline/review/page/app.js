@@ -221,7 +221,7 @@ async function showTeam() {
 
 async function showAnswersOf(name) {
   const { answers } = await call(`answers?${new URLSearchParams({ name })}`);
-  const inWords = (labels) => labels?.join(" and ") ?? "a skip";
+  const inWords = (labels) => labels?.join(" and ") ?? "no label";
   const content = answers.map((answer) => {
     const others = Object.entries(answer.others).map(([other, labels]) => `${other}: ${inWords(labels)}`);
     return quoted(answer.sentence, `For ${answer.roles.join(" and ")}: ${inWords(answer.labels)}`, ...others);
