@@ -29,12 +29,15 @@ def audit(
     from chiaroscuro.evaluation.audit import view
     from chiaroscuro.evaluation.audit.auditing import run_audit
     from chiaroscuro.evaluation.report.page import write_page
+    from chiaroscuro.pipeline.operations.status import status
 
     check_outputs([file, key], html, latex)
     result, project = run_audit(file, folder, key, by)
     by_group = [view.groups_section(result.groups, by)] if by else []
     if result.test_split:
-        by_group.append(view.test_split_section(result.test_split))
+        by_group.append(view.part_section("The test split by itself", result.test_split))
+    if result.imported:
+        by_group.append(view.part_section("The imported scenes, which the rest leaves out", result.imported))
     sections = [*by_group, *view.sections(result, project.taxonomy)]
     if html:
         write_page(html, f"Audit of {(file or project.folder).resolve().name}", result.verdict, sections)
@@ -52,8 +55,8 @@ def audit(
     _print_findings(result)
     if result.findings and file:
         say("To replace scenes, `import` this set into a project, and audit that.")
-    elif result.findings:
-        _print_commands(result, project.folder)
+    elif result.findings and (target := status(project).target):
+        _print_commands(result, project.folder, target)
     if html:
         say(f"The full report is in {html}.")
 
@@ -82,10 +85,10 @@ def _print_findings(result: "Audit") -> None:
     say(result.verdict, "bold")
 
 
-def _print_commands(result: "Audit", folder: Path) -> None:
+def _print_commands(result: "Audit", folder: Path, target: int) -> None:
     """Print the commands that replace the scenes behind the findings."""
     project = "" if folder.resolve() == Path.cwd() else f" -p {shlex.quote(str(folder))}"
     searches = " ".join(f"--finding {code}" for code in dict.fromkeys(finding.code for finding in result.findings))
     say("To replace those scenes, look at them with `find`, then drop them and build again:")
     print(printable(f"  chiaroscuro drop $(chiaroscuro find {searches} --ids{project}) --reason 'the audit'{project}"))
-    print(printable(f"  chiaroscuro build --scenes {result.scenes - result.spares}{project}"))
+    print(printable(f"  chiaroscuro build --scenes {target}{project}"))

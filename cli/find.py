@@ -83,9 +83,11 @@ def _narrowed(
     """Apply the filters that need the audit's models, which are slow to load."""
     if codes:
         from chiaroscuro.evaluation.audit.culprits import culprits
+        from chiaroscuro.pipeline.plan.balance import outside_quotas
         from chiaroscuro.pipeline.store import scenes
 
-        rows = list(scenes.rows(project.store))
+        kept_whole = outside_quotas(project)
+        rows = [row for row in scenes.rows(project.store) if row.scene_id not in kept_whole]
         scene_ids = {scene_id for code in codes for scene_id in culprits(code, rows, project)}
         matches = [match for match in matches if match.scene_id in scene_ids]
     return _by_ease(project, matches)[:given_away] if given_away else matches
@@ -98,5 +100,6 @@ def _by_ease(project: "Project", matches: Iterable["Match"]) -> list["Match"]:
     from chiaroscuro.pipeline.store import scenes
 
     by_scene = {match.scene_id: match for match in matches}
-    ranked = easiest_first([case_of(row, project.rules) for row in scenes.rows(project.store)])
+    cases = [case_of(row, project.rules) for row in scenes.rows(project.store)]
+    ranked = easiest_first([case for case in cases if case.is_opposite])
     return [by_scene[scene.scene_id] for scene in ranked if scene.scene_id in by_scene]

@@ -110,7 +110,12 @@ def _print_remarks(result: "Released", dry_run: bool) -> None:
         say(f"The test labels are only in {result.key}. Keep it private, and give it to `score` and `eval` with --key.")
     if public := result.changes.public_before:
         say(f"The labels of {plural(len(public), 'test scene')} were public before: {_first_few(public)}.", "yellow")
-    say("The card has these findings of the audit:" if result.findings else "The card's audit has no finding.")
+    if result.findings:
+        say("The card has these findings of the audit:")
+    elif result.key and list(result.splits) == ["test"]:
+        say("The card has no audit, since every label is hidden.")
+    else:
+        say("The card's audit has no finding.")
     for finding in result.findings:
         say(f"  {finding}")
     for warning in result.warnings:

@@ -122,7 +122,7 @@ def _print_attempt(attempt: "Attempt") -> None:
     say("\nSlot", "bold")
     say(
         f"  {slot.positive} and {slot.negative}, {slot.scenario_type}, {' and '.join(slot.names or ['role nouns'])}; "
-        f"the positive person is {'A' if slot.a_is_positive else 'B'} "
+        f"the person with {slot.positive} is {'A' if slot.a_is_positive else 'B'} "
         f"and comes {'first' if slot.positive_first else 'second'}"
     )
 

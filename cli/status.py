@@ -103,6 +103,9 @@ def print_balance(state: "Status") -> None:
     if state.outside_quotas:
         say(f"Kept whole, outside these counts: {plural(state.outside_quotas, 'imported scene')}.")
     say(f"Emotions: {listing(state.emotions)}.")
+    is_mixed = list(state.contrasts) != ["opposite"]
+    if is_mixed:
+        say(f"Contrasts: {listing(state.contrasts)}.")
     say(f"Types: {listing(state.scenario_types)}.")
     if state.type_shortfall:
         say(f"Types short of their quota, by: {listing(state.type_shortfall)}.", "yellow")
@@ -113,7 +116,8 @@ def print_balance(state: "Status") -> None:
         per_pair = f"{least} to {per_pair}"
     say(
         f"Each pair has {per_pair}. "
-        f"The positive person is A in {state.a_is_positive:,}, and comes first in {state.positive_first:,}."
+        f"{'In opposite scenes, the' if is_mixed else 'The'} positive person is A in {state.a_is_positive:,}, and "
+        f"comes first in {state.positive_first:,}."
     )
     if len(state.generators) > 1:
         say(f"Generators: {listing(state.generators)}.")

@@ -74,6 +74,9 @@ def agreement(rows: Iterable[Row], taxonomy: Taxonomy) -> Agreement:
     times_paired = Counter(first for first, _ in label_pairs.elements())
     times_given = Counter(label for unit in units for _, label in unit.votes)
     valences = _by_valence(units)
+    if taxonomy.is_mixed:
+        # Annotators who had every emotion to choose from could also disagree on the valence.
+        valences["all"] = _figures(units)
     return Agreement(
         kappa_positive=valences["positive"].kappa,
         kappa_negative=valences["negative"].kappa,

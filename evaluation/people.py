@@ -9,6 +9,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.rows import distinct, labels_of, unhidden
 from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
 from chiaroscuro.pipeline.files.flat import SPLITS, entries_and_rows
+from chiaroscuro.pipeline.support.console import notify, plural
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Agent, Row
 
@@ -51,7 +52,20 @@ def read_texts(path: Path, text_column: str | None = None) -> list[Row]:
     for entry, row in entries_and_rows(path, columns):
         is_scene = row.version.labels or row.hidden
         located.append((entry.place, row if is_scene else _about_one(entry, row)))
-    return distinct(unhidden(path, located, key=None, split=None))
+    return only_opposite(distinct(unhidden(path, located, key=None, split=None)))
+
+
+def only_opposite(rows: Sequence[Row]) -> list[Row]:
+    """Training and the probes work within a valence, so they take a mixed set's opposite scenes, less options."""
+    kept = [row for row in rows if row.is_opposite or not row.version.labels]
+    if len(kept) == len(rows):
+        return kept
+    if not kept:
+        raise InputError("This works on opposite scenes, and there is none here. Name a set that has some.")
+    notify(
+        f"This works on opposite scenes, so it leaves out {plural(len(rows) - len(kept), 'row')} of other contrasts."
+    )
+    return [row.model_copy(update={"options": ()}) for row in kept]
 
 
 def _about_one(entry: Entry, row: Row) -> Row:

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from chiaroscuro.errors import InputError
@@ -13,18 +14,21 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.pipeline.support.seeds import digest
-from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Row
 from chiaroscuro.taxonomy.yaml_file import suggestion
 
+ROWS_THAT_TELL = 10_000
+
 
 def rows_and_project(file: Path | None, folder: Path | None, key: Path | None = None) -> tuple[Iterator[Row], Project]:
-    if file and key:
-        return (row for _, row in unhidden(file, located_rows(file), key, None)), Project.open_or_default(folder)
-    if file:
-        return (row for _, row in located_rows(file)), Project.open_or_default(folder)
-    project = Project.open(folder or Path())
-    return scenes.rows(project.store), project
+    if not file:
+        project = Project.open(folder or Path())
+        return scenes.rows(project.store), project
+    located = unhidden(file, located_rows(file), key, None) if key else located_rows(file)
+    rows = (row for _, row in located)
+    # A file may be a pipe, or too large to hold, so only its first rows tell whether it is mixed.
+    first_rows = list(islice(rows, ROWS_THAT_TELL))
+    return chain(first_rows, rows), Project.open_or_default(folder).for_rows(first_rows)
 
 
 def release_version(path: Path) -> str | None:
@@ -88,9 +92,13 @@ def _filled_from_key(path: Path, located: Sequence[tuple[str, Row]], key: Path) 
     return [(place, known[row.id] if row.hidden else row) for place, row in located]
 
 
-def labelled_scenes(path: Path, taxonomy: Taxonomy, key: Path | None = None, split: str | None = None) -> list[Row]:
-    """Read a benchmark's rows. Each has an id of its own, and two labels that the taxonomy knows."""
+def labelled_scenes(
+    path: Path, project: Project, key: Path | None = None, split: str | None = None
+) -> tuple[list[Row], Project]:
+    """Read a benchmark's rows, each with an id of its own and two known labels, and fit the project to them."""
     located = unhidden(path, located_rows(path), key, split)
+    project = project.for_rows(row for _, row in located)
+    taxonomy = project.taxonomy
     for place, row in located:
         if not row.version.labels:
             raise InputError(f"{place}: no labels. It needs human_gold_a and _b, or generation_emotion_a and _b.")
@@ -98,7 +106,7 @@ def labelled_scenes(path: Path, taxonomy: Taxonomy, key: Path | None = None, spl
             label = unknown.pop()
             hint = suggestion(label, list(taxonomy.emotions))
             raise InputError(f"{place}: '{label}' is not in the taxonomy. {hint}")
-    return distinct(located)
+    return [taxonomy.with_its_contrast(row) for row in distinct(located)], project
 
 
 def distinct(located: Iterable[tuple[str, Row]]) -> list[Row]:

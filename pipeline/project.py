@@ -2,7 +2,7 @@
 
 import importlib
 import importlib.util
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -21,6 +21,7 @@ from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy, load_taxonomy
 from chiaroscuro.taxonomy.lexicon import LEXICON_FILE, PEOPLE_FILE, Lexicon, People
 from chiaroscuro.taxonomy.names import load_names
+from chiaroscuro.taxonomy.records import CONTRASTS, NEUTRAL, Row
 from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
 from chiaroscuro.validators.rules import CustomValidator, Rules
 
@@ -64,6 +65,12 @@ class Project:
         vars(changed)["store"] = self.store
         return changed
 
+    def for_rows(self, rows: Iterable[Row]) -> Self:
+        """The project with the settings that these rows need. A mixed set from elsewhere needs every contrast."""
+        if self.taxonomy.is_mixed or self.taxonomy.valence(NEUTRAL) or not any(row.is_of_a_mixed_set for row in rows):
+            return self
+        return replace(self, config=self.config.overridden({"weights": {"contrasts": dict.fromkeys(CONTRASTS, 1)}}))
+
     def path(self, relative: Path | None) -> Path | None:
         """Where a path in the settings leads. It is relative to the project's folder."""
         if relative is None:
@@ -103,7 +110,7 @@ class Project:
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
-        taxonomy = load_taxonomy(self.path(self.config.files.taxonomy))
+        taxonomy = load_taxonomy(self.path(self.config.files.taxonomy)).with_contrasts(self.config.weights.of_contrasts)
         self._check_weights("emotions", list(taxonomy.emotions))
         self._check_weights("scenario_types", list(taxonomy.scenario_types))
         if self.config.files.taxonomy:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from chiaroscuro.pipeline.plan.quotas import Shares, emotion_counts, pair_shares
+from chiaroscuro.pipeline.plan.set_quotas import SetQuotas
 from chiaroscuro.taxonomy.records import Pair
 
 Vector = NDArray[np.float64]
@@ -51,9 +51,7 @@ _LESSER_FACTORS: list[Callable[[Kind], Hashable]] = [
 ]
 
 
-def balanced_counts(
-    have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int | None, leeway: int = 0
-) -> Counter[Kind]:
+def balanced_counts(have: Mapping[Kind, int], quotas: SetQuotas, size: int | None, leeway: int = 0) -> Counter[Kind]:
     """How many of each kind to take: as many as balance allows.
 
     Among such sets it takes the most that were released before, then the most built here, then the most even.
@@ -61,17 +59,20 @@ def balanced_counts(
     It is empty if no balanced set has the size that was asked for, and all that must stay. With `leeway`, an emotion
     may be that many scenes further from its share.
     """
-    wanted_pairs = pair_shares(by_valence)
+    wanted_pairs = quotas.pairs
     kinds = sorted((kind for kind in have if kind.pair in wanted_pairs), key=repr)
     if not kinds:
         return Counter()
     program = _Program(_vector(have[kind] for kind in kinds))
     everything = np.ones(len(kinds))
-    for emotion, share in _all_shares(by_valence).items():
+    total = size or sum(have[kind] for kind in kinds)
+    for trait, (least, most) in quotas.bounds(total).items():
         # Less than one scene from its share, which for equal shares is within one of each other.
-        has_emotion = _vector(emotion in kind.pair for kind in kinds)
-        slack = share.denominator * (1 + leeway) - 1
-        program.require(has_emotion * share.denominator - everything * share.numerator, -slack, slack)
+        share = quotas.traits[trait]
+        may_be_one_from_it = most - least == 2
+        slack = share.denominator * (1 + leeway) - (0 if may_be_one_from_it else 1)
+        has_trait = _vector(quotas.has(kind.pair, trait) for kind in kinds)
+        program.require(has_trait * share.denominator - everything * share.numerator, -slack, slack)
     staying = sum(have[kind] for kind in kinds if kind.must_stay)
     program.require(_vector(kind.must_stay for kind in kinds), staying, np.inf)
     if size:
@@ -80,44 +81,37 @@ def balanced_counts(
         return Counter()
     program.maximise(_vector(kind.released_before for kind in kinds))
     program.maximise(_vector(not kind.imported for kind in kinds))
-    return _most_even(program, kinds, by_valence)
+    return _most_even(program, kinds, quotas)
 
 
-def even_part(
-    have: Mapping[Kind, int], by_valence: tuple[Shares, Shares], size: int, placed: Sequence[Kind]
-) -> Counter[Kind]:
+def even_part(have: Mapping[Kind, int], quotas: SetQuotas, size: int, placed: Sequence[Kind]) -> Counter[Kind]:
     """Choose `size` of these scenes for a split that already holds `placed`, so that it is as even as it can be.
 
-    The emotions come first, then having few guessable scenes, then the pairs, and then the other factors.
+    The emotions and contrasts come first, then having few guessable scenes, then the pairs, and then the other factors.
     """
     if not size:
         return Counter()
     kinds = sorted(have, key=repr)
     program = _Program(_vector(have[kind] for kind in kinds))
     program.require(np.ones(len(kinds)), size, size)
-    there = emotion_counts(Counter(kind.pair for kind in placed))
-    emotions = []
-    for emotion, share in _all_shares(by_valence).items():
-        has_emotion = _vector(emotion in kind.pair for kind in kinds)
-        emotions.append(_Group(has_emotion, (size + len(placed)) * float(share) - there[emotion]))
-    program.even_out(emotions)
+    there = Counter(kind.pair for kind in placed)
+    traits = []
+    for trait, share in quotas.traits.items():
+        has_trait = _vector(quotas.has(kind.pair, trait) for kind in kinds)
+        traits.append(_Group(has_trait, (size + len(placed)) * float(share) - quotas.count(there, trait)))
+    program.even_out(traits)
     program.maximise(_vector(not kind.guessable for kind in kinds))
-    return _most_even(program, kinds, by_valence)
-
-
-def _all_shares(by_valence: tuple[Shares, Shares]) -> Shares:
-    positives, negatives = by_valence
-    return positives | negatives
+    return _most_even(program, kinds, quotas)
 
 
 def _vector(values: Iterable[float]) -> Vector:
     return np.array(list(values), dtype=float)
 
 
-def _most_even(program: "_Program", kinds: Sequence[Kind], by_valence: tuple[Shares, Shares]) -> Counter[Kind]:
+def _most_even(program: "_Program", kinds: Sequence[Kind], quotas: SetQuotas) -> Counter[Kind]:
     """Even out the pairs, and then the lesser factors together."""
     total = round(program.counts.sum())
-    shares = pair_shares(by_valence)
+    shares = quotas.pairs
     by_pair = _members_by(lambda kind: kind.pair, kinds)
     program.even_out(
         [_Group(members, total * float(shares.get(pair, 1 / len(by_pair)))) for pair, members in by_pair.items()]

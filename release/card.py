@@ -96,7 +96,7 @@ def write_card(
         made=contents.made,
         has_answers=has_answers,
         has_plot=bool(plot),
-        public_counts=[counts[name] for name in project.taxonomy.emotions],
+        public_counts=[counts[name] for name in project.taxonomy.emotions if not project.taxonomy.is_neutral(name)],
         exposed=len(hidden & exposure.planned_from_the_seed(project.store) - set(contents.changes.public_before)),
         example=next((row.version for row in public if row.split == "train"), None),
         balance=_balance_table(public, project.taxonomy).as_markdown(),
@@ -105,6 +105,9 @@ def write_card(
             for part, report in audits.items()
         ],
         limits=limits(contents),
+        is_mixed=project.taxonomy.is_mixed,
+        contrasts=Counter(row.version.contrast for row in public),
+        with_fewer_options=contents.with_fewer_options,
         changes=contents.changes,
         citation=citation(settings, manifest.version),
         **_about_the_origin(project, contents.rows),

@@ -12,12 +12,9 @@ from typing import NamedTuple
 from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.audit.cases import Case, case_of
 from chiaroscuro.evaluation.audit.repetition import duplicate_groups
+from chiaroscuro.pipeline.plan.balance import quotas_of
 from chiaroscuro.pipeline.plan.quotas import (
     emotion_counts,
-    emotion_shares,
-    lacking_pairs,
-    largest_balanced,
-    pair_shares,
 )
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import scenes
@@ -129,22 +126,22 @@ def _kind(case: Case, past: Past, imported: bool) -> Kind:
 def _balanced(project: Project, have: Counter[Kind]) -> tuple[Counter[Kind], list[str]]:
     """How many scenes of each kind to release, and a warning if they could not be quite even."""
     size = project.config.release.size
-    shares = emotion_shares(project.taxonomy, project.config.weights)
+    quotas = quotas_of(project)
     staying = sum(count for kind, count in have.items() if kind.must_stay)
     if size and staying > size:
         raise InputError(
             f"{staying} released test scenes must stay, which is more than --size. Raise it, or `drop` some."
         )
-    taken = balanced_counts(have, shares, size)
+    taken = balanced_counts(have, quotas, size)
     if taken.total():
         return taken, []
 
     if not size:
         for leeway in range(1, staying + 1):
-            taken = balanced_counts(have, shares, None, leeway)
+            taken = balanced_counts(have, quotas, None, leeway)
             if taken.total():
                 return taken, [NOT_QUITE_EVEN]
-    most = balanced_counts(have, shares, None).total()
+    most = balanced_counts(have, quotas, None).total()
     raise InputError(
         f"No balanced set has {size or 'any'} scenes; the largest has {most}. Build and review more, or lower --size."
     )
@@ -171,19 +168,16 @@ def _with_splits(rows: Iterable[Row], split_of: Mapping[str, str]) -> list[Row]:
 
 def _wanted_next(project: Project, have: Counter[Kind]) -> tuple[dict[str, int], int]:
     """The emotions that are lacking for a balanced set with all these scenes in it, and the size of that set."""
-    shares = emotion_shares(project.taxonomy, project.config.weights)
-    pairs = Counter(kind.pair for kind in have.elements())
-    counts = emotion_counts(pairs)
-    usable = sum(pairs[pair] for pair in pair_shares(shares))
+    quotas = quotas_of(project)
+    pairs = Counter(kind.pair for kind in have.elements() if kind.pair in quotas.pairs)
 
-    # The commonest emotion gives a size that is too small, from which to count up.
-    size = usable
-    for of_valence in shares:
-        for emotion, share in of_valence.items():
-            size = max(size, int((counts[emotion] - 1) / share))
-    kept = largest_balanced(pairs, shares, size)
-    while kept.total() < usable:
+    # The commonest trait gives a size that is too small, from which to count up.
+    size = pairs.total()
+    for trait, share in quotas.traits.items():
+        size = max(size, int((quotas.count(pairs, trait) - 1) / share))
+    kept = quotas.largest_balanced(pairs, size)
+    while kept.total() < pairs.total():
         size += 1
-        kept = largest_balanced(pairs, shares, size)
-    lacking = emotion_counts(Counter(lacking_pairs(kept, shares, size, 0)))
+        kept = quotas.largest_balanced(pairs, size)
+    lacking = emotion_counts(Counter(quotas.lacking(kept, size, 0)))
     return dict(lacking.most_common()), size

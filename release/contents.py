@@ -1,5 +1,6 @@
 """Decide all that a release will hold, before anything is written."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from chiaroscuro.release.lettering import with_options
 from chiaroscuro.release.result import Changes, Order
 from chiaroscuro.release.sameness import content_hash
 from chiaroscuro.release.variants import variant_configs
-from chiaroscuro.taxonomy.records import Row
+from chiaroscuro.taxonomy.records import NEUTRAL, Row
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Contents:
     def public_rows(self) -> list[Row]:
         """Those whose labels anyone can see."""
         return [row for row in self.configs["default"] if not row.hidden]
+
+    @property
+    def with_fewer_options(self) -> int:
+        """How many scenes of a mixed set do not offer neutral."""
+        if not self.project.taxonomy.is_mixed:
+            return 0
+        return sum(1 for row in self.rows if NEUTRAL not in row.options[0].values())
 
 
 def decide(project: Project, order: Order, version: str, out: Path, past: Past) -> Contents:
@@ -78,7 +86,9 @@ def decide(project: Project, order: Order, version: str, out: Path, past: Past) 
     content = content_hash(settings, hides, configs)
     made = made.model_copy(update={"hard": tuple(hard.ids), "hard_scores": hard.account, "content": content})
 
-    configs = {name: _with_the_options_of(rows, config) for name, config in configs.items()}
+    with_its_contrast = project.taxonomy.with_its_contrast
+    rows = list(map(with_its_contrast, rows))
+    configs = {name: _with_the_options_of(rows, map(with_its_contrast, config)) for name, config in configs.items()}
     if hides:
         configs = {name: _with_test_labels_hidden(config) for name, config in configs.items()}
     not_empty = {name: config for name, config in configs.items() if config}
@@ -109,7 +119,7 @@ def _hides_test_labels(project: Project, past: Past) -> bool:
     return bool(never_released) or (last is not None and last.hides_test_labels)
 
 
-def _with_the_options_of(lettered: list[Row], rows: list[Row]) -> list[Row]:
+def _with_the_options_of(lettered: list[Row], rows: Iterable[Row]) -> list[Row]:
     """Give a scene's other version and its variants the options of the version that stands for it."""
     options = {row.scene_id: row.options for row in lettered}
     return [row.model_copy(update={"options": options[row.scene_id]}) for row in rows]

@@ -137,7 +137,8 @@ def _even_modes(project: Project, settled: list[Row], undecided: list[Row]) -> l
         label_a, label_b = row.version.labels or ("", "")
         position = f"A is {project.taxonomy.valence(label_a)}"
         # The position is listed twice, so that it weighs as much as the two emotions together.
-        return [label_a, label_b, position, position]
+        contrast = project.taxonomy.contrast(row.version.labels)
+        return [label_a, label_b, position, position, *([str(contrast)] if contrast != "opposite" else [])]
 
     placed = Counter[tuple[object, str]]()
     for row in settled:

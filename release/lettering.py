@@ -47,6 +47,8 @@ def _offer(project: Project, row: Row, in_review: Offer, before: Offer) -> Offer
     for offer in (in_review, before):
         if len(offer) == len(labels) and all(label in emotions for label, emotions in zip(labels, offer, strict=True)):
             return offer
+    if row.version.gold:
+        return project.taxonomy.narrowest_options(row.version.gold)
     return [project.taxonomy.options(label) for label in labels]
 
 

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from chiaroscuro.pipeline.plan.quotas import emotion_shares, even_round
+from chiaroscuro.pipeline.plan.balance import quotas_of
 from chiaroscuro.pipeline.review.identity import same_person_warnings
 from chiaroscuro.pipeline.store import releases, review
+from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.release.card import Audits
 from chiaroscuro.release.contents import Contents
 from chiaroscuro.release.data_files import HUB_SPLITS
 from chiaroscuro.release.judging import judge_test_split
 from chiaroscuro.release.licences import doubt_about
 from chiaroscuro.release.result import Released, ReleaseOutcome, key_beside
-from chiaroscuro.release.splits import LONGEST_ROUND
 from chiaroscuro.taxonomy.records import Row
 
 
@@ -81,11 +81,16 @@ def _warnings(contents: Contents) -> Iterator[str]:
 
     yield from _gaps_in_splits(contents)
     wanted_test_scenes = contents.project.config.release.test_scenes or 0
-    round_size = even_round(emotion_shares(contents.project.taxonomy, contents.project.config.weights))
-    if made.hides_test_labels and round_size <= LONGEST_ROUND and wanted_test_scenes % round_size:
+    round_size = quotas_of(contents.project).even_round
+    if made.hides_test_labels and round_size <= wanted_test_scenes and wanted_test_scenes % round_size:
         yield (
             f"{wanted_test_scenes:,} test scenes cannot be even, so the public counts tell which emotions have one "
             f"more. Ask for a multiple of {round_size}."
+        )
+    if narrow := contents.with_fewer_options:
+        yield (
+            f"{plural(narrow, 'scene')} had their labels chosen within one valence, and keep those options, which "
+            "tell their contrast. The card says so. To offer them every emotion, `drop` them and build again."
         )
     if made.hard_scores and not made.hard:
         yield "No scene is hard, so there is no `hard` config."

@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.plan.quotas import Quota, emotion_counts, emotion_shares, even_round
+from chiaroscuro.pipeline.plan.balance import quotas_of
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.store import exposure, remembered, scenes
 from chiaroscuro.pipeline.support.console import plural
@@ -18,8 +18,8 @@ Groups = Sequence[Sequence[str]]
 TEST = "test"
 # So that a share such as 0.1 of 30 is 3, and not just under it.
 _ROUNDING = 1e-9
-# Odd weights could need hundreds of scenes for one even round. Past this, rounds are given up.
-LONGEST_ROUND = 50
+# Odd weights can need hundreds of scenes for one even round. A longer one than this must fit the test split's share.
+SHORT_ROUND = 5
 
 
 def would_straddle(known: Mapping[str, str], among_known: Groups, among_all: Groups) -> set[str]:
@@ -52,7 +52,7 @@ class Splitting:
 
     def __post_init__(self) -> None:
         store = self.project.store
-        self._shares = emotion_shares(self.project.taxonomy, self.project.config.weights)
+        self._quotas = quotas_of(self.project)
         self._wanted_test_scenes = self.project.config.release.test_scenes
         self._imported = scenes.imported_ids(store)
         # A set that came with its splits has no say in where new scenes go.
@@ -106,8 +106,8 @@ class Splitting:
         The whole set is balanced. If a release added just two hidden scenes, the gaps in the public counts would tell
         their emotions.
         """
-        size = even_round(self._shares)
-        if size > LONGEST_ROUND:
+        size = self._quotas.even_round
+        if size > max(SHORT_ROUND, ratio * (earlier.total() + new)):
             size = 1
         secret = len(self._evened_with(TEST))
         behind = ratio * (earlier.total() + new) - earlier[TEST]
@@ -141,7 +141,7 @@ class Splitting:
         have = {kind: len(scene_ids) for kind, scene_ids in pool.items()}
         size = min(max(room - len(joined_already), 0), len(candidates))
         placed = [self.kinds[scene_id] for scene_id in self._evened_with(split)]
-        for kind in even_part(have, self._shares, size, placed).elements():
+        for kind in even_part(have, self._quotas, size, placed).elements():
             self._split_of[pool[kind].pop()] = split
 
     def _evened_with(self, split: str) -> list[str]:
@@ -161,14 +161,13 @@ class Splitting:
                 f"{plural(len(test_scenes), 'scene')} of your own must stay in the test split, which is more than "
                 f"the {wanted:,} asked for. Raise --test-scenes, or `drop` some."
             )
-        have = self._emotions(test_scenes)
+        have = Counter(self.kinds[scene_id].pair for scene_id in test_scenes)
         lacking = Counter[str]()
         to_build = wanted - len(test_scenes)
-        for shares in self._shares:
-            for emotion, least in Quota(shares, wanted).least.items():
-                lacking[emotion] = least - have[emotion]
-                # New scenes come evenly, so only its share of them has this emotion.
-                to_build = max(to_build, math.ceil(lacking[emotion] / shares[emotion]))
+        for trait, (least, _) in self._quotas.bounds(wanted).items():
+            lacking[trait] = least - self._quotas.count(have, trait)
+            # New scenes come evenly, so only its share of them has this emotion or contrast.
+            to_build = max(to_build, math.ceil(lacking[trait] / self._quotas.traits[trait]))
         if not to_build:
             return
         emotions = ", ".join(f"{emotion} {count}" for emotion, count in (+lacking).items())
@@ -180,9 +179,6 @@ class Splitting:
             "scene that was imported, was released in another split, or was a crowd's practice item. Run "
             f"`build --scenes {target}`{review}, or change --test-scenes."
         )
-
-    def _emotions(self, scene_ids: Iterable[str]) -> Counter[str]:
-        return emotion_counts(Counter(self.kinds[scene_id].pair for scene_id in scene_ids))
 
     def _unplaced(self) -> list[str]:
         return [scene_id for scene_id in self.kinds if scene_id not in self._split_of]

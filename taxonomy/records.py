@@ -8,12 +8,17 @@ from chiaroscuro.taxonomy.display import as_html
 
 Valence = Literal["positive", "negative"]
 Mode = Literal["physical", "non_physical"]
-# The positive person's emotion or name, then the negative person's.
+Contrast = Literal["opposite", "same", "unaffected"]
+# Two emotions or names in the order of `Taxonomy.pair`. In an opposite scene the positive person's is first, and so the
+# two places are called positive and negative in a scene of any contrast.
 Pair = tuple[str, str]
 # Person A's emotion, then person B's.
 Labels = tuple[str, str]
 
 VALENCES: tuple[Valence, Valence] = ("positive", "negative")
+CONTRASTS: tuple[Contrast, ...] = ("opposite", "same", "unaffected")
+# The label of a person who is unaffected.
+NEUTRAL = "neutral"
 MODES: tuple[Mode, Mode] = ("physical", "non_physical")
 
 
@@ -44,6 +49,8 @@ class Version(Record):
     mode: Mode | None = None
     cause_span: str | None = None
     cause_effect_relation: str | None = None
+    # What a file says of its labels. The store does not keep it, since it follows from them.
+    contrast: Contrast | None = None
 
     @property
     def roles(self) -> list[str]:
@@ -107,6 +114,15 @@ class Row(Record):
     spoken: tuple[str | None, str | None] = (None, None)
     # A test row of a release whose labels are only in its private key.
     hidden: bool = False
+
+    @property
+    def is_opposite(self) -> bool:
+        """Tell it without a taxonomy, by what its file says."""
+        return self.version.contrast in (None, "opposite") and NEUTRAL not in (self.version.labels or ())
+
+    @property
+    def is_of_a_mixed_set(self) -> bool:
+        return not self.is_opposite or any(NEUTRAL in options.values() for options in self.options)
 
 
 class Violation(Record):

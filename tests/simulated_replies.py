@@ -75,13 +75,18 @@ def _cause(rng, mode):
     return f"a {rng.choice(THIRD_PARTIES)} {rng.choice(ACTS[mode])} {_thing(rng)}"
 
 
+def _people_in(brief):
+    return ("one", "other") if "\nOne person: " in brief else ("positive", "negative")
+
+
 def _draft(schema, brief, rng):
     positive, negative = rng.sample(ROLES, 2)
     story = f"Something happens to {_thing(rng)}."
-    roles = {"positive_role": f"the {positive}", "negative_role": f"the {negative}"}
+    people = _people_in(brief)
+    roles = {f"{person}_role": f"the {role}" for person, role in zip(people, (positive, negative), strict=True)}
     draft = {"setting": f"A day at the {rng.choice(PLACES)}.", **roles, "story": story}
     draft |= {f"{mode}_event": _cause(rng, mode) for mode in ACTS if f"{mode}_event" in schema["properties"]}
-    for valence in ("positive", "negative"):
+    for valence in people:
         if f"{valence}_way" in schema["properties"]:
             draft[f"{valence}_way"] = _way(brief, valence, rng)
     return draft
@@ -96,7 +101,7 @@ def _way(brief, valence, rng):
 
 def _render(brief, rng, broken):
     people = {}
-    for valence, verbs in (("positive", GAINS), ("negative", LOSSES)):
+    for valence, verbs in zip(_people_in(brief), (GAINS, LOSSES), strict=True):
         role = field(brief, f"{valence.title()} person")
         emotion = field(brief, f"{valence.title()} emotion")
         people[valence] = {"role": role, "emotion": emotion, "evidence": f"{role} {rng.choice(verbs)} {_thing(rng)}"}

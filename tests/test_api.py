@@ -53,8 +53,8 @@ def test_every_kind_of_data_gives_the_same_rows_and_scores(space):
     board = chiaroscuro.score(rows, {"<b>all": right, "half": pandas.DataFrame(right[:5])})
     assert [(score.name, score.accuracy) for score in board.scores] == [("<b>all", 100), ("half", 50)]
     assert "&lt;b&gt;all" in board._repr_html_()
-    with pytest.raises(chiaroscuro.InputError, match=r"^the rows, row 1: no sentence"):
-        chiaroscuro.audit([{"text": "It rains."}])
+    with pytest.raises(chiaroscuro.InputError, match=r"^the rows, row 2: no sentence"):
+        chiaroscuro.audit([{"sentence": "It rains."}, {"text": "It pours."}])
 
 
 @pytest.mark.slow

@@ -43,7 +43,16 @@ RELEASE_FLAGS = [
     ["--show-test-labels", "--labels", "generation"],
     ["--test-scenes", 5, "--labels", "generation"],
 ]
-TELLING_FIELDS = ["generation_emotion_a", "human_gold_b", "correct_a", "evidence_a", "way_a", "source_id", "topic"]
+TELLING_FIELDS = [
+    "generation_emotion_a",
+    "human_gold_b",
+    "correct_a",
+    "evidence_a",
+    "way_a",
+    "source_id",
+    "topic",
+    "contrast",
+]
 
 
 class Maintainer(RuleBasedStateMachine):
@@ -112,7 +121,12 @@ class Maintainer(RuleBasedStateMachine):
 
     @rule(model=st.sampled_from(["simulated", "other"]), seed=st.integers(0, 2), weight=st.sampled_from([1, 2]))
     def change_settings(self, model, seed, weight):
-        self.change(model=model, seed=seed, weights={"emotions": {"fear": weight}})
+        self.change(model=model, seed=seed, weights=self.config.get("weights", {}) | {"emotions": {"fear": weight}})
+
+    @rule()
+    def mix_the_contrasts(self):
+        contrasts = {"opposite": 2, "same": 1, "unaffected": 1}
+        self.change(weights=self.config.get("weights", {}) | {"contrasts": contrasts})
 
     @rule(terms=st.lists(st.sampled_from(["but", "while", "keep", "lose", "after"]), max_size=2))
     def change_rules_and_recheck(self, terms):

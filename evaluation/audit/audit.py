@@ -7,6 +7,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.evaluation.audit import findings, repetition, shortcuts
 from chiaroscuro.evaluation.audit.cases import Case, Finding, case_of, one_per_scene
 from chiaroscuro.evaluation.audit.confounds import Test, confounds
+from chiaroscuro.evaluation.audit.mixed import mixed_baselines
 from chiaroscuro.evaluation.audit.stock_ways import StockWay, stock_ways
 from chiaroscuro.evaluation.audit.words import MIN_SCENES, easiest_first
 from chiaroscuro.pipeline.operations.status import Yield
@@ -61,16 +62,20 @@ def audit(
 
     scenes = one_per_scene(cases)
     balance = _balance(cases, scenes, project)
-    tests = confounds(cases)
-    baselines = shortcuts.baselines(cases)
+    # These tests and baselines are about the positive and the negative person.
+    opposite = [case for case in cases if case.is_opposite]
+    tests = confounds(opposite)
+    baselines = shortcuts.baselines(opposite)
+    if len(opposite) < len(cases):
+        baselines += mixed_baselines(cases)
     diversity = repetition.diversity(cases)
     duplicates = repetition.duplicate_groups(cases)
     leaks = repetition.split_leaks(cases, duplicates)
-    words = shortcuts.telling_words(cases)
+    words = shortcuts.telling_words(opposite)
     stock = stock_ways(scenes)
 
     faults = [findings.finding(test.code, test.message, test.p) for test in tests if test.raised]
-    faults += findings.of_shortcuts(baselines, shortcuts.cues(cases), words)
+    faults += findings.of_shortcuts(baselines, shortcuts.cues(opposite), words)
     faults += findings.of_stock_ways(stock)
     # What is left when a test split's labels are hidden need not be balanced.
     if checks_balance and not hidden:
@@ -82,6 +87,8 @@ def audit(
         faults.append(findings.finding("invalid_rows", message))
     faults = findings.worst_first(faults)
     verdict = findings.verdict(faults, tests, len(scenes), spares)
+    if len(opposite) < len(cases):
+        verdict += " The confound tests cover the opposite scenes, and the baselines for all contrasts cover the rest."
     if hidden:
         verdict += (
             f" The labels of {plural(len(hidden), 'test scene')} are hidden, so no check of balance, confounds or "
@@ -97,7 +104,7 @@ def audit(
         confounds=tests,
         baselines=baselines,
         telling_words=words,
-        given_away=_examples_of_the_word_shortcut(cases, faults),
+        given_away=_examples_of_the_word_shortcut(opposite, faults),
         stock_ways=stock,
         diversity=diversity,
         near_duplicates=duplicates[:GROUPS_LISTED],
@@ -136,6 +143,7 @@ def _balance(cases: Sequence[Case], scenes: Sequence[Case], project: Project) ->
         "pairs": {"/".join(pair): pairs[pair] for pair in project.taxonomy.pairs()},
         "scenario_types": dict(sorted(scenario_types.items())),
         "modes": dict(sorted(modes.items())),
+        "contrasts": dict(Counter(str(case.contrast) for case in scenes if case.contrast)),
     }
 
 

@@ -9,7 +9,9 @@ from chiaroscuro.evaluation.report.page import as_fragment
 from chiaroscuro.evaluation.report.sections import Section
 from chiaroscuro.evaluation.rows import rows_and_project
 from chiaroscuro.pipeline.operations.status import status
+from chiaroscuro.pipeline.plan.balance import outside_quotas, under_quotas
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.store import scenes
 
 
 class Audited(Audit):
@@ -17,6 +19,8 @@ class Audited(Audit):
     groups: dict[str, Audit]
     # The test split by itself, if its key was given.
     test_split: Audit | None
+    # With `release.keep_imported`, the imported scenes. The rest of the audit leaves them out.
+    imported: Audit | None
 
     def _repr_html_(self) -> str:
         findings = Section(title="Findings", table=view.findings_table(self))
@@ -28,6 +32,10 @@ def run_audit(file: Path | None, folder: Path | None, key: Path | None, by: str 
     if key and not file:
         raise InputError("--key goes with a release. A project's own audit covers every scene.")
     stream, project = rows_and_project(file, folder, key)
+    imported = []
+    if not file and (kept_whole := outside_quotas(project)) and under_quotas(project):
+        imported = [row for row in scenes.rows(project.store) if row.scene_id in kept_whole]
+        stream = (row for row in stream if row.scene_id not in kept_whole)
     # A set may be large, so its rows are kept only if they must be gone through twice.
     rows = list(stream) if by or key else stream
     if file:
@@ -40,5 +48,6 @@ def run_audit(file: Path | None, folder: Path | None, key: Path | None, by: str 
         **dict(whole),
         groups=audit_by(rows, project, by) if by else {},
         test_split=audit(test_rows, project) if test_rows else None,
+        imported=audit(imported, project) if imported else None,
     )
     return audited, project

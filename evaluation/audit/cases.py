@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chiaroscuro.taxonomy.records import Pair, Record, Row
+from chiaroscuro.taxonomy.records import Contrast, Pair, Record, Row
 from chiaroscuro.validators.mentions import first_mentioned
 from chiaroscuro.validators.named_people import named_people
 from chiaroscuro.validators.rules import Rules
@@ -26,6 +26,12 @@ class Case(NamedTuple):
     has_gold: bool
     # Each emotion that was asked for, with its way, where the row names one.
     ways: tuple[tuple[str, str], ...] = ()
+    contrast: Contrast | None = None
+
+    @property
+    def is_opposite(self) -> bool:
+        """A row without labels is taken to be."""
+        return self.contrast == "opposite" or not self.pair
 
 
 class Finding(Record):
@@ -65,6 +71,7 @@ def case_of(row: Row, rules: Rules) -> Case:
         positive_first=positive_first,
         has_gold=bool(version.gold),
         ways=tuple((agent.emotion, agent.way) for agent in version.agents if agent.emotion and agent.way),
+        contrast=rules.taxonomy.contrast(pair),
     )
 
 

@@ -10,7 +10,8 @@ from chiaroscuro.evaluation.audit import confounds, findings, repetition, shortc
 from chiaroscuro.evaluation.audit.cases import Case, case_of, one_per_scene
 from chiaroscuro.evaluation.audit.stock_ways import stock_ways
 from chiaroscuro.evaluation.audit.words import easiest_first
-from chiaroscuro.pipeline.plan.quotas import emotion_shares
+from chiaroscuro.pipeline.operations.status import status
+from chiaroscuro.pipeline.plan.balance import quotas_of
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.pipeline.support.similarity import SAME_WAY, way_gist, way_likeness
@@ -22,6 +23,7 @@ Cases = Sequence[Case]
 # A role's word or a name tells something if it is used this often, and this share of its uses go one way.
 TELLING_USES = 4
 TELLING_SHARE = 0.75
+_ABOUT_OPPOSITE_SCENES = ("word_shortcut", "pair_confound", "slot_mode_confound", "slot_valence", "mention_order")
 
 
 def culprits(code: str, rows: Sequence[Row], project: Project) -> set[str]:
@@ -34,6 +36,8 @@ def culprits(code: str, rows: Sequence[Row], project: Project) -> set[str]:
     cases = sorted((case_of(row, project.rules) for row in rows), key=lambda case: digest(case.scene_id))
     if code == "emotion_imbalance":
         return set(_over_their_share(one_per_scene(cases), project))
+    if code in _ABOUT_OPPOSITE_SCENES:
+        cases = [case for case in cases if case.is_opposite]
     return set(_FINDERS[code](cases))
 
 
@@ -119,11 +123,14 @@ def _surplus_of_pairs(cases: Cases) -> Iterator[str]:
 
 
 def _over_their_share(scenes: Cases, project: Project) -> Iterator[str]:
-    labelled = [case for case in scenes if case.pair]
-    for shares in emotion_shares(project.taxonomy, project.config.weights):
-        for emotion, share in shares.items():
-            with_emotion = [case.scene_id for case in labelled if emotion in (case.pair or ())]
-            yield from with_emotion[math.ceil(share * len(labelled)) :]
+    """Yield the spares. The rest is part of a balanced set, which a build completes."""
+    have = Counter(case.pair for case in scenes if case.pair)
+    room = quotas_of(project).largest_balanced(have, status(project).target)
+    for case in scenes:
+        if case.pair:
+            room[case.pair] -= 1
+            if room[case.pair] < 0:
+                yield case.scene_id
 
 
 def _copies(groups: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 from chiaroscuro.evaluation.audit import repetition, shortcuts
 from chiaroscuro.evaluation.audit.cases import Finding
 from chiaroscuro.evaluation.audit.confounds import ALPHA, Test
+from chiaroscuro.evaluation.audit.mixed import ALL_CONTRASTS
 from chiaroscuro.evaluation.audit.stock_ways import StockWay
 from chiaroscuro.evaluation.audit.words import MIN_SCENES
 from chiaroscuro.pipeline.plan.quotas import emotion_shares
@@ -88,6 +89,7 @@ def _rank(fault: Finding) -> int:
 
 def imbalance(counts: dict[str, int], project: Project) -> Iterator[Finding]:
     """Yield a finding for each valence in which some emotion is far from its share."""
+    is_mixed = project.taxonomy.is_mixed
     for shares in emotion_shares(project.taxonomy, project.config.weights):
         total = sum(counts[name] for name in shares)
         excess = {name: counts[name] - total * float(share) for name, share in shares.items()}
@@ -95,7 +97,8 @@ def imbalance(counts: dict[str, int], project: Project) -> Iterator[Finding]:
         if any(abs(excess[name]) >= tolerance[name] for name in shares):
             least = min(excess, key=excess.__getitem__)
             most = max(excess, key=excess.__getitem__)
-            message = f"Of {plural(total, 'scene')}, {counts[most]:,} have {most} and {counts[least]:,} have {least}."
+            whole = plural(total, "person", "people") + " of one valence" if is_mixed else plural(total, "scene")
+            message = f"Of {whole}, {counts[most]:,} have {most} and {counts[least]:,} have {least}."
             yield finding("emotion_imbalance", message)
 
 
@@ -106,8 +109,11 @@ def of_shortcuts(
     claims: dict[str, list[Claim]] = {name: [] for name in _CODE_OF}
     strength = dict.fromkeys(_CODE_OF, 0.0)
     for baseline in baselines:
-        strength[baseline.name] = _strength(baseline)
-        claims[baseline.name] += _claims(baseline, words)
+        kind = baseline.name.removesuffix(ALL_CONTRASTS)
+        # People's own accounts have one person, so they are no measure for the words of a mixed set.
+        if baseline.name != shortcuts.BAG_OF_WORDS + ALL_CONTRASTS:
+            strength[kind] = max(strength[kind], _strength(baseline))
+            claims[kind] += _claims(baseline, words)
     for cue in cues[:CUES_NAMED]:
         if cue.p < ALPHA:
             text = f"'{cue.word}' is in {cue.share:.0%} of the sentences for {cue.emotion}."
@@ -127,7 +133,7 @@ def _strength(baseline: shortcuts.Baseline) -> float:
 
 def _claims(baseline: shortcuts.Baseline, words: Mapping[str, Sequence[str]]) -> Iterator[Claim]:
     """Yield a claim for each task on which a baseline is both well above guessing and significantly so."""
-    seen = _SEEN_BY[baseline.name]
+    seen = _SEEN_BY[baseline.name.removesuffix(ALL_CONTRASTS)]
     valence = baseline.valence_accuracy or 0
     if valence >= VALENCE_SHORTCUT:
         p = _p_above(valence, 50, baseline.scenes)

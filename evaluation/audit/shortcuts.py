@@ -103,7 +103,7 @@ def _position(case: Case, side: int) -> str:
 
 
 # All that each of these baselines sees of one person, as a text.
-_VIEWS: dict[str, Callable[[Case, int], str]] = {
+VIEWS: dict[str, Callable[[Case, int], str]] = {
     ROLE_ONLY: lambda case, side: case.roles[side],
     POSITION_ONLY: _position,
 }
@@ -114,12 +114,12 @@ def baselines(cases: Sequence[Case], training: Sequence[Case] = ()) -> list[Base
 
     The list is empty if there are too few scenes to learn from.
     """
-    tested = _sample(cases)
-    training = _sample(training)
-    if not tested or _scene_count(training or tested) < MIN_SCENES:
+    tested = sampled(cases)
+    training = sampled(training)
+    if not tested or scene_count(training or tested) < MIN_SCENES:
         return []
     cases = [*tested, *training]
-    folds = _folds(tested, training)
+    folds = folds_of(tested, training)
 
     # The arrays below have an entry for each person: the positive ones of all cases, and then the negative ones.
     valences = np.repeat(SIDES, len(cases))
@@ -129,20 +129,20 @@ def baselines(cases: Sequence[Case], training: Sequence[Case] = ()) -> list[Base
     truth = np.concatenate(emotions)[is_tested]
 
     scored = []
-    for name, view in _VIEWS.items():
+    for name, view in VIEWS.items():
         texts = [view(case, side) for side in SIDES for case in cases]
         try:
             features = CountVectorizer(binary=True, max_features=MAX_WORDS).fit_transform(texts)
         except ValueError:  # No row has a role.
             continue
-        guesses_by_side = [_guess(features[valences == side], emotions[side], folds) for side in SIDES]
+        guesses_by_side = [guess(features[valences == side], emotions[side], folds) for side in SIDES]
         guesses = np.concatenate(guesses_by_side)[is_tested]
-        is_right = _guess(features, valences, person_folds) == valences
+        is_right = guess(features, valences, person_folds) == valences
         valence_accuracy = 100 * float(np.mean(is_right[is_tested]))
         scored.append(
             Baseline(
                 name=name,
-                scenes=_scene_count(tested),
+                scenes=scene_count(tested),
                 valence_accuracy=valence_accuracy,
                 macro_f1=100 * f1_score(truth, guesses, average="macro"),
                 emotion_accuracy=100 * float(np.mean(truth == guesses)),
@@ -184,7 +184,7 @@ def _words_baseline(cases: Sequence[Case], guesses_by_side: Sequence[NDArray[Any
     guesses = np.concatenate(guesses_by_side)
     return Baseline(
         name=BAG_OF_WORDS,
-        scenes=_scene_count(cases),
+        scenes=scene_count(cases),
         valence_accuracy=None,
         macro_f1=100 * f1_score(truth, guesses, average="macro", labels=np.unique(truth)),
         emotion_accuracy=100 * float(np.mean(truth == guesses)),
@@ -192,7 +192,7 @@ def _words_baseline(cases: Sequence[Case], guesses_by_side: Sequence[NDArray[Any
     )
 
 
-def _folds(tested: Sequence[Case], training: Sequence[Case]) -> list[Fold]:
+def folds_of(tested: Sequence[Case], training: Sequence[Case]) -> list[Fold]:
     """Return folds over the tested cases followed by the training ones. No scene is on both sides of a drawn fold."""
     indices = np.arange(len(tested) + len(training))
     if training:
@@ -211,8 +211,8 @@ def _commonest_share(cases: Sequence[Case]) -> float:
 
 def cues(cases: Sequence[Case]) -> list[Cue]:
     """Return the strongest cue of each emotion that has one, the most significant first."""
-    cases = _sample(cases)
-    strongest = [_strongest_cue(counts, _scene_count(cases)) for counts in _word_counts(cases)]
+    cases = sampled(cases)
+    strongest = [_strongest_cue(counts, scene_count(cases)) for counts in _word_counts(cases)]
     return sorted(filter(None, strongest), key=lambda cue: cue.p)
 
 
@@ -243,7 +243,7 @@ def telling_words(cases: Sequence[Case], most: int = 6) -> dict[str, list[str]]:
     """Return the words most tied to each emotion, against the others of its valence. The strongest tie is first."""
     telling = {}
     strength = {}
-    for counts in _word_counts(_sample(cases)):
+    for counts in _word_counts(sampled(cases)):
         z = _log_odds_z(counts)
         strongest = np.argsort(-z, kind="stable")[:most]
         telling[counts.emotion] = [str(counts.vocabulary[index]) for index in strongest if z[index] > TELLING_Z]
@@ -285,18 +285,18 @@ def _word_counts(cases: Sequence[Case]) -> Iterator[WordCounts]:
             )
 
 
-def _scene_count(cases: Sequence[Case]) -> int:
+def scene_count(cases: Sequence[Case]) -> int:
     return len({case.scene_id for case in cases})
 
 
-def _sample(cases: Sequence[Case]) -> list[Case]:
+def sampled(cases: Sequence[Case]) -> list[Case]:
     """Return the labelled cases of at most MAX_SCENES scenes."""
     ids = sorted({case.scene_id for case in cases if case.pair})
     kept = set(rng("shortcuts").sample(ids, min(len(ids), MAX_SCENES)))
     return [case for case in cases if case.pair and case.scene_id in kept]
 
 
-def _guess(features: Any, labels: NDArray[Any], folds: Sequence[Fold]) -> NDArray[Any]:
+def guess(features: Any, labels: NDArray[Any], folds: Sequence[Fold], strength: float = 1) -> NDArray[Any]:
     """Return the labels, with those that a fold tests replaced by a logistic regression's guesses."""
     guesses = labels.copy()
     for train, test in folds:
@@ -305,6 +305,6 @@ def _guess(features: Any, labels: NDArray[Any], folds: Sequence[Fold]) -> NDArra
             continue
         # On sparse features, BLAS threads spend their time waiting for one another.
         with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-            model = LogisticRegression(max_iter=60).fit(features[train], labels[train])
+            model = LogisticRegression(C=strength, max_iter=60).fit(features[train], labels[train])
         guesses[test] = model.predict(features[test])
     return guesses

@@ -39,22 +39,23 @@ def groups_section(audits: Mapping[str, Audit], by: str) -> Section:
     return Section(title=f"By {by}", table=Table(header=[by.title(), "Scenes", "Bag of words", "Findings"], rows=rows))
 
 
-def test_split_section(audit: Audit) -> Section:
-    return Section(title="The test split by itself", text=audit.verdict, table=findings_table(audit))
+def part_section(title: str, audit: Audit) -> Section:
+    return Section(title=title, text=audit.verdict, table=findings_table(audit))
 
 
 def baselines_section(audit: Audit, taxonomy: Taxonomy) -> Section:
     if not audit.baselines:
         return Section(title="Shortcut baselines", text=f"Not run: they need {MIN_SCENES} labelled scenes.")
-    chance = 200 / len(taxonomy.emotions)
-    names = [baseline.name for baseline in audit.baselines]
-    bag_of_words = audit.baselines[names.index(BAG_OF_WORDS)]
+    chance = 200 / sum(1 for name in taxonomy.emotions if taxonomy.valence(name))
+    remarks = [beside_people(baseline) for baseline in audit.baselines]
+    if taxonomy.is_mixed:
+        remarks.append("All that is about the opposite scenes. Those for all contrasts choose among every label.")
     return Section(
         title="Shortcut baselines",
         text="Simple models that cannot understand a scene: logistic regression, cross-validated by scene. "
         f"Chance is 50 for valence and {chance:.0f} for emotion. A figure below chance means no shortcut. "
         "Position is a person's place in the row and in the sentence, with the scene's mode. "
-        f"{beside_people(bag_of_words)}".strip(),
+        f"{' '.join(filter(None, remarks))}".strip(),
         table=Table(
             header=["Baseline", "Valence accuracy", "Emotion accuracy", "Emotion macro-F1"],
             rows=[
@@ -82,7 +83,7 @@ def statistics(audit: Audit) -> list[Section]:
     size: list[list[Cell]] = [["Scenes", audit.scenes], ["Sentences", audit.rows]]
     size.append(["Characters in a sentence, on average", round(audit.diversity.mean_characters)])
     sections = [Section(title="Size", table=Table(header=["", "Count"], rows=size))]
-    for name in ("emotions", "scenario_types", "modes"):
+    for name in ("emotions", "contrasts", "scenario_types", "modes"):
         if any(audit.balance[name].values()):
             counted = "Sentences" if name == "modes" else "Scenes"
             table = Table(header=["", counted], rows=list(audit.balance[name].items()))
@@ -99,6 +100,7 @@ def sections(audit: Audit, taxonomy: Taxonomy) -> list[Section]:
         Section(title="Emotions", text="By gold labels where there are any.", plot=count_bars(balance["emotions"])),
         _pairs_section(balance["pairs"], taxonomy),
         Section(title="Scenario types", plot=count_bars(balance["scenario_types"])),
+        Section(title="Contrasts", plot=count_bars(balance["contrasts"]) if taxonomy.is_mixed else None),
         Section(title="Modes", plot=count_bars(balance["modes"], "rows")),
         baselines_section(audit, taxonomy),
         given_away_section(audit),
@@ -130,7 +132,7 @@ def _pairs_section(counts: Mapping[str, int], taxonomy: Taxonomy) -> Section:
     negatives = taxonomy.names("negative")
     values = []
     for positive in positives:
-        values.append([counts[f"{positive}/{negative}"] for negative in negatives])
+        values.append([counts.get(f"{positive}/{negative}", 0) for negative in negatives])
     return Section(title="Pairs", plot=Heatmap(rows=positives, columns=negatives, values=values))
 
 

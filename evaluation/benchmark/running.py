@@ -64,7 +64,8 @@ def score(
     errors: Path | None = None,
 ) -> Scores:
     """Score files of predictions, which may come with names. `errors` is a file for each wrong answer."""
-    return _score(project, part, *_rows_of(project, part), files, skip_unparsed, errors)
+    everything, project = labelled_scenes(part.gold, project, part.key, part.split)
+    return _score(project, part, _rows_of(project, part, everything), everything, files, skip_unparsed, errors)
 
 
 def evaluate(
@@ -77,7 +78,8 @@ def evaluate(
     skip_unparsed: bool = False,
 ) -> Evaluation:
     """Ask, write the predictions to `out`, and score them. With no model of any kind, the project's are asked."""
-    rows, everything = _rows_of(project, part)
+    everything, project = labelled_scenes(part.gold, project, part.key, part.split)
+    rows = _rows_of(project, part, everything)
     # Lettered over the whole file, so that a wider run replays the calls of a narrower one.
     lettered = questions(everything, project, list(project.taxonomy.emotions), all_emotions)
     wanted = {row.id for row in rows}
@@ -106,9 +108,7 @@ def evaluate(
     )
 
 
-def _rows_of(project: Project, part: Part) -> tuple[list[Row], list[Row]]:
-    """Return the rows to score, and all the rows."""
-    everything = labelled_scenes(part.gold, project.taxonomy, part.key, part.split)
+def _rows_of(project: Project, part: Part, everything: list[Row]) -> list[Row]:
     rows = everything
     if part.only == NEVER_PUBLIC:
         rows = _never_public(part, everything)
@@ -117,7 +117,7 @@ def _rows_of(project: Project, part: Part) -> tuple[list[Row], list[Row]]:
         rows = [row for row in everything if row.id in ids or row.scene_id in ids]
     if not rows:
         raise InputError(f"--only {part.only} leaves no row of {part.gold} to score. Name another part.")
-    return chosen(rows, part.split, part.limit, project.config.seed or 0), everything
+    return chosen(rows, part.split, part.limit, project.config.seed or 0)
 
 
 def _never_public(part: Part, rows: Sequence[Row]) -> list[Row]:

@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chiaroscuro.evaluation.audit.cases import case_of
+from chiaroscuro.evaluation.audit.mixed import mixed_baselines
 from chiaroscuro.evaluation.audit.shortcuts import baselines
 from chiaroscuro.evaluation.benchmark.predictions import Predictions, Problems
 from chiaroscuro.evaluation.intervals import Interval, score_interval
@@ -16,7 +18,7 @@ from chiaroscuro.evaluation.letters import has_own_options
 from chiaroscuro.evaluation.rows import labels_of
 from chiaroscuro.evaluation.significance import MIN_PAIRS, Array, Effect, corrected, swap_test
 from chiaroscuro.taxonomy.emotions import Taxonomy
-from chiaroscuro.taxonomy.records import Record, Row
+from chiaroscuro.taxonomy.records import NEUTRAL, Record, Row
 from chiaroscuro.validators.rules import Rules
 
 NO_ANSWER = "no answer"
@@ -29,6 +31,7 @@ _SPLITS_BY: dict[str, Callable[[Row], str | None]] = {
     "mode": lambda row: row.version.mode,
     "scenario_type": lambda row: row.provenance.scenario_type,
     "generator": lambda row: row.provenance.generator,
+    "contrast": lambda row: row.version.contrast,
 }
 
 
@@ -51,6 +54,10 @@ class Score(Record):
     interval: tuple[float, float] | None
     accuracy: float
     both_right: float
+    # In a mixed set: the share of scenes in which each person was given the other's label, and the share of neutral
+    # people who were given an emotion.
+    swapped: float | None
+    false_emotion: float | None
     labels: int
     all_emotions: bool
     chance: float
@@ -115,7 +122,8 @@ def leaderboard(
     training = []
     if not any(row.split == "train" for row in rows):
         training = [row for row in all_rows if row.split == "train"]
-    shortcuts = baselines([case_of(row, rules) for row in rows], [case_of(row, rules) for row in training])
+    baselines_of = mixed_baselines if taxonomy.is_mixed else baselines
+    shortcuts = baselines_of([case_of(row, rules) for row in rows], [case_of(row, rules) for row in training])
     return Leaderboard(
         rows=len(rows),
         scenes=len({row.scene_id for row in rows}),
@@ -190,11 +198,15 @@ def _counts(rows: Sequence[Row], labels: Predicted, taxonomy: Taxonomy, skip_unp
 def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: Taxonomy, skip_unparsed: bool) -> Score:
     confusion = Counter[tuple[str, str]]()
     both_right = []
+    swapped = []
     for row in rows:
         pairs = _judged(row, system.labels, skip_unparsed)
         confusion.update((gold, predicted or NO_ANSWER) for gold, predicted in pairs)
         if len(pairs) == 2:
-            both_right.append(all(gold == predicted for gold, predicted in pairs))
+            (gold_a, predicted_a), (gold_b, predicted_b) = pairs
+            both_right.append((predicted_a, predicted_b) == (gold_a, gold_b))
+            swapped.append(gold_a != gold_b and (predicted_a, predicted_b) == (gold_b, gold_a))
+    for_neutral = [predicted for gold, predicted in confusion.elements() if taxonomy.is_neutral(gold)]
     totals_by_emotion = zip(taxonomy.emotions, counts.sum(axis=0).T, strict=True)
     return Score(
         name=system.name,
@@ -202,6 +214,8 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
         interval=f1_interval(counts),
         accuracy=100 * counts[:, _RIGHT].sum() / max(confusion.total(), 1),
         both_right=100 * sum(both_right) / max(len(both_right), 1),
+        swapped=_percentage(swapped) if taxonomy.is_mixed else None,
+        false_emotion=_percentage([predicted not in (NEUTRAL, NO_ANSWER) for predicted in for_neutral]),
         labels=confusion.total(),
         all_emotions=system.all_emotions,
         chance=_chance(rows, taxonomy, system.all_emotions),
@@ -211,6 +225,10 @@ def _score(rows: Sequence[Row], system: Predictions, counts: Counts, taxonomy: T
         problems=system.problems,
         predicted_on=system.release_version,
     )
+
+
+def _percentage(marks: Sequence[bool]) -> float | None:
+    return 100 * fmean(marks) if marks else None
 
 
 def _emotion_score(gold: float, predicted: float, right: float) -> EmotionScore:
@@ -238,7 +256,7 @@ def _group_scores(
         groups = defaultdict(list)
         for row in rows:
             groups[value_of(row) or "not recorded"].append(row)
-        if set(groups) == {"not recorded"}:
+        if set(groups) == {"not recorded"} or (field == "contrast" and not taxonomy.is_mixed):
             continue
         for value, group in sorted(groups.items()):
             counts = _counts(group, labels, taxonomy, skip_unparsed)

@@ -116,7 +116,7 @@ def _scores_text(board: Leaderboard) -> str:
         text += f" The shortcuts {learnt}."
     if board.annotators:
         text += " Gold came from the annotators' own labels, which flatters them."
-    if any(score.all_emotions for score in board.scores):
+    if any(score.all_emotions and score.swapped is None for score in board.scores):
         text += " Annotators and shortcuts were told the valence, so theirs is an easier task."
     return text
 
@@ -161,6 +161,21 @@ def breakdown(board: Leaderboard, only: Sequence[str] = ()) -> list[Section]:
     return sections
 
 
+def mix_ups(board: Leaderboard) -> list[Section]:
+    if board.scores[0].swapped is None:
+        return []
+    rows: list[list[Cell]] = [[score.name, score.swapped, score.false_emotion] for score in board.scores]
+    text = (
+        "Swapped: the percentage of scenes in which each person was given the other's label. False emotion: the "
+        "percentage of neutral people who were given an emotion."
+    )
+    return [
+        Section(
+            title="Who feels what", text=text, table=Table(header=["System", "Swapped", "False emotion"], rows=rows)
+        )
+    ]
+
+
 def details(score: Score) -> list[Section]:
     rows = [
         [name, emotion.labels, emotion.precision, emotion.recall, emotion.f1]
@@ -197,13 +212,13 @@ def _mistakes(score: Score, gold: str) -> str | None:
 
 def summary(board: Leaderboard) -> list[Section]:
     """Return the sections on all systems together. A single system's F1 by emotion is among its details."""
-    return [*ranking(board), *(by_emotion(board) if len(board.scores) > 1 else ()), *breakdown(board)]
+    return [*ranking(board), *(by_emotion(board) if len(board.scores) > 1 else ()), *breakdown(board), *mix_ups(board)]
 
 
 def for_print(board: Leaderboard) -> list[Section]:
     """Return the sections that go on a card or into a paper."""
     notes = [Section(title="", text=caution) for caution in cautions(board)]
-    return [*ranking(board), *by_emotion(board), *breakdown(board, ["mode"]), *notes]
+    return [*ranking(board), *by_emotion(board), *breakdown(board, ["mode", "contrast"]), *mix_ups(board), *notes]
 
 
 def as_markdown(board: Leaderboard, split: str | None, only: str | None) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chiaroscuro.errors import InputError
-from chiaroscuro.evaluation.people import Person, by_split, has_all_splits, people_in
+from chiaroscuro.evaluation.people import Person, by_split, has_all_splits, only_opposite, people_in
 from chiaroscuro.evaluation.rows import labelled_scenes
 from chiaroscuro.evaluation.significance import Array
 from chiaroscuro.evaluation.training.arms import Arm, joined, matched_slice
@@ -49,7 +49,8 @@ def train(file: Path, project: Project, out: Path) -> Transfer:
             raise InputError(
                 f"{checkpoint}: a checkpoint is there already. Remove it, or name another folder with --out."
             )
-    people = people_in(labelled_scenes(file, project.taxonomy))
+    rows, _ = labelled_scenes(file, project)
+    people = people_in(only_opposite(rows))
     training, validation, test = by_split(people, 0.1, settings.seed)
     if not training:
         raise InputError(f"{file}: too few scenes to train, validate and test on. Name a larger set.")
@@ -119,7 +120,7 @@ def _marks(encoder: Encoder, people: Sequence[Person], taxonomy: Taxonomy) -> Ma
     within_valence = []
     all_emotions = []
     for person, scores in zip(people, encoder.scores(people), strict=True):
-        within_valence.append(_best(taxonomy.options(person.emotion), scores) == person.emotion)
+        within_valence.append(_best(taxonomy.of_its_valence(person.emotion), scores) == person.emotion)
         all_emotions.append(_best(taxonomy.emotions, scores) == person.emotion)
     return Marks(np.array(within_valence), np.array(all_emotions))
 

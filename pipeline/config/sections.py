@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from chiaroscuro.taxonomy.records import Record
+from chiaroscuro.taxonomy.records import Contrast, Record
 
 
 def _listed(value: Any) -> Any:
@@ -37,6 +37,12 @@ class Settings(Record):
 class Weights(Settings):
     emotions: dict[str, Weight] = {}
     scenario_types: dict[str, Weight] = {}
+    # One that is not named gets nothing. They are left out of a release's hash of its settings, unless they are set.
+    contrasts: dict[Contrast, Weight] = Field({}, exclude_if=lambda weights: not weights)
+
+    @property
+    def of_contrasts(self) -> dict[Contrast, float]:
+        return {contrast: weight for contrast, weight in self.contrasts.items() if weight} or {"opposite": 1}
 
 
 class Files(Settings):

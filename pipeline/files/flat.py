@@ -9,12 +9,12 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.files import reading
 from chiaroscuro.pipeline.files.entries import Entry, as_text, column_name
 from chiaroscuro.pipeline.files.writing import unguarded
-from chiaroscuro.taxonomy.records import MODES, Agent, Labels, Mode, Provenance, Row, Version
+from chiaroscuro.taxonomy.records import CONTRASTS, MODES, Agent, Labels, Mode, Provenance, Row, Version
 
 COLUMNS = (
     "id", "scene_id", "version", "scenario_type", "sentence", "agent_a_role", "agent_b_role", "generation_emotion_a",
     "generation_emotion_b", "cause_span", "evidence_a", "evidence_b", "cause_effect_relation", "source_id",
-    "generator", "prompt_hash", "judge", "way_a", "way_b", "topic",
+    "generator", "prompt_hash", "judge", "way_a", "way_b", "topic", "contrast",
 )  # fmt: skip
 GOLD_COLUMNS = ("human_gold_a", "human_gold_b")
 VARIANT_COLUMNS = ("variant", "spoken_emotion_a", "spoken_emotion_b")
@@ -22,7 +22,7 @@ SPLITS = ("train", "val", "test")
 RELEASE_JSON = "chiaro_format.json"
 MAX_SENTENCE = 20_000
 # The names by which a header row is found. Those left out are too common in other tables.
-_KNOWN = {*COLUMNS, *GOLD_COLUMNS, "split"} - {"version", "id", "generator", "topic"}
+_KNOWN = {*COLUMNS, *GOLD_COLUMNS, "split"} - {"version", "id", "generator", "topic", "contrast"}
 _SPANS = ("cause_span", "evidence_a", "evidence_b")
 _ANNOTATOR = re.compile(r"annotator_(\d+)_a")
 _SPLIT_ALIASES = {"validation": "val", "valid": "val", "dev": "val"}
@@ -47,6 +47,7 @@ def flatten(row: Row) -> dict[str, Any]:
         "sentence": version.sentence,
         "cause_span": version.cause_span,
         "cause_effect_relation": version.cause_effect_relation,
+        "contrast": version.contrast,
     }
     for side, agent in zip("ab", version.agents, strict=True):
         flat[f"agent_{side}_role"] = agent.role
@@ -185,6 +186,7 @@ def _version(entry: Entry, sentence: str) -> Version:
         mode=_mode(entry),
         cause_span=cause_span,
         cause_effect_relation=_text(entry, "cause_effect_relation"),
+        contrast=next((contrast for contrast in CONTRASTS if contrast == _label(entry, "contrast")), None),
     )
 
 

@@ -1,40 +1,40 @@
 """The prompt style for strong models: they get the rules, and write the whole sentence."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from textwrap import shorten
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
-from chiaroscuro.pipeline.calls.request import Schema, object_schema, parse_json
+from chiaroscuro.pipeline.calls.request import object_schema, parse_json
 from chiaroscuro.pipeline.generation.checks import LIFTED_WORDS
 from chiaroscuro.pipeline.generation.style import Wording, by_valence, in_slot_order
 from chiaroscuro.pipeline.records import Attempt, Draft, Render, Reply, Slot, Ways
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.prompts.loader import Prompt, assistant, quoted, system, user, variables
-from chiaroscuro.taxonomy.records import VALENCES, Agent, Mode, Pair, Version, Violation
+from chiaroscuro.taxonomy.emotions import Taxonomy
+from chiaroscuro.taxonomy.records import VALENCES, Agent, Contrast, Mode, Pair, Version, Violation
 from chiaroscuro.validators.rules import Rules
 from chiaroscuro.validators.text import shared_run
 
 DRAFT_TEMPERATURE = 1.0
 RENDER_TEMPERATURE = 0.8
 _TEXT = {"type": "string"}
-# A model writes the fields in this order, so the setting comes last and cannot contradict the events.
-_WITH_EVENTS = ("positive_role", "negative_role", "story", "physical_event", "non_physical_event", "setting")
-_WITHOUT_EVENTS = ("setting", "positive_role", "negative_role", "story")
-_WAYS = ("positive_way", "negative_way")
 LONGEST_WAY = 80
+# What the prompts of the other contrasts call the two people, in the order of their pair.
+_ONE_AND_OTHER = ("one", "other")
 
 
 class _DraftReply(BaseModel):
     setting: str
-    positive_role: str
-    negative_role: str
+    positive_role: str = Field(validation_alias=AliasChoices("positive_role", "one_role"))
+    negative_role: str = Field(validation_alias=AliasChoices("negative_role", "other_role"))
     story: str
     physical_event: str = ""
     non_physical_event: str = ""
-    positive_way: str = ""
-    negative_way: str = ""
+    positive_way: str = Field("", validation_alias=AliasChoices("positive_way", "one_way"))
+    negative_way: str = Field("", validation_alias=AliasChoices("negative_way", "other_way"))
 
 
 class _AgentReply(BaseModel):
@@ -46,47 +46,56 @@ class _AgentReply(BaseModel):
 class _RenderReply(BaseModel):
     sentence: str
     cause_span: str
-    positive: _AgentReply
-    negative: _AgentReply
+    positive: _AgentReply = Field(validation_alias=AliasChoices("positive", "one"))
+    negative: _AgentReply = Field(validation_alias=AliasChoices("negative", "other"))
     cause_effect_relation: str
 
 
 class FreeStyle:
     name = "free"
 
-    def __init__(self, rules: Rules, *prompts: Path | None) -> None:
+    def __init__(self, rules: Rules, contrast: Contrast, *prompts: Path | None) -> None:
         self._rules = rules
-        shared = variables(optional="taxonomy banned")
+        is_opposite = contrast == "opposite"
+        self._people: tuple[str, str] = VALENCES if is_opposite else _ONE_AND_OTHER
+        draft_name, render_name = ("draft", "render") if is_opposite else ("contrast_draft", "contrast_render")
+        people = " ".join(self._people)
+        shared = variables(optional="taxonomy banned contrast")
         self._draft = Prompt(
-            "draft", *prompts, system=shared, user=variables("positive negative", "scenario_type shape post topic")
+            draft_name, *prompts, system=shared, user=variables(people, "scenario_type shape post topic")
         )
         self._render = Prompt(
-            "render",
+            render_name,
             *prompts,
             system=shared,
-            user=variables("draft positive negative first mode", "scenario_type variety avoid named"),
+            user=variables(f"draft {people} first mode", "scenario_type variety avoid named"),
             repair=variables("violations"),
         )
-        in_every_call = {"taxonomy": rules.taxonomy, "banned": rules.lexicon.paper.terms}
+        taxonomy = _as_shown(rules.taxonomy, contrast)
+        in_every_call = {"taxonomy": taxonomy, "banned": rules.lexicon.paper.terms, "contrast": contrast}
         self._draft_system = system(self._draft.render("system", **in_every_call))
         self._render_system = system(self._render.render("system", **in_every_call))
-        people: dict[str, Schema] = {
-            valence: object_schema(
-                valence, role=_TEXT, emotion=_TEXT | {"enum": rules.taxonomy.names(valence)}, evidence=_TEXT
-            )
-            for valence in VALENCES
-        }
-        # A draft prompt that does not name the two events, or the two ways, gets a schema without them.
-        draft_prompt = " ".join(self._draft.sources.values())
-        fields: tuple[str, ...] = _WITH_EVENTS if "physical_event" in draft_prompt else _WITHOUT_EVENTS
-        if "positive_way" in draft_prompt:
-            fields = _WAYS + fields
-        self._draft_schema = object_schema("draft", **dict.fromkeys(fields, _TEXT))
-        self.texts = {"draft": self._draft.sources, "render": self._render.sources}
+        self._draft_schema = object_schema("draft", **dict.fromkeys(self._draft_fields(), _TEXT))
+        agents = {}
+        for person, valence in zip(self._people, VALENCES, strict=True):
+            emotions = taxonomy.names(valence) if is_opposite else list(taxonomy.emotions)
+            agents[person] = object_schema(person, role=_TEXT, emotion=_TEXT | {"enum": emotions}, evidence=_TEXT)
         self._render_schema = object_schema(
-            "render", **{name: people.get(name, _TEXT) for name in _RenderReply.model_fields}
+            "render", sentence=_TEXT, cause_span=_TEXT, **agents, cause_effect_relation=_TEXT
         )
+        self.texts = {draft_name: self._draft.sources, render_name: self._render.sources}
         self.hash = digest(self._draft.hash, self._render.hash, self._draft_system, self._render_system)
+
+    def _draft_fields(self) -> list[str]:
+        """A draft prompt that does not name the two events, or the two ways, gets a schema without them."""
+        prompt = " ".join(self._draft.sources.values())
+        ways = [f"{person}_way" for person in self._people]
+        roles = [f"{person}_role" for person in self._people]
+        fields = ["setting", *roles, "story"]
+        if "physical_event" in prompt:
+            # A model writes the fields in this order, so the setting comes last and cannot contradict the events.
+            fields = [*roles, "story", "physical_event", "non_physical_event", "setting"]
+        return ways + fields if ways[0] in prompt else fields
 
     def draft(self, attempt: Attempt) -> Wording:
         # A prompt that knows nothing of topics gets one as its post.
@@ -130,7 +139,7 @@ class FreeStyle:
         if earlier:
             last = earlier[-1]
             repair = self._render.render("repair", violations=[violation.message for violation in last.violations])
-            messages += [assistant(_as_reply(slot, last.version) if last.version else "{}"), user(repair)]
+            messages += [assistant(_as_reply(slot, last.version, self._people) if last.version else "{}"), user(repair)]
         return Wording(messages, self._render_schema, RENDER_TEMPERATURE)
 
     def read_version(
@@ -157,13 +166,10 @@ class FreeStyle:
 
     def _brief(self, attempt: Attempt, names: Pair | None) -> dict[str, object]:
         """The variables that the draft and the render share."""
-        positive_name, negative_name = names or (None, None)
-        ways = attempt.ways or Ways()
-        return {
-            "scenario_type": attempt.slot.scenario_type,
-            "positive": self._person(positive_name, attempt.slot.positive, ways),
-            "negative": self._person(negative_name, attempt.slot.negative, ways),
-        }
+        brief: dict[str, object] = {"scenario_type": attempt.slot.scenario_type}
+        for person, name, emotion in zip(self._people, names or (None, None), attempt.slot.pair, strict=True):
+            brief[person] = self._person(name, emotion, attempt.ways or Ways())
+        return brief
 
     def _person(self, name: str | None, emotion: str, ways: Ways) -> dict[str, object]:
         described = self._rules.taxonomy.emotions[emotion]
@@ -191,8 +197,18 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _as_reply(slot: Slot, version: Version) -> str:
+def _as_shown(taxonomy: Taxonomy, contrast: Contrast) -> Taxonomy:
+    """An opposite scene's prompts are the same in a mixed set as in any other, and so are their paid replies."""
+    if contrast != "opposite":
+        return taxonomy
+    with_valence = {name: emotion for name, emotion in taxonomy.emotions.items() if taxonomy.valence(name)}
+    return taxonomy.model_copy(update={"emotions": with_valence})
+
+
+def _as_reply(slot: Slot, version: Version, people: tuple[str, str]) -> str:
     """A version in the form in which the model gave it, for a repair to refer to."""
-    agents = zip(VALENCES, by_valence(slot, version), strict=True)
-    people = {valence: agent.model_dump(exclude={"gold", "way"}) for valence, agent in agents}
-    return _RenderReply.model_validate(dict(version) | people).model_dump_json()
+    reply: dict[str, object] = {"sentence": version.sentence, "cause_span": version.cause_span}
+    for person, agent in zip(people, by_valence(slot, version), strict=True):
+        reply[person] = agent.model_dump(include={"role", "emotion", "evidence"})
+    reply["cause_effect_relation"] = version.cause_effect_relation
+    return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))

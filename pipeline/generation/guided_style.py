@@ -72,7 +72,7 @@ class GuidedStyle:
     def __init__(self, rules: Rules, examples: Path | None, *prompts: Path | None) -> None:
         self._rules = rules
         self._examples = load_yaml(examples or GUIDED_EXAMPLES, Examples)
-        for pair in rules.taxonomy.pairs():
+        for pair in rules.taxonomy.pairs("opposite"):
             if not all(self._examples.of(mode, *pair) for mode in MODES):
                 raise InputError(
                     f"{examples or GUIDED_EXAMPLES}: the guided style has no example for {' and '.join(pair)}. "

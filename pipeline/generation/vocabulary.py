@@ -112,7 +112,7 @@ class Vocabulary:
         self._taxonomy = project.taxonomy
         self._is_on = project.config.steer_vocabulary
         self._packaged = load_habits()
-        # By valence, and under None for the two modes.
+        # By valence, and under None for the two modes. Labels without a valence are rivals of one another.
         self._habits: dict[str | None, Habits] = defaultdict(Habits)
         # For each scene, the terms that it added to each group.
         self._window: deque[list[tuple[str, tuple[str, ...]]]] = deque()
@@ -171,4 +171,5 @@ class Vocabulary:
         return sorted(strongest, key=lambda habit: -habit.share)
 
     def _among_rivals(self, group: str) -> Habits:
-        return self._habits[self._taxonomy.valence(group)]
+        emotion = self._taxonomy.emotions.get(group)
+        return self._habits[emotion.valence if emotion else None]

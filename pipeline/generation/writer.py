@@ -16,7 +16,7 @@ from chiaroscuro.pipeline.generation.judge import BlindJudge
 from chiaroscuro.pipeline.generation.style import Style, Wording
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Draft, Outcome, PromptSet, Render
-from chiaroscuro.taxonomy.records import MODES, Mode, Version, Violation
+from chiaroscuro.taxonomy.records import MODES, Contrast, Mode, Version, Violation
 from chiaroscuro.validators.mend import mend
 from chiaroscuro.validators.suite import violations_of_both_profiles
 
@@ -31,10 +31,9 @@ class Writer:
         self._rules = project.rules
         self._max_repairs = config.max_repairs
         self._generators = {generator.label: generator for generator in config.all_generators()}
-        self._styles: dict[tuple[str, Path | None], Style] = {}
+        self._styles: dict[tuple[str, Path | None, Contrast], Style] = {}
         # A fault in a prompt file is reported before anything is paid for.
-        for name in self._generators:
-            self.style_of(name)
+        self.prompt_sets()
         self._judge: BlindJudge | None = None
         if config.judge:
             prompts = project.path(config.files.prompts)
@@ -47,21 +46,23 @@ class Writer:
             models.append(self._judge.model)
         return models
 
-    def style_of(self, name: str, older_prompts: Path | None = None) -> Style:
-        if (name, older_prompts) not in self._styles:
+    def style_of(self, name: str, older_prompts: Path | None = None, contrast: Contrast = "opposite") -> Style:
+        if (name, older_prompts, contrast) not in self._styles:
             project = self._project
             generator = self._generators[name]
             files = project.config.files
             folders = project.path(generator.prompts), project.path(files.prompts), older_prompts
-            self._styles[name, older_prompts] = (
+            # A guided generator is dealt only opposite scenes, but a pilot gives every generator every slot.
+            self._styles[name, older_prompts, contrast] = (
                 GuidedStyle(self._rules, project.path(files.examples), *folders)
-                if generator.is_guided
-                else FreeStyle(self._rules, *folders)
+                if generator.is_guided and contrast == "opposite"
+                else FreeStyle(self._rules, contrast, *folders)
             )
-        return self._styles[name, older_prompts]
+        return self._styles[name, older_prompts, contrast]
 
     def prompt_sets(self, older_prompts: Path | None = None) -> list[PromptSet]:
-        styles = (self.style_of(name, older_prompts) for name in self._generators)
+        contrasts = self._rules.taxonomy.contrasts
+        styles = [self.style_of(name, older_prompts, contrast) for name in self._generators for contrast in contrasts]
         return [PromptSet(hash=style.hash, style=style.name, files=style.texts) for style in styles]
 
     def draft_request(self, attempt: Attempt) -> Request:
@@ -138,7 +139,8 @@ class Writer:
             steps.append(step)
 
     def _style(self, attempt: Attempt) -> Style:
-        return self.style_of(attempt.slot.generator, attempt.older_prompts)
+        contrast = self._rules.taxonomy.contrast(attempt.slot.pair) or "opposite"
+        return self.style_of(attempt.slot.generator, attempt.older_prompts, contrast)
 
     def _request(self, attempt: Attempt, wording: Wording, stage: str, place: str) -> Request:
         model = self._generators[attempt.slot.generator]

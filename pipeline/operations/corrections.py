@@ -241,7 +241,7 @@ def _require_same_valences(project: Project, row: Row, gold: Labels) -> None:
     a_is_positive = bool(scenes.standing_of(project.store, row.scene_id).a_is_positive)
     # A pair has the positive emotion first, and labels have person A's first.
     gold_makes_a_positive = pair == gold
-    if not pair or gold_makes_a_positive != a_is_positive:
+    if not pair or (gold_makes_a_positive != a_is_positive and not project.taxonomy.is_mixed):
         raise InputError(f"{' and '.join(gold)} cannot be the gold of {row.id}. Each person keeps their valence.")
 
 

@@ -22,7 +22,8 @@ def export(project: Project, path: Path) -> int:
         columns += [*flat.annotator_columns(annotators), *flat.GOLD_COLUMNS]
     if has_splits:
         columns.append("split")
-    return write_table(path, [*columns, stamps.COLUMN], map(_stamped, scenes.rows(store)))
+    rows = map(project.taxonomy.with_its_contrast, scenes.rows(store))
+    return write_table(path, [*columns, stamps.COLUMN], map(_stamped, rows))
 
 
 def _stamped(row: Row) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.emotions import Taxonomy
-from chiaroscuro.taxonomy.records import Record, Row, Violation
+from chiaroscuro.taxonomy.records import Record, Row, Valence, Violation
 from chiaroscuro.validators.suite import violations
 
 FAULTS_SHOWN = 10
@@ -112,9 +112,13 @@ def _scenes_at_odds(rows: Iterable[Row], taxonomy: Taxonomy) -> dict[str, str]:
         first = first_rows.setdefault(row.scene_id, row)
         if row.split != first.split:
             at_odds[row.scene_id] = "the split"
-        elif taxonomy.valences(row.version.labels) != taxonomy.valences(first.version.labels):
+        elif _valences_as_written(row, taxonomy) != _valences_as_written(first, taxonomy):
             at_odds[row.scene_id] = "who is the positive person"
     return at_odds
+
+
+def _valences_as_written(row: Row, taxonomy: Taxonomy) -> list[Valence | None]:
+    return taxonomy.valences(row.version.asked or row.version.gold)
 
 
 def _with_lasting_id(row: Row) -> Row:
@@ -135,8 +139,8 @@ def _is_stored(store: Store, row: Row) -> bool:
 
 def _add_scene(project: Project, rows: list[Row], imported: bool) -> None:
     version = rows[0].version
-    agent_a = version.agents[0]
-    a_is_positive = project.taxonomy.valence(agent_a.emotion or agent_a.gold) == "positive"
+    labels = version.asked or version.gold
+    a_is_positive = project.taxonomy.pair(labels) == labels
     positive_first = is_positive_first(project, version, a_is_positive)
     scenes.add(project.store, rows, project.taxonomy, positive_first, named=None, imported=imported)
 
@@ -161,10 +165,10 @@ def _fault(row: Row, taxonomy: Taxonomy) -> _Rejection | None:
         return _Rejection("no_labels", "it needs generation_emotion_a and _b, or human_gold_a and _b.")
     for labels in (version.asked, version.gold):
         if labels and not taxonomy.pair(labels):
-            return _Rejection(
-                "bad_labels", f"{' and '.join(labels)} are not one positive and one negative emotion of the taxonomy."
-            )
-    if version.asked and version.gold and taxonomy.valences(version.asked) != taxonomy.valences(version.gold):
+            wanted = "two emotions" if taxonomy.is_mixed else "one positive and one negative emotion"
+            hint = " A mixed set needs weights.contrasts." if row.is_of_a_mixed_set and not taxonomy.is_mixed else ""
+            return _Rejection("bad_labels", f"{' and '.join(labels)} are not {wanted} of the taxonomy.{hint}")
+    if version.asked and version.gold and not taxonomy.offers(version.asked, version.gold):
         return _Rejection("bad_labels", "its gold gives each person the other valence than was asked for.")
     for label in chain.from_iterable(row.annotations.values()):
         if label not in taxonomy.emotions:

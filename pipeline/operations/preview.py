@@ -10,12 +10,13 @@ from chiaroscuro.pipeline.operations.building import check_model
 from chiaroscuro.pipeline.plan.balance import (
     first_seed,
     new_name_pairs,
+    quotas_of,
     remember_tried,
     slots_for,
+    that_can_be_written,
     to_build_on,
     under_quotas,
 )
-from chiaroscuro.pipeline.plan.quotas import emotion_shares, lacking_pairs
 from chiaroscuro.pipeline.plan.topic_picker import SourcePicker
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome
@@ -28,13 +29,11 @@ def trial_attempts(project: Project, count: int) -> list[Attempt]:
     """Return the attempts that the next build would begin with."""
     ensure_posts(project)
     store = project.store
-    taxonomy = project.taxonomy
-    seed = first_seed(project)
-    shares = emotion_shares(taxonomy, project.config.weights)
     accepted = under_quotas(project, posts.uses_samples(store))
     target = len(accepted) + count
     kept = to_build_on(project, accepted, target)
-    pairs = lacking_pairs(Counter(scene.pair for scene in kept), shares, target, seed)[:count]
+    lacking = quotas_of(project).lacking(Counter(scene.pair for scene in kept), target, first_seed(project))
+    pairs = that_can_be_written(project, lacking[:count])
     names = new_name_pairs(project)
     picker = SourcePicker(project)
     briefing = Briefing(project)

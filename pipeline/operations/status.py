@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from chiaroscuro.pipeline.plan.balance import counted, under_quotas
-from chiaroscuro.pipeline.plan.quotas import Quota, shares
+from chiaroscuro.pipeline.plan.balance import counted, outside_quotas, under_quotas
+from chiaroscuro.pipeline.plan.planner import type_shares
+from chiaroscuro.pipeline.plan.quotas import Quota
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import SceneState
 from chiaroscuro.pipeline.store import attempts, ledger, posts, releases, remembered, review, runs, scenes
 from chiaroscuro.taxonomy.records import Record
 
@@ -38,9 +38,11 @@ class Status(Record):
     set_aside: dict[str, int]
     emotions: dict[str, int]
     pairs: dict[str, int]
+    contrasts: dict[str, int]
     scenario_types: dict[str, int]
     type_shortfall: dict[str, int]
     generators: dict[str, int]
+    # Among the opposite scenes.
     a_is_positive: int
     positive_first: int
     review: dict[str, int]
@@ -55,19 +57,17 @@ def status(project: Project) -> Status:
     store = project.store
     taxonomy = project.taxonomy
     accepted = under_quotas(project)
-    outside_quotas: set[str] = set()
-    if project.config.release.keep_imported:
-        outside_quotas = scenes.imported_ids(store) & set(scenes.ids(store, SceneState.ACCEPTED))
+    kept_whole = outside_quotas(project)
     target = _target(project) or len(accepted)
     kept = counted(project, accepted, target)
     emotions = Counter(chain.from_iterable(scene.pair for scene in kept))
     pairs = Counter(scene.pair for scene in kept)
     types = Counter(scene.scenario_type for scene in kept if scene.scenario_type in taxonomy.scenario_types)
     built_types = Counter(scene.scenario_type for scene in kept if scene.scenario_type in types and not scene.imported)
-    layouts = [scene.layout for scene in kept if scene.layout]
-    type_shares = shares(list(taxonomy.scenario_types), project.config.weights.scenario_types)
+    layouts = [scene.layout for scene in kept if scene.layout and taxonomy.contrast(scene.pair) == "opposite"]
+    contrasts = Counter(taxonomy.contrast(scene.pair) for scene in kept)
     # A shortfall in a type means something only once the set is complete.
-    least = Quota(type_shares, built_types.total()).least if len(kept) == target else {}
+    least = Quota(type_shares(taxonomy, project.config), built_types.total()).least if len(kept) == target else {}
     work = _yield(project)
     usage = ledger.usage(store)
     making = [line for line in usage if line.stage in BUILD_STAGES]
@@ -81,11 +81,12 @@ def status(project: Project) -> Status:
         target=target,
         scenes=len(kept),
         spares=len(accepted) - len(kept),
-        outside_quotas=len(outside_quotas),
-        with_gold=len(scenes.gold_versions(store).keys() - outside_quotas),
+        outside_quotas=len(kept_whole),
+        with_gold=len(scenes.gold_versions(store).keys() - kept_whole),
         set_aside=scenes.set_aside(store),
         emotions={name: emotions[name] for name in taxonomy.emotions},
         pairs={"/".join(pair): pairs[pair] for pair in taxonomy.pairs()},
+        contrasts={contrast: contrasts[contrast] for contrast in taxonomy.contrasts},
         scenario_types={name: types[name] for name in taxonomy.scenario_types},
         type_shortfall={
             name: wanted - built_types[name] for name, wanted in least.items() if built_types[name] < wanted

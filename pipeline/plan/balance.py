@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from chiaroscuro.pipeline.plan.mixing import mixed
 from chiaroscuro.pipeline.plan.names import name_pairs
 from chiaroscuro.pipeline.plan.planner import generator_weights, make_slots
-from chiaroscuro.pipeline.plan.quotas import emotion_shares, even_round, lacking_pairs, largest_balanced
 from chiaroscuro.pipeline.plan.relabelling import extra_pairs
+from chiaroscuro.pipeline.plan.set_quotas import SetQuotas
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.records import Attempt, Factors, Slot
+from chiaroscuro.pipeline.records import Attempt, Factors, SceneState, Slot
 from chiaroscuro.pipeline.store import attempts, posts, remembered, scenes
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.remembered import TriedSlot
@@ -18,10 +17,13 @@ from chiaroscuro.pipeline.support.console import notify
 from chiaroscuro.taxonomy.records import Pair
 
 
+def quotas_of(project: Project) -> SetQuotas:
+    return SetQuotas.of(project.taxonomy, project.config.weights)
+
+
 def counted(project: Project, factors: Sequence[Factors], target: int) -> list[Factors]:
     """Those of the scenes or slots that count toward a balanced set of `target`, oldest first. The rest are spares."""
-    shares = emotion_shares(project.taxonomy, project.config.weights)
-    return _oldest(factors, largest_balanced(_pair_counts(factors), shares, target))
+    return _oldest(factors, quotas_of(project).largest_balanced(_pair_counts(factors), target))
 
 
 def under_quotas(project: Project, samples: bool = True) -> list[Factors]:
@@ -30,6 +32,13 @@ def under_quotas(project: Project, samples: bool = True) -> list[Factors]:
     if project.config.release.keep_imported:
         return [scene for scene in accepted if not scene.imported]
     return accepted
+
+
+def outside_quotas(project: Project) -> set[str]:
+    """The ids of the accepted scenes that `release.keep_imported` keeps whole."""
+    if not project.config.release.keep_imported:
+        return set()
+    return scenes.imported_ids(project.store) & set(scenes.ids(project.store, SceneState.ACCEPTED))
 
 
 def to_build_on(project: Project, factors: Sequence[Factors], target: int) -> list[Factors]:
@@ -48,7 +57,7 @@ def to_build_on(project: Project, factors: Sequence[Factors], target: int) -> li
 
 
 def _exactly_even_part(project: Project, factors: Sequence[Factors], most: int) -> list[Factors]:
-    step = even_round(emotion_shares(project.taxonomy, project.config.weights))
+    step = quotas_of(project).even_round
     size = min(len(factors), most) // step * step
     # Whatever does not fit a balanced set of some size does not fit a smaller one, so this closes in from above.
     while len(part := counted(project, factors, size)) < size:
@@ -103,17 +112,27 @@ def plan(project: Project, target: int) -> int:
         places = target - sum(1 for scene in kept if scene.came_with_a_split)
         kept = [scene for scene in kept if not scene.came_with_a_split]
         have = _pair_counts(kept)
-        shares = emotion_shares(project.taxonomy, project.config.weights)
-        pairs, spares = mixed(lacking_pairs(have, shares, places, first_seed(project)), have, shares)
+        quotas = quotas_of(project)
+        pairs, spares = quotas.to_ask_for(have, places, first_seed(project))
+        pairs = that_can_be_written(project, pairs)
         if spares:
             notify(
                 f"So that no emotion tells the other, this asks for {spares.total():,} more scenes than the set lacks, "
                 "and as many of those that are there become spares."
             )
         if pairs:
-            pairs += extra_pairs(pairs, scenes.asked_and_gold(store), project.config.max_extra_share)
+            pairs += extra_pairs(pairs, scenes.asked_and_gold(store), project.config.max_extra_share, quotas.pairs)
             _add_slots(project, pairs, _oldest(kept, have - spares))
     return len(waiting) + len(pairs)
+
+
+def that_can_be_written(project: Project, pairs: list[Pair]) -> list[Pair]:
+    if not all(generator.is_guided for generator in project.config.all_generators()):
+        return pairs
+    opposite = [pair for pair in pairs if project.taxonomy.contrast(pair) == "opposite"]
+    if left_out := len(pairs) - len(opposite):
+        notify(f"The guided style writes only opposite scenes. The set lacks {left_out:,} others: use a larger model.")
+    return opposite
 
 
 def _keep_useful_slots(project: Project, accepted: Sequence[Factors], target: int) -> list[Factors]:
@@ -190,7 +209,7 @@ def _shape(slot: Slot) -> str:
 
 def _fits_taxonomy(slot: Slot, project: Project) -> bool:
     taxonomy = project.taxonomy
-    if taxonomy.pair(slot.pair) != slot.pair:
+    if taxonomy.pair(slot.pair) != slot.pair or taxonomy.contrast(slot.pair) not in taxonomy.contrasts:
         return False
     if attempts.unfinished(project.store, slot):
         # An exclusion that came later does not cost an attempt that has begun.

@@ -8,16 +8,25 @@ from typing import Any
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.config.settings import Config
 from chiaroscuro.pipeline.plan.dealing import LAYOUTS, Allowed, Groups, Layout, V, deal, next_layouts, next_values
-from chiaroscuro.pipeline.plan.quotas import shares
+from chiaroscuro.pipeline.plan.quotas import Shares, shares
+from chiaroscuro.pipeline.plan.set_quotas import contrast_shares
 from chiaroscuro.pipeline.records import Factors, Slot
 from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.taxonomy.emotions import Taxonomy
 from chiaroscuro.taxonomy.records import Pair
 
 
+def type_shares(taxonomy: Taxonomy, config: Config) -> Shares:
+    """Each scenario type's share of the set. A contrast's types divide its share among them."""
+    by_type: Shares = {}
+    for contrast, of_contrast in contrast_shares(config.weights).items():
+        within = shares(taxonomy.types_of(contrast), config.weights.scenario_types)
+        by_type |= {name: share * of_contrast for name, share in within.items()}
+    return by_type
+
+
 def type_weights(taxonomy: Taxonomy, config: Config) -> dict[str, float]:
-    exact = shares(list(taxonomy.scenario_types), config.weights.scenario_types)
-    return {name: float(share) for name, share in exact.items()}
+    return {name: float(share) for name, share in type_shares(taxonomy, config).items()}
 
 
 def generator_weights(config: Config) -> dict[str, float]:
@@ -38,7 +47,12 @@ def make_slots(
     types = dealer.scenario_types(type_weights(taxonomy, config), taxonomy)
     layouts = dealer.layouts()
     namings = dealer.by_weight("named", _naming_weights(config))
-    generators = dealer.by_weight("generator", generator_weights(config))
+    guided = {generator.label for generator in config.all_generators() if generator.is_guided}
+
+    def can_write(index: int, generator: str) -> bool:
+        return generator not in guided or taxonomy.contrast(pairs[index]) == "opposite"
+
+    generators = dealer.by_weight("generator", generator_weights(config), can_write)
 
     for index, (positive, negative) in enumerate(pairs):
         a_is_positive, positive_first = layouts[index]
@@ -91,9 +105,11 @@ class _Dealer:
         due = next_layouts(self._totals("layout", weights), len(self._new), self._random)
         return self._keep("layout", self._deal("layout", due, weights))
 
-    def by_weight(self, factor: str, weights: Mapping[V, float]) -> list[V]:
+    def by_weight(
+        self, factor: str, weights: Mapping[V, float], allowed: Allowed[V] = lambda index, value: True
+    ) -> list[V]:
         due = next_values(self._totals(factor, weights), weights, len(self._new), self._random)
-        return self._keep(factor, self._deal(factor, due, weights))
+        return self._keep(factor, self._deal(factor, due, weights, allowed))
 
     def _totals(self, factor: str, known: Container[V]) -> Counter[V]:
         values = (getattr(scene, factor) for scene in self._existing)

@@ -44,11 +44,6 @@ def pair_shares(by_valence: tuple[Shares, Shares]) -> dict[Pair, Fraction]:
     }
 
 
-def even_round(by_valence: tuple[Shares, Shares]) -> int:
-    """The fewest scenes in which every emotion has exactly its share: five, with the packaged taxonomy."""
-    return math.lcm(*(share.denominator for shares in by_valence for share in shares.values()))
-
-
 def emotion_counts(pairs: Mapping[Pair, int]) -> Counter[str]:
     counts = Counter[str]()
     for pair, scenes in pairs.items():

@@ -2,12 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from itertools import product
 
 from chiaroscuro.taxonomy.records import Pair
 
 
-def extra_pairs(lacking: Sequence[Pair], reviewed: Iterable[tuple[Pair, Pair]], max_share: float) -> list[Pair]:
+def extra_pairs(
+    lacking: Sequence[Pair], reviewed: Iterable[tuple[Pair, Pair]], max_share: float, allowed: Container[Pair]
+) -> list[Pair]:
     """Pairs to add, so that the gold to be expected covers what is lacking. `reviewed` holds (asked, gold)."""
     became: dict[str, Counter[str]] = defaultdict(Counter)
     for asked, gold in reviewed:
@@ -16,6 +19,7 @@ def extra_pairs(lacking: Sequence[Pair], reviewed: Iterable[tuple[Pair, Pair]], 
     short: dict[str, float] = defaultdict(float, Counter(emotion for pair in lacking for emotion in pair))
     positives = sorted({positive for positive, _ in lacking})
     negatives = sorted({negative for _, negative in lacking})
+    candidates = [pair for pair in product(positives, negatives) if pair in allowed]
 
     def expect(pair: Pair) -> None:
         """Count the gold that a scene of this pair is likely to get against what is short."""
@@ -28,7 +32,7 @@ def extra_pairs(lacking: Sequence[Pair], reviewed: Iterable[tuple[Pair, Pair]], 
         expect(pair)
     extra: list[Pair] = []
     while len(extra) < math.ceil(max_share * len(lacking)) and max(short.values()) > 0.01:
-        shortest = (max(positives, key=short.__getitem__), max(negatives, key=short.__getitem__))
+        shortest = max(candidates, key=lambda pair: sum(short[emotion] for emotion in pair))
         extra.append(shortest)
         expect(shortest)
     return extra

@@ -13,7 +13,7 @@ from chiaroscuro.pipeline.store import assignments, remembered, review
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import digest, rng
-from chiaroscuro.taxonomy.records import MODES
+from chiaroscuro.taxonomy.records import MODES, NEUTRAL
 
 # An unanswered item in another state is taken back. A skipped one stays, so that nobody learns of another's skip.
 _STAYS_ASSIGNED = (ItemState.WAITING, ItemState.TIEBREAK, ItemState.SKIPPED)
@@ -27,6 +27,10 @@ def assign(project: Project) -> None:
         names, per_item = adopt(project)
         for scene_id, version_id in _new_versions(project):
             add_item(project, scene_id, version_id, per_item)
+        if project.taxonomy.is_mixed:
+            # An item from before the set was mixed would stand out by its few options. Nobody has used those yet.
+            for version_id in review.unanswered_without(store, NEUTRAL):
+                fix_options(project, version_id)
         hand_out(project, newcomers=[name for name in names if name not in before])
 
 

@@ -23,7 +23,7 @@ class BlindItem(Record):
 def blind(project: Project, id: str, version_id: str) -> BlindItem:
     row = scenes.row_by_id(project.store, version_id)
     today = todays_options(project, row)
-    fixed = review.options_of(project.store, version_id) or today
+    fixed = review.options_of(project.store, version_id) or _by_valence(project, row)
     people = []
     for agent, offered, in_taxonomy in zip(row.version.agents, fixed, today, strict=True):
         options = [emotion for emotion in in_taxonomy if emotion in offered]
@@ -33,6 +33,14 @@ def blind(project: Project, id: str, version_id: str) -> BlindItem:
 
 def todays_options(project: Project, row: Row) -> list[list[str]]:
     """Return the emotions that the taxonomy now offers for person A and for person B."""
+    any_contrast = project.taxonomy.with_contrasts()
+    labels = row.version.asked or row.version.gold
+    if project.taxonomy.is_mixed or any_contrast.contrast(labels) in ("same", "unaffected"):
+        return [list(any_contrast.emotions) for _ in row.version.agents]
+    return _by_valence(project, row)
+
+
+def _by_valence(project: Project, row: Row) -> list[list[str]]:
     taxonomy = project.taxonomy
     a_is_positive = scenes.standing_of(project.store, row.scene_id).a_is_positive
     stored_valences = VALENCES if a_is_positive else VALENCES[::-1]

@@ -14,7 +14,7 @@ from chiaroscuro.pipeline.records import ADJUDICATOR
 from chiaroscuro.pipeline.review.blind import BlindItem, unanswered
 from chiaroscuro.pipeline.store import review
 from chiaroscuro.taxonomy.emotions import Taxonomy
-from chiaroscuro.taxonomy.records import VALENCES
+from chiaroscuro.taxonomy.records import NEUTRAL, VALENCES
 
 
 class ColumnsToFill(NamedTuple):
@@ -145,21 +145,26 @@ def _workbook(
     sheet = book.worksheets[0]
     sheet.title = "Items"
     sheet.freeze_panes = "C2"
-    option_ranges = _add_instructions(book, project.taxonomy, person)
+    option_ranges = _add_instructions(book, project.taxonomy, person, items)
     label_columns = [columns.index(column) + 1 for column in columns_to_fill(person).labels]
     _add_drop_downs(sheet, label_columns, items, option_ranges)
     _style_columns(sheet, columns)
     return book
 
 
-def _add_instructions(book: Any, taxonomy: Taxonomy, person: str) -> dict[tuple[str, ...], str]:
+def _add_instructions(
+    book: Any, taxonomy: Taxonomy, person: str, items: Sequence[BlindItem]
+) -> dict[tuple[str, ...], str]:
     """Add a sheet of instructions and emotions. Returns each list of options with the range of cells that holds it."""
     instructions = _RULING_INSTRUCTIONS if person == ADJUDICATOR else _INSTRUCTIONS
     lines: list[list[str]] = [[line] for line in instructions]
     option_ranges = {}
-    for valence in VALENCES:
-        names = taxonomy.names(valence)
-        lines += [[], [f"The {valence} emotions", "Choose it when"]]
+    lists = {f"The {valence} emotions": taxonomy.names(valence) for valence in VALENCES}
+    if any(NEUTRAL in shown.options for item in items for shown in item.people):
+        taxonomy = taxonomy.with_contrasts()
+        lists = {"The emotions": list(taxonomy.emotions)}
+    for title, names in lists.items():
+        lines += [[], [title, "Choose it when"]]
         first_row = len(lines) + 1
         lines += [[name, taxonomy.emotions[name].trigger] for name in names]
         option_ranges[tuple(names)] = f"Instructions!$A${first_row}:$A${len(lines)}"

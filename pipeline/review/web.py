@@ -97,7 +97,9 @@ class ReviewServer:
 
     async def queue(self, request: Request) -> Response:
         person = self._person(request)
-        triggers = {name: emotion.trigger for name, emotion in self._project.taxonomy.emotions.items()}
+        # With neutral, which an item may offer although the set is no longer mixed.
+        emotions = self._project.taxonomy.with_contrasts().emotions
+        triggers = {name: emotion.trigger for name, emotion in emotions.items()}
         result: dict[str, Any] = {"name": person, "adjudicator": person == ADJUDICATOR, "triggers": triggers}
         if self._study and person.startswith(links.NEWCOMER):
             result |= views.newcomers_view(self._study, person.removeprefix(links.NEWCOMER))

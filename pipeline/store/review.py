@@ -169,3 +169,12 @@ def was_lifted(store: Store, item: Item, person: str) -> bool:
         AND last_answer >= (SELECT max(number) FROM answers WHERE item_id = ? AND person = ?)
     """
     return bool(store.value(query, item.scene_id, item.id, person))
+
+
+def unanswered_without(store: Store, option: str) -> list[str]:
+    """The versions whose items nobody has answered, and which do not offer this option."""
+    query = """
+        SELECT version_id FROM items WHERE id NOT IN (SELECT item_id FROM answers)
+        AND NOT instr(coalesce(options, ''), json_quote(?))
+    """
+    return store.column(query, option)

@@ -86,7 +86,7 @@ def add_revision(store: Store, row: Row, reason: str, keeps_gold: bool = False) 
     # Imported here because it needs NumPy, which `status` should not wait for.
     from chiaroscuro.pipeline.store.bands import index_version
 
-    text = row.version.model_dump_json(exclude={"agents": {"__all__": {"gold"}}})
+    text = row.version.model_dump_json(exclude={"agents": {"__all__": {"gold"}}, "contrast": True})
     gold_a, gold_b = row.version.gold or (None, None)
     annotations = json.dumps(row.annotations, sort_keys=True)
     store.execute(

@@ -80,7 +80,7 @@ def validate(
     if isinstance(version, str):
         version = Version(sentence=version)
     elif not isinstance(version, Version):
-        version = flat.row_of(with_label_names(dict(version), list(rules.taxonomy.emotions))).version
+        version = flat.row_of(with_label_names(dict(version), list(rules.taxonomy.with_contrasts().emotions))).version
     return suite.validate(version, rules, profile)
 
 
@@ -240,6 +240,6 @@ def _file_of(data: Data, project: Location | None) -> Iterator[tuple[Path, Path 
             export(Project.open(data), Path(scratch, "scenes.jsonl"))
             yield Path(scratch, "scenes.jsonl"), _path(project or data)
         return
-    emotions = list(Project.open_or_default(project).taxonomy.emotions) if not is_path(data) else []
+    emotions = list(Project.open_or_default(project).taxonomy.with_contrasts().emotions) if not is_path(data) else []
     with as_file(data, "the rows", emotions) as file:
         yield file, _path(project)

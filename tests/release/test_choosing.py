@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chiaroscuro.pipeline.plan.quotas import shares
+from chiaroscuro.pipeline.plan.set_quotas import SetQuotas
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.release.balancing import Kind, balanced_counts
 from chiaroscuro.release.history import Past
@@ -19,7 +20,7 @@ from simulated_replies import synthetic_rows
 from support import annotate, published_scenes, release, rows_in, write_jsonl
 
 NO_RELEASE = {"hidden": 0, "restored_release": None}
-SMALL = (shares(["a", "b", "c"], {}), shares(["x", "y"], {}))
+SMALL = SetQuotas.opposite((shares(["a", "b", "c"], {}), shares(["x", "y"], {})))
 KINDS = [Kind((p, n), "physical", True, True, None, old) for p in "abc" for n in "xy" for old in (False, True)]
 
 

@@ -59,7 +59,11 @@ def in_harness(space, hub, command):
 
 @pytest.mark.skipif(not HARNESSES.exists() and not os.environ.get("CI"), reason="needs `make harnesses`")
 def test_a_download_runs_in_both_harnesses_and_scores_as_eval_does(space, hub):
-    space.configure(release={"repo": "me/scenes", "labels": "generation", "test_scenes": 20, "hide_test_labels": True})
+    # A mixed set, which asks the most of a harness.
+    space.configure(
+        release={"repo": "me/scenes", "labels": "generation", "splits": {"test": 1}, "hide_test_labels": True},
+        weights={"contrasts": {"opposite": 2, "same": 1, "unaffected": 1}},
+    )
     space.build(25)
     made = release(space).json
     publish(hub, made["folder"], "--direct")

@@ -30,6 +30,7 @@ def codes(subject, profile="strict", of=None):
 
 FAULTS = {
     "valence/same_valence": version(emotions=("joy", "pride")),
+    "valence/wrong_contrast": version(contrast="same"),
     "valence/unknown_emotion": version(emotions=("joy", "sadnes")),
     "leakage/affect_word": version(SENTENCE.replace("loses", "feared for")),
     "leakage/idiom": version(SENTENCE.replace("keeps the boat", "is over the moon")),
@@ -74,7 +75,7 @@ def test_each_code_is_raised_and_documented(code):
 
 def test_paper_applies_the_published_rules_and_no_more():
     published = {"valence/same_valence", "valence/unknown_emotion", "length/too_long", "references/third_person"}
-    published |= {"spans/not_exact", "single_cause/two_causes"}
+    published |= {"valence/wrong_contrast", "spans/not_exact", "single_cause/two_causes"}
     assert {code for fault in FAULTS.values() for code in codes(fault, "paper")} == published
     assert codes("Joy pumps gas.", "paper") == ["leakage/banned_term"] * 2
     cheers = SENTENCE.replace("keeps the boat", "cheers")

@@ -21,6 +21,7 @@ let justSaved = null;
 // How many of a worker's items had gone to others when they were last told of it.
 let lossExplained = 0;
 
+const OPTION_KEYS = [..."1234567890-="];
 const PATIENCE_MS = 15000;
 const SLOW_MS = 1500;
 
@@ -354,7 +355,7 @@ function drawPerson(person, index) {
     input.addEventListener("change", () => choose(index, number));
     const votes = answers.filter((answer) => answer.labels[index] === emotion);
     const name = element("strong", "", emotion, ...votes.map((answer) => element("span", "vote", answer.person)));
-    const key = number < 9 ? element("kbd", "", String(number + 1)) : element("span", "");
+    const key = element(OPTION_KEYS[number] ? "kbd" : "span", "", OPTION_KEYS[number] ?? "");
     box.append(element("label", "", input, name, key, element("span", "trigger", queue.triggers[emotion])));
   });
   return box;
@@ -526,8 +527,8 @@ function handleKey(event) {
 
 function handleAnswerKey(key) {
   const skipKey = queue.adjudicator ? "d" : "s";
-  if (/^[1-9]$/.test(key)) {
-    choose(active, Number(key) - 1);
+  if (OPTION_KEYS.includes(key)) {
+    choose(active, OPTION_KEYS.indexOf(key));
   } else if (key === "a" || key === "b") {
     activate("ab".indexOf(key));
   } else if (key === skipKey) {

@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 
 from chiaroscuro.data import EXAMPLE_SCENES
-from chiaroscuro.prompts import FOLDER
+from chiaroscuro.prompts.loader import FOLDER
 
 from endpoint import cut_off
 from habits import error
