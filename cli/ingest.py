@@ -22,7 +22,10 @@ CHARACTERS_SHOWN = 160
 def ingest(
     sources: Annotated[list[str], Argument(metavar="FILE…", help="Files, folders, globs, hf:OWNER/NAME or r/NAME.")],
     folder: Folder = HERE,
-    body_column: Annotated[str | None, Option(help="The text's column, by name or number.", metavar="NAME")] = None,
+    body_column: Annotated[
+        list[str] | None,
+        Option(help="The text's column, by name or number. Repeat it to join several.", metavar="NAME"),
+    ] = None,
     title_column: Annotated[str | None, Option(help="The title's column, by name or number.", metavar="NAME")] = None,
     subreddit: Annotated[list[str] | None, Option(help="Keep only these from a dump.", metavar="NAME")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Store nothing, and show the deepest cuts.")] = False,

@@ -4,7 +4,9 @@ import errno
 import io
 import os
 import sys
+from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import takewhile
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -52,6 +54,32 @@ class _Root(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         _hide_types_of_flags(self)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        command: Any = self
+        words = list(args)
+        while words and words[0] in getattr(command, "commands", {}):
+            command = command.commands[words.pop(0)]
+        _refuse_repeated_options(command, iter(words))
+        return super().parse_args(ctx, args)
+
+
+def _refuse_repeated_options(command: Any, words: Iterator[str]) -> None:
+    """Typer would keep the last of two values, and say nothing."""
+    options = {name: option for option in command.params for name in (*option.opts, *option.secondary_opts)}
+    first_values: dict[str, object] = {}
+    for word in takewhile(lambda word: word != "--", words):
+        name, equals, value = word.partition("=")
+        if not name.startswith("-") or name not in options:
+            continue
+        option = options[name]
+        if option.is_flag:
+            value = str(name in option.opts)
+        elif not equals:
+            value = next(words, "")
+        if not option.multiple and first_values.setdefault(option.name, value) != value:
+            spellings = " or ".join([*option.opts[:1], *option.secondary_opts])
+            raise InputError(f"{spellings} is given twice, with different values. Give it once.")
 
 
 def _hide_types_of_flags(command: Any) -> None:

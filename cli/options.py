@@ -34,6 +34,12 @@ def _model_option(*names: str, help: str, metavar: str) -> Any:
     return Option(*names, help=help, metavar=metavar, rich_help_panel="Model")
 
 
+def _bare_ids(ids: list[str] | None) -> list[str]:
+    """Ids that come of a file may bring its byte order mark and its line ends along."""
+    lines = "\n".join(ids or ()).replace("\ufeff", "").splitlines()
+    return [line.strip() for line in lines if line.strip()]
+
+
 Command = Callable[..., None]
 HERE = Path()
 JUDGE = "Blind judge"
@@ -54,7 +60,7 @@ JudgeName = Annotated[
     str | None, Option("--judge", help="A model that reads blind.", metavar="M", rich_help_panel=JUDGE)
 ]
 JudgeUrl = Annotated[str | None, Option(help="Its endpoint.", metavar="URL", rich_help_panel=JUDGE)]
-Ids = Annotated[list[str], Argument(metavar="ID…", help="Scenes, versions, review items or posts.")]
+Ids = Annotated[list[str], Argument(metavar="ID…", help="Scenes, versions, review items or posts.", callback=_bare_ids)]
 Key = Annotated[Path | None, Option(help="The private key of a release with hidden test labels.", metavar="FILE")]
 Only = Annotated[
     str | None, Option(help="Only the test scenes that were never-public, or the ids in a file.", metavar="PART")

@@ -50,7 +50,8 @@ def _print_progress(state: "Status") -> None:
     if state.target:
         print_balance(state)
     else:
-        say("No scenes yet.", "bold")
+        imported = f" of your own, beside {state.outside_quotas:,} imported" if state.outside_quotas else ""
+        say(f"No scenes yet{imported}.", "bold")
     say(f"Posts: {listing(work.posts)}.")
     if work.attempts:
         say(f"Attempts: {work.attempts:,}, of which {work.accepted:,} accepted. Discarded: {listing(work.discarded)}.")

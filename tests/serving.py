@@ -21,7 +21,8 @@ needs_browser = pytest.mark.skipif(
 
 @contextmanager
 def serving(space, *flags):
-    with start("review", "serve", "-p", space.project, "--json", "--port", 0, *flags) as server:
+    any_port = [] if "--port" in flags else ["--port", 0]
+    with start("review", "serve", "-p", space.project, "--json", *any_port, *flags) as server:
         try:
             yield json.loads(server.stdout.readline())["links"]
         finally:

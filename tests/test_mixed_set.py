@@ -24,7 +24,7 @@ MIXED = {"contrasts": {"opposite": 2, "same": 1, "unaffected": 1}}
 
 def test_from_a_plan_to_scores_by_contrast(space, hub, words_as_encoder):
     space.endpoint.invalid_rate = 0.2
-    space.configure(weights=MIXED, review={"annotators": ["ana", "ben"]}, max_extra_share=0)
+    space.configure(weights=MIXED, review={"annotators": ["ana", "ben"]}, max_extra_share=0, model="simulated")
     for command in (["preview"], ["pilot", "--scenes", 4], ["build", "--scenes", 80, "--estimate"]):
         space.run(*command, *space.model, "--source", space.posts(180))
     built = space.build(80).json

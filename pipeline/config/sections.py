@@ -64,7 +64,7 @@ class Leakage(Settings):
 
 
 class Ingest(Settings):
-    body_column: str | None = None
+    body_column: Many[str] | None = None
     title_column: str | None = None
     encoding: str | None = None
     subreddits: Many[str] = ()
@@ -72,6 +72,15 @@ class Ingest(Settings):
     keep_nsfw: bool = False
     exclude_topics: Many[str] = ("sexual_abuse", "self_harm")
     exclude_terms: Many[str] = ()
+    # An export's artefacts, each with the text to put in its place.
+    replace: dict[Annotated[str, Field(min_length=1)], str] = Field({}, exclude_if=lambda marks: not marks)
+
+    @field_validator("replace")
+    @classmethod
+    def _ends(cls, marks: dict[str, str]) -> dict[str, str]:
+        if any(mark in replacement for mark in marks for replacement in marks.values()):
+            raise ValueError("no replacement may hold a text that is itself replaced")
+        return marks
 
 
 class Crowd(Settings):

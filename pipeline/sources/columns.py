@@ -1,6 +1,7 @@
 """Which columns hold a post's text, title and id."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import mean
 from typing import NamedTuple
@@ -13,6 +14,7 @@ _BODY = re.compile(
     r"(self_?text|body|text|content|prompt|story|post|submission|narrative|description|message|document|situation)(_html)?"
 )
 _TITLE = re.compile(r"((post|submission|story|thread)_?)?(title|headline|subject)")
+_PART = re.compile(r"(\w*(?:sent|sentence|part|para|paragraph|line|text|story))_?(\d{1,3})")
 _IDS = ("id", "post_id", "submission_id", "reddit_id")
 PROSE_CHARACTERS = 80
 
@@ -21,34 +23,39 @@ class _UsualNames:
     """Every name that a column of texts or of titles usually has."""
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and bool(_BODY.fullmatch(name) or _TITLE.fullmatch(name))
+        return isinstance(name, str) and bool(_BODY.fullmatch(name) or _TITLE.fullmatch(name) or _PART.fullmatch(name))
 
 
 USUAL_NAMES = _UsualNames()
 
 
 class Columns(NamedTuple):
-    body: str
+    # Several if a story is split over them.
+    body: tuple[str, ...]
     title: str | None
     id: str | None
 
     def __str__(self) -> str:
         title = f"title from '{self.title}'" if self.title else "no title"
-        return f"text from column '{self.body}', {title}"
+        names = ", ".join(f"'{column}'" for column in self.body)
+        return f"text from {'columns' if len(self.body) > 1 else 'column'} {names}, {title}"
+
+    def text_of(self, entry: Entry) -> str:
+        return " ".join(filter(None, (as_text(entry.fields.get(column)) for column in self.body)))
 
 
-def choose(sample: Sequence[Entry], name: str, body: str | None, title: str | None) -> Columns:
+def choose(sample: Sequence[Entry], name: str, body: Sequence[str], title: str | None) -> Columns:
     """Choose the columns that the user named, or else by their names, or else by what they hold."""
     columns = _texts_by_column(sample)
-    for given in (body, title):
+    for given in (*body, title):
         if given and column_name(given) not in columns:
             raise InputError(f"{name}: there is no column '{given}'. Use one of: {', '.join(list(columns)[:40])}.")
     title_column = column_name(title) if title else _title_by_name(columns)
-    body_column = column_name(body) if body else _body(_without(columns, title_column), name)
-    if title_column is None and body_column not in USUAL_NAMES:
-        title_column = _title_by_content(_without(columns, body_column))
+    body_columns = tuple(map(column_name, body)) or _body(_without(columns, title_column), name)
+    if title_column is None and len(body_columns) == 1 and body_columns[0] not in USUAL_NAMES:
+        title_column = _title_by_content(_without(columns, body_columns[0]))
     id_column = next((column for column in _IDS if column in columns), None)
-    return Columns(body_column, title_column, id_column)
+    return Columns(body_columns, title_column, id_column)
 
 
 def _texts_by_column(sample: Sequence[Entry]) -> dict[str, list[str]]:
@@ -66,16 +73,35 @@ def _without(columns: dict[str, list[str]], left_out: str | None) -> dict[str, l
     return {column: texts for column, texts in columns.items() if column != left_out}
 
 
-def _body(columns: dict[str, list[str]], name: str) -> str:
-    """Return the one column that can hold the posts' text. It is an error if none can, or several."""
+def _body(columns: dict[str, list[str]], name: str) -> tuple[str, ...]:
+    """Return the columns that hold the posts' text. It is an error if none can, or if there is a choice."""
     candidates = _body_candidates(columns)
+    series = _numbered_series(columns)
+    if len(series) == 1 and set(candidates) <= set(series[0]):
+        return series[0]
     if len(candidates) == 1:
-        return candidates[0]
+        return (candidates[0],)
     if candidates:
         options = " or ".join(f"'{column}'" for column in candidates)
-        raise InputError(f"{name}: the post's text could be in column {options}. Choose with --body-column.")
+        raise InputError(
+            f"{name}: the post's text could be in column {options}. Choose with --body-column, or repeat that to join "
+            "several."
+        )
+    if series:
+        flags = " ".join(f"--body-column {column}" for column in max(series, key=len))
+        raise InputError(f"{name}: a story seems to be split over columns. Name them in order, as in: {flags}")
     present = ", ".join(list(columns)[:20]) or "none"
     raise InputError(f"{name}: no column holds the text of posts (found: {present}). Name it with --body-column.")
+
+
+def _numbered_series(columns: dict[str, list[str]]) -> list[tuple[str, ...]]:
+    """Return each run of columns of text such as sentence1, sentence2 and sentence3."""
+    by_stem: dict[str, dict[int, str]] = defaultdict(dict)
+    for column, texts in columns.items():
+        numbered = _PART.fullmatch(column)
+        if numbered and _mean_text_length(texts):
+            by_stem[numbered[1]][int(numbered[2])] = column
+    return [tuple(parts[number] for number in sorted(parts)) for parts in by_stem.values() if len(parts) > 1]
 
 
 def _body_candidates(columns: dict[str, list[str]]) -> list[str]:

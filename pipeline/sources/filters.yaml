@@ -10,7 +10,11 @@ topics:
     - sexually abuse|abused|abusing|abusive|assault|assaulted|assaulting|harass|harassed|harassing|coerced|exploited
     - abused|assaulted|harassed me|her|him|them sexually
     - seggsual|seggsually|xual|xually assault|assaulted|abuse|abused
-    - sa|csa|cocsa|csam|saed|roofied
+    - csa|cocsa|csam|saed|roofied
+    # By itself "sa" is a word of many languages, and the name of places.
+    - of|about|for|my|his|her|their|the|an|was|is|been|got|being|to|not|and|after|tw|cw|past|childhood|attempted sa
+    - experienced|survived|reported|committed|suffered|mention|mentions|involves|includes|warning sa
+    - sa d|ed|ing|me|her|him|them|someone|survivor|survivors|victim|victims|trauma|allegation|allegations|case|charges
     - pedo|paedo|pedos|pedophile|paedophile|pedophiles|paedophiles|pedophilia|paedophilia|pedophilic|nonce
     - child|revenge|kiddie porn|pornography
     - child predator|predators
@@ -61,7 +65,10 @@ harmless:
   - (accidentally|avoid|without|from) (cutting|harming|killing) \w+sel(f|ves)
   - hang(ing)? \w+sel(f|ves) out
   - (oilseed rape|rape (seed|oil|fields?))
-  - groping (for|around|about|in the dark)
+  - grop(ed|es|ing) (for|around|about|along|blindly|in the dark|through|\w+ way|(the|my|his|her|their) \w+ for)
+  - grop(ed|es|ing) the (floor|ground|wall|walls|carpet|table|shelf|air|dark|darkness)
+  - csa (box|boxes|share|shares|farm|pickup|vegetables)
+  - sa (bahay|akin|amin|kanya|kanila|mga|isang|labas|loob|trabaho)
   - (in|from|to|near|around|visit|visiting|left|rural|adelaide|wa|nsw) sa(?! (me|her|him|them|someone))
   - sa (tx|texas|australia|time|government|border)
   - sh (t|tty|it|itty|ts)

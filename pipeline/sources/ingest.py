@@ -7,10 +7,11 @@ from chiaroscuro.data import NARRATIVES
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.sources import origins
+from chiaroscuro.pipeline.sources.artefacts import replace_in_posts
 from chiaroscuro.pipeline.sources.intake import Ingested, Intake, Watcher
 from chiaroscuro.pipeline.sources.reddit import Subreddit
 from chiaroscuro.pipeline.sources.topics import adopt_topics
-from chiaroscuro.pipeline.store import attempts, decisions, posts, remembered
+from chiaroscuro.pipeline.store import attempts, decisions, posts, remembered, runs
 from chiaroscuro.pipeline.support.console import notify, plural, progress
 
 
@@ -24,8 +25,10 @@ def ingest(
     may_be_empty = skip_unchanged and not posts.uses_samples(project.store)
     files = {source: origins.files_of(source, may_be_empty) for source in sources if not origins.is_remote(source)}
     with project.writing():
+        remembered.SOURCES_WERE_GIVEN.set(project.store, True)
         intake = Intake(project, sample=False, watcher=watcher)
         for source in sources:
+            _tell_of_notes(source)
             if name := origins.subreddit_of(source):
                 _take_subreddit(intake, Subreddit(name, project.store), source)
             elif source not in files:
@@ -34,6 +37,12 @@ def ingest(
             elif files[source]:
                 intake.take_files(source, files[source], skip_unchanged)
         return intake.finish()
+
+
+def _tell_of_notes(source: str) -> None:
+    for path in origins.notes_in(source):
+        notify(f"Skipped {path}, which by its name holds notes. If it is a post, rename it or name it as a source.")
+        runs.note("files of notes skipped")
 
 
 def _take_subreddit(intake: Intake, subreddit: Subreddit, source: str) -> None:
@@ -60,7 +69,14 @@ def ensure_posts(project: Project) -> None:
             notify(str(result))
         if posts.uses_samples(project.store):
             raise InputError(f"No usable post is in {', '.join(project.config.sources)}. Name another source.")
-    elif posts.uses_samples(project.store) and not posts.counts(project.store):
+    elif not posts.uses_samples(project.store):
+        replace_in_posts(project)
+    elif remembered.SOURCES_WERE_GIVEN.get(project.store):
+        raise InputError(
+            "The sources that were ingested gave no usable post. `ingest FILE --dropped dropped.csv` shows why. Mend "
+            "that, or write from topics with --topics everyday."
+        )
+    elif not posts.counts(project.store):
         notify("No source was given, so the scenes come from the packaged, model-written narratives.")
         Intake(project, sample=True).take_files("", [NARRATIVES], skip_unchanged=False)
 

@@ -12,8 +12,8 @@ from chiaroscuro.pipeline.files.entries import Broken, Entry, Parsed
 from chiaroscuro.pipeline.plan.post_picker import cue_finder, refresh_cues
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import EXCERPT_CHARACTERS
-from chiaroscuro.pipeline.sources import columns, origins
-from chiaroscuro.pipeline.sources.screening import MAX_BODY, Screen, Screened
+from chiaroscuro.pipeline.sources import artefacts, columns, origins, topics
+from chiaroscuro.pipeline.sources.screening import MAX_BODY, MIN_BODY_WORDS, Screen, Screened
 from chiaroscuro.pipeline.sources.withdrawing import Removals, possible_ids
 from chiaroscuro.pipeline.store import bands as band_index
 from chiaroscuro.pipeline.store import posts, remembered, runs
@@ -92,9 +92,13 @@ class Intake:
         self._broken: list[str] = []
         self._truncated: list[str] = []
         self._announced: set[columns.Columns] = set()
+        self._first_stories: list[str] = []
 
     def finish(self) -> Ingested:
         """Withdraw the stored posts that the sources marked as removed, and return the account."""
+        for warning in artefacts.warnings_about(self._first_stories, self._settings.replace):
+            self.warn(warning)
+        artefacts.replace_in_posts(self._project)
         flags = self._screen.flags
         if flags:
             marked = ", ".join(f"{name} ({plural(count, 'row')})" for name, count in flags.items())
@@ -158,6 +162,10 @@ class Intake:
             raise InputError(f"{source}: none of these {len(files)} files could be read. {self._broken[-1]}")
 
     def _take_file(self, file: Path, one_of_many: bool, on_progress: Callable[[int], None]) -> None:
+        if self._settings.min_words >= MIN_BODY_WORDS and topics.looks_like_topics(file):
+            self._count(str(file), "list_of_topics")
+            self.warn(f"{file} looks like a list of topics, and not like posts. Give it to `build --topics FILE`.")
+            return
         items = reading.read(
             file,
             columns.USUAL_NAMES,
@@ -181,9 +189,9 @@ class Intake:
             raise InputError(
                 f"{broken[0].place}: {broken[0].cause}, and no record could be read. Download or save it again."
             )
-        chosen = columns.Columns("", None, None)
+        chosen = columns.Columns((), None, None)
         if entries:
-            chosen = columns.choose(entries, name, self._settings.body_column, self._settings.title_column)
+            chosen = columns.choose(entries, name, self._settings.body_column or (), self._settings.title_column)
             self._announce(name, chosen, entries)
 
         is_alone = len(first_rows) == 1 and not origins.is_remote(name)
@@ -213,8 +221,8 @@ class Intake:
 
     def _screened(self, item: Parsed, chosen: columns.Columns, is_alone: bool) -> Screened | None:
         """Return the record as a clean post, or count it as left out and return None."""
-        if isinstance(item, Entry) and chosen.body not in item.fields and item.fields.get("kind") is None:
-            item = Broken(item.place, f"the column '{chosen.body}' is missing")
+        if isinstance(item, Entry) and item.fields.keys().isdisjoint(chosen.body) and item.fields.get("kind") is None:
+            item = Broken(item.place, f"the column '{chosen.body[0]}' is missing")
         if isinstance(item, Broken):
             self._note_broken(item.place, f"{item.place}: {item.cause}", "broken")
             if item.truncated:
@@ -240,6 +248,8 @@ class Intake:
             for row in batch:
                 reason = self._add(row)
                 self._count(row.place, reason, row)
+                if not reason and len(self._first_stories) < SAMPLE_ROWS:
+                    self._first_stories.append(row.post.body)
 
     def _add(self, row: Screened) -> str | None:
         """Store a post and return None, or return the reason why it is left out."""

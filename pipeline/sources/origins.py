@@ -10,6 +10,11 @@ from chiaroscuro.errors import InputError, brief_cause
 from chiaroscuro.pipeline.files.entries import Parsed, entry
 from chiaroscuro.pipeline.project import CONFIG_NAME
 
+# Words that people name a file of their own remarks with.
+_NOTES = re.compile(
+    r"(?i)(my[ _-]?)?(read[ _-]?me|notes?|to[ _-]?do|change(s|log)|about|instructions|citation|sources)"
+    r"(\.(txt|md|rst|text))?"
+)
 _NOT_POSTS = re.compile(r"(?i)(readme|licen[cs]e|thumbs\.db|desktop\.ini|dataset_infos?\.json|~\$.*)(\.\w+)?")
 # The rest of a ConvoKit corpus.
 _BESIDE_UTTERANCES = re.compile(r"(conversations|speakers|users|corpus|index)\.json|info\.\w+\.jsonl")
@@ -50,6 +55,15 @@ def files_of(source: str, may_be_empty: bool = False) -> list[Path]:
     return files
 
 
+def notes_in(source: str) -> list[Path]:
+    """Return the files of notes that `files_of` leaves out of a folder, but for a README, which everyone expects."""
+    folder = Path(source).expanduser()
+    paths = sorted(folder.glob("*")) if folder.is_dir() else []
+    return [
+        path for path in paths if _NOTES.fullmatch(path.name) and not _NOT_POSTS.fullmatch(path.name) and path.is_file()
+    ]
+
+
 def _matches(path: Path) -> list[Path]:
     if path.exists():
         return [path]
@@ -62,7 +76,7 @@ def _inside(folder: Path) -> list[Path]:
 
 
 def _may_hold_posts(path: Path, folder: Path, projects: list[Path]) -> bool:
-    if not path.is_file() or _NOT_POSTS.fullmatch(path.name):
+    if not path.is_file() or _NOT_POSTS.fullmatch(path.name) or _NOTES.fullmatch(path.name):
         return False
     if any(part.startswith((".", "__")) for part in path.relative_to(folder).parts):
         return False

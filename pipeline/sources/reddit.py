@@ -3,12 +3,14 @@
 import os
 import time
 from collections.abc import Iterator
+from importlib.metadata import version
 from typing import Any
 
 from chiaroscuro.errors import InputError, Stopped, missing_extra
 from chiaroscuro.pipeline.files.entries import Parsed, entry
 from chiaroscuro.pipeline.store import remembered
 from chiaroscuro.pipeline.store.database import Store
+from chiaroscuro.pipeline.support.console import notify
 
 CREDENTIALS = ("REDDIT_CLIENT_ID", "REDDIT_CLIENT_SECRET")
 LISTING_LIMIT = 1000
@@ -34,7 +36,12 @@ class Subreddit:
             status = getattr(getattr(error, "response", None), "status_code", None)
             if status == 401 or isinstance(error, prawcore.OAuthException):
                 raise InputError(f"Reddit refused the credentials. Check {' and '.join(CREDENTIALS)}.") from None
-            if status in (302, 403, 404):
+            if status == 403:
+                raise InputError(
+                    f"Reddit refused access to r/{self._name}. It may be private, or your app may lack Reddit's "
+                    "approval. Check both, or read a file."
+                ) from None
+            if status in (302, 404):
                 raise InputError(f"r/{self._name} does not exist or is private. Check the name.") from None
             raise Stopped(f"Reddit did not answer ({status or 'no connection'}). Run the same command later.") from None
 
@@ -51,12 +58,13 @@ class Subreddit:
         if not client_id or not secret:
             raise InputError(
                 f"r/{self._name}: set {' and '.join(CREDENTIALS)} to those of your own Reddit app. Since "
-                "November 2025, Reddit must approve a new app first."
+                "November 2025, Reddit must approve a new app first, and its terms may not allow your use: see "
+                "docs/sources.md."
             )
         return praw.Reddit(
             client_id=client_id,
             client_secret=secret,
-            user_agent=os.environ.get("REDDIT_USER_AGENT", "script:chiaroscuro:1 (emotion dataset builder)"),
+            user_agent=_user_agent(),
             check_for_updates=False,
             check_for_async=False,
         )
@@ -93,3 +101,14 @@ class Subreddit:
         else:
             return
         self.gap = f"r/{self._name}: Reddit lists at most {LISTING_LIMIT:,} posts and gave {listed:,}, so {missed}."
+
+
+def _user_agent() -> str:
+    """Reddit asks that it name the app's owner."""
+    if stated := os.environ.get("REDDIT_USER_AGENT"):
+        return stated
+    app = f"script:chiaroscuro:{version('chiaroscuro')}"
+    if owner := os.environ.get("REDDIT_USERNAME"):
+        return f"{app} (by /u/{owner.rpartition('/')[2]})"
+    notify("Reddit asks that an app name its owner, and may refuse one that does not. Set REDDIT_USERNAME.")
+    return app

@@ -23,6 +23,7 @@ from chiaroscuro.taxonomy.yaml_file import load_yaml, suggestion
 MAX_BODY = 40_000
 MIN_BODY_WORDS = 5
 MIN_ENGLISH_SHARE = 0.12
+CHARACTERS_FOR_LANGUAGE = 400
 _AUTHORS = ("author", "author_name", "username", "user_name", "user", "speaker")
 
 
@@ -73,7 +74,7 @@ class Screen:
         fields = entry.fields
         flags = list(markers.removal_flags(fields))
         raw_title = as_text(fields.get(columns.title or ""))
-        raw_body = as_text(fields.get(columns.body))
+        raw_body = columns.text_of(entry)
         original = _crossposted(fields)
         if not raw_body and original is not None:
             raw_body = as_text(original.get("selftext"))
@@ -113,11 +114,12 @@ class Screen:
         if not story:
             return "empty"
         words = words_of(title) + story_words
-        has_few_words = len(words) < self._settings.min_words or len(story_words) < MIN_BODY_WORDS
+        min_words = self._settings.min_words
+        has_few_words = len(words) < min_words or len(story_words) < min(min_words, MIN_BODY_WORDS)
         if has_few_words and not _may_be_unspaced(story):
             return "too_short"
         english_words = sum(1 for word in story_words if word in self._english)
-        if english_words < MIN_ENGLISH_SHARE * max(len(story_words), 1):
+        if english_words < MIN_ENGLISH_SHARE * max(len(story_words), 1) and not _is_terse_english(story, story_words):
             return "not_english"
         return self._excluded_topic(words)
 
@@ -140,6 +142,16 @@ def _crossposted(fields: markers.Fields) -> dict[str, Any] | None:
     if isinstance(parents, list) and parents and isinstance(parents[0], dict):
         return parents[0]
     return None
+
+
+def _is_terse_english(story: str, words: list[str]) -> bool:
+    """Ask a classifier about a text with few of the common English words. It is too slow to ask about all."""
+    import py3langid
+
+    if len(words) < MIN_BODY_WORDS:
+        return story.isascii()  # It is too short to tell.
+    language, _ = py3langid.classify(story[:CHARACTERS_FOR_LANGUAGE])
+    return bool(language == "en")
 
 
 def _may_be_unspaced(story: str) -> bool:

@@ -1,11 +1,12 @@
 """Read a list of topics, which scenes can be written from in place of posts."""
 
 import csv
+import re
 from pathlib import Path
 
 from chiaroscuro.data import EVERYDAY_TOPICS
 from chiaroscuro.errors import InputError
-from chiaroscuro.pipeline.files.reading import open_text
+from chiaroscuro.pipeline.files.reading import open_text, read_text
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Post
 from chiaroscuro.pipeline.store import posts
@@ -76,6 +77,18 @@ def read_topics(path: Path) -> list[str]:
     if repeated:
         notify(f"{path}: left out {plural(repeated, 'repeated topic')}.")
     return list(topics.values())
+
+
+def looks_like_topics(path: Path) -> bool:
+    """Tell a small file of many short lines, none of which is a sentence or a row of a table."""
+    if path.suffix.lower() not in (".txt", ".md", ".csv") or not path.is_file() or path.stat().st_size > 200_000:
+        return False
+    try:
+        topics = [line for line in map(str.strip, read_text(path).splitlines()) if line and not line.startswith("#")]
+    except InputError:
+        return False
+    short = [topic for topic in topics if len(topic.split()) <= 8 and not re.search(r"[,;|\t{]|[.!?]$", topic)]
+    return len(topics) >= 4 and len(short) >= 0.9 * len(topics)
 
 
 def _topic_in(line: str, path: Path, number: int) -> str:

@@ -138,3 +138,12 @@ def are_from_reddit(store: Store, ids: Sequence[str]) -> bool:
         FROM posts WHERE body != '' AND id IN (SELECT value FROM json_each(?))
     """
     return bool(store.value(query, json.dumps(ids)))
+
+
+def fresh_with(store: Store, text: str) -> list[Post]:
+    query = "SELECT id FROM posts WHERE state = 'fresh' AND instr(title || ' ' || body, ?)"
+    return [by_id(store, post_id) for post_id in store.column(query, text)]
+
+
+def set_text(store: Store, post_id: str, title: str, body: str) -> None:
+    store.execute("UPDATE posts SET title = ?, body = ? WHERE id = ?", (title, body, post_id))

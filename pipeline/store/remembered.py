@@ -119,6 +119,8 @@ KEYWORDS_HASH = Value[str | None]("keywords", str | None, _nothing)
 
 # Whether the project has left the packaged narratives behind.
 OWN_SOURCES = Value[bool]("own_sources", bool, bool)
+# Whether anyone has tried to ingest posts, even if none was kept.
+SOURCES_WERE_GIVEN = Value[bool]("sources_were_given", bool, bool)
 # The ids of the topics that the project writes from.
 TOPICS = Value[list[str]]("topics", list[str], list)
 # Whether a file was read, by a hash of its path, size, time and the settings that it was read with.

@@ -22,7 +22,9 @@ ABOUT_A_VERSION = ("released ", "retracted ", "published ", "scored ")
 # The writes that count as a run's doing, each with its name as an SQL expression, which is NULL to count nothing.
 _DEEDS = {
     "INSERT ON posts": "iif(new.sample, NULL, 'posts added')",
-    "UPDATE OF body ON posts": "iif(old.body = new.body, NULL, iif(new.body = '', 'posts erased', 'posts added'))",
+    "UPDATE OF body ON posts": (
+        "iif((old.body = '') = (new.body = ''), NULL, iif(new.body = '', 'posts erased', 'posts added'))"
+    ),
     "INSERT ON scenes": "'scenes added'",
     "INSERT ON revisions": "iif(new.reason IN ('built', 'imported'), NULL, 'edits')",
     "INSERT ON findings": "iif(new.codes = '', NULL, 'scenes flagged')",

@@ -64,7 +64,7 @@ def test_emotions_and_contrasts_stay_within_one_of_their_quotas(plus, minus, con
 
 @pytest.mark.slow
 def test_no_layout_or_pair_stands_out_in_a_mixed_plan():
-    config = Config(weights={"contrasts": {"opposite": 2, "same": 1, "unaffected": 1}})
+    config = Config(model="any", weights={"contrasts": {"opposite": 2, "same": 1, "unaffected": 1}})
     taxonomy = load_taxonomy().with_contrasts()
     pairs = SetQuotas.of(taxonomy, config.weights).lacking(Counter(), 400, 0)
     slots = list(make_slots(pairs, [], taxonomy, config, 0, ((f"P{n}", f"N{n}") for n in count())))
