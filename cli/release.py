@@ -110,6 +110,12 @@ def _print_remarks(result: "Released", dry_run: bool) -> None:
         say(f"The test labels are only in {result.key}. Keep it private, and give it to `score` and `eval` with --key.")
     if public := result.changes.public_before:
         say(f"The labels of {plural(len(public), 'test scene')} were public before: {_first_few(public)}.", "yellow")
+    _print_findings(result)
+    for warning in result.warnings:
+        say(warning, "yellow")
+
+
+def _print_findings(result: "Released") -> None:
     if result.findings:
         say("The card has these findings of the audit:")
     elif result.key and list(result.splits) == ["test"]:
@@ -118,8 +124,6 @@ def _print_remarks(result: "Released", dry_run: bool) -> None:
         say("The card's audit has no finding.")
     for finding in result.findings:
         say(f"  {finding}")
-    for warning in result.warnings:
-        say(warning, "yellow")
 
 
 def _print_test_split(test: "TestSplit", is_hidden: bool) -> None:

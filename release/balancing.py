@@ -1,7 +1,7 @@
 """Choose a balanced set exactly, as an integer program over classes of interchangeable scenes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -32,6 +32,9 @@ class Kind(NamedTuple):
     imported: bool = False
     # Its labels are public, or can be worked out, so a test split takes it last.
     guessable: bool = False
+    # With the mode and the positions, these show on a row whose labels are hidden.
+    named: bool | None = None
+    generator: str | None = None
 
 
 class _Group(NamedTuple):
@@ -48,6 +51,13 @@ _LESSER_FACTORS: list[Callable[[Kind], Hashable]] = [
     lambda kind: (kind.mode, kind.a_is_positive) if kind.mode else None,
     lambda kind: kind.positive_first,
     lambda kind: kind.scenario_type,
+]
+_VISIBLE_FACTORS: list[Callable[[Kind], Hashable]] = [
+    lambda kind: kind.mode,
+    lambda kind: kind.a_is_positive,
+    lambda kind: kind.positive_first,
+    lambda kind: kind.named,
+    lambda kind: kind.generator,
 ]
 
 
@@ -84,10 +94,13 @@ def balanced_counts(have: Mapping[Kind, int], quotas: SetQuotas, size: int | Non
     return _most_even(program, kinds, quotas)
 
 
-def even_part(have: Mapping[Kind, int], quotas: SetQuotas, size: int, placed: Sequence[Kind]) -> Counter[Kind]:
+def even_part(
+    have: Mapping[Kind, int], quotas: SetQuotas, size: int, placed: Sequence[Kind], is_hidden: bool
+) -> Counter[Kind]:
     """Choose `size` of these scenes for a split that already holds `placed`, so that it is as even as it can be.
 
     The emotions and contrasts come first, then having few guessable scenes, then the pairs, and then the other factors.
+    For hidden scenes, what shows of them is evened within each emotion, together with the pairs.
     """
     if not size:
         return Counter()
@@ -101,7 +114,31 @@ def even_part(have: Mapping[Kind, int], quotas: SetQuotas, size: int, placed: Se
         traits.append(_Group(has_trait, (size + len(placed)) * float(share) - quotas.count(there, trait)))
     program.even_out(traits)
     program.maximise(_vector(not kind.guessable for kind in kinds))
+    if is_hidden:
+        program.even_out([*_pairs(kinds, quotas, size), *_visible_within_emotions(kinds, program, have)])
+        return program.taken(kinds)
     return _most_even(program, kinds, quotas)
+
+
+def _pairs(kinds: Sequence[Kind], quotas: SetQuotas, total: int) -> list[_Group]:
+    by_pair = _members_by(lambda kind: kind.pair, kinds)
+    shares = quotas.pairs
+    return [_Group(members, total * float(shares.get(pair, 1 / len(by_pair)))) for pair, members in by_pair.items()]
+
+
+def _visible_within_emotions(kinds: Sequence[Kind], program: "_Program", have: Mapping[Kind, int]) -> Iterator[_Group]:
+    """The plan evens these factors within each emotion. So what the public rows lack of one, the hidden rows have.
+
+    If an emotion's hidden scenes all had A as the positive person, the public rows would tell that.
+    """
+    available = _vector(have[kind] for kind in kinds)
+    emotions = sorted({emotion for kind in kinds for emotion in kind.pair})
+    for within in (np.ones(len(kinds)), *(_vector(emotion in kind.pair for kind in kinds) for emotion in emotions)):
+        for factor in _VISIBLE_FACTORS:
+            # The last value's count follows from the others'.
+            for members in list(_members_by(factor, kinds).values())[:-1]:
+                share = float(available @ members / available.sum())
+                yield _Group(members * within, share * float(program.counts @ within))
 
 
 def _vector(values: Iterable[float]) -> Vector:
@@ -110,12 +147,7 @@ def _vector(values: Iterable[float]) -> Vector:
 
 def _most_even(program: "_Program", kinds: Sequence[Kind], quotas: SetQuotas) -> Counter[Kind]:
     """Even out the pairs, and then the lesser factors together."""
-    total = round(program.counts.sum())
-    shares = quotas.pairs
-    by_pair = _members_by(lambda kind: kind.pair, kinds)
-    program.even_out(
-        [_Group(members, total * float(shares.get(pair, 1 / len(by_pair)))) for pair, members in by_pair.items()]
-    )
+    program.even_out(_pairs(kinds, quotas, round(program.counts.sum())))
     lesser = []
     # Imported scenes and our own are evened apart, or ours would be chosen to mirror their faults.
     for of_origin in _members_by(lambda kind: kind.imported, kinds).values():
@@ -124,7 +156,7 @@ def _most_even(program: "_Program", kinds: Sequence[Kind], quotas: SetQuotas) ->
             by_value = [members * of_origin for members in _members_by(factor, kinds).values()]
             lesser += [_Group(members, taken * (1 / len(by_value))) for members in by_value]
     program.even_out(lesser)
-    return Counter({kind: round(count) for kind, count in zip(kinds, program.counts, strict=True)})
+    return program.taken(kinds)
 
 
 def _members_by(factor: Callable[[Kind], Value | None], kinds: Sequence[Kind]) -> dict[Value, Vector]:
@@ -148,6 +180,9 @@ class _Program:
         self._rows: list[tuple[Vector, float, float]] = []
         self._width = len(available)
         self.counts = np.zeros(len(available))
+
+    def taken(self, kinds: Sequence[Kind]) -> Counter[Kind]:
+        return Counter({kind: round(count) for kind, count in zip(kinds, self.counts, strict=True)})
 
     def require(self, weights: Vector, least: float, most: float) -> None:
         self._rows.append((weights, least, most))

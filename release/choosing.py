@@ -65,8 +65,13 @@ def choose(project: Project, past: Past, hides_test_labels: bool) -> Choice:
     rows.sort(key=lambda row: row.id)
     left_out["over_quota"] = len(candidates) - len(rows)
 
-    released = {row.scene_id: kinds[row.scene_id] for row in rows}
+    released = {
+        row.scene_id: kinds[row.scene_id]._replace(named=any(cases[row.id].names), generator=row.provenance.generator)
+        for row in rows
+    }
     split_of = splits.Splitting(project, past, hides_test_labels, released, known_splits).assign(near_duplicates)
+    if hides_test_labels:
+        warnings += splits.secrecy_warnings(split_of, known_splits)
     wanted_next, size_with_all = _wanted_next(project, have)
     return Choice(
         rows=_with_splits(rows, split_of),

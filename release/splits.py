@@ -20,6 +20,8 @@ TEST = "test"
 _ROUNDING = 1e-9
 # Odd weights can need hundreds of scenes for one even round. A longer one than this must fit the test split's share.
 SHORT_ROUND = 5
+# With fewer, an emotion has one new hidden scene, and the public rows lack just that scene's mode and positions.
+FEWEST_HIDDEN = 10
 
 
 def would_straddle(known: Mapping[str, str], among_known: Groups, among_all: Groups) -> set[str]:
@@ -37,6 +39,18 @@ def would_straddle(known: Mapping[str, str], among_known: Groups, among_all: Gro
         if len(splits) > 1:
             left_out |= {scene_id for scene_id in group if scene_id not in known}
     return left_out
+
+
+def secrecy_warnings(split_of: Mapping[str, str], known: Mapping[str, str]) -> list[str]:
+    """Say if a release hides too few new scenes, which a first release or `--test-scenes` can."""
+    added = sum(1 for scene_id, split in split_of.items() if split == TEST and scene_id not in known)
+    has_public_rows = any(split != TEST for split in split_of.values())
+    if not has_public_rows or not 0 < added < FEWEST_HIDDEN:
+        return []
+    return [
+        f"This version adds only {plural(added, 'hidden scene')}. With fewer than {FEWEST_HIDDEN}, what the public "
+        "rows lack tells something of their labels. Prefer a larger step for a split that you will be judged by."
+    ]
 
 
 @dataclass
@@ -104,19 +118,21 @@ class Splitting:
         """How many scenes to add to a hidden test split, so that its secret scenes make whole even rounds.
 
         The whole set is balanced. If a release added just two hidden scenes, the gaps in the public counts would tell
-        their emotions.
+        their emotions. So a split that exists waits until enough are due, and there are twice as many to choose from.
         """
         size = self._quotas.even_round
         if size > max(SHORT_ROUND, ratio * (earlier.total() + new)):
             size = 1
         secret = len(self._evened_with(TEST))
         behind = ratio * (earlier.total() + new) - earlier[TEST]
-        # What earlier releases fell short of is made up by one round at most, since their ratio may have been lower.
-        due = min(behind, ratio * new + size)
+        # What earlier releases fell short of is made up little by little, since their ratio may have been lower.
+        due = min(behind, ratio * new + max(size, FEWEST_HIDDEN))
         rounds = max(round((secret + due) / size), math.ceil(secret / size))
         if not self._in_split(TEST):
-            rounds = max(rounds, 1)
-        return min(rounds * size - secret, new)
+            return min(max(rounds, 1) * size, new)
+        to_add = min(rounds * size - secret, new)
+        can_stay_secret = to_add >= FEWEST_HIDDEN and new >= 2 * FEWEST_HIDDEN
+        return to_add if can_stay_secret else 0
 
     def _place_together(self, near_duplicates: Groups, largest: str) -> None:
         """Near-duplicates go to the split that one of them has, or else to the largest."""
@@ -132,16 +148,19 @@ class Splitting:
         candidates = self._unplaced()
         if split == TEST:
             candidates = [scene_id for scene_id in candidates if scene_id not in self._never_in_test]
+        is_hidden = split == TEST and self.hides_test_labels
         pool: dict[Kind, list[str]] = defaultdict(list)
         lot = rng(self.project.secret_seed, "splits", split, len(self.kinds))
         for scene_id in lot.sample(candidates, len(candidates)):
             kind = self.kinds[scene_id]._replace(scenario_type=None, released_before=False, imported=False)
+            if not is_hidden:
+                kind = kind._replace(named=None, generator=None)
             pool[kind._replace(guessable=split == TEST and scene_id in self._guessable)].append(scene_id)
 
         have = {kind: len(scene_ids) for kind, scene_ids in pool.items()}
         size = min(max(room - len(joined_already), 0), len(candidates))
         placed = [self.kinds[scene_id] for scene_id in self._evened_with(split)]
-        for kind in even_part(have, self._quotas, size, placed).elements():
+        for kind in even_part(have, self._quotas, size, placed, is_hidden).elements():
             self._split_of[pool[kind].pop()] = split
 
     def _evened_with(self, split: str) -> list[str]:

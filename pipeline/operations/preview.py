@@ -8,8 +8,8 @@ from chiaroscuro.pipeline.generation.briefing import Briefing, attempt_id_for
 from chiaroscuro.pipeline.generation.writer import Writer
 from chiaroscuro.pipeline.operations.building import check_model
 from chiaroscuro.pipeline.plan.balance import (
-    first_seed,
     new_name_pairs,
+    order_seed,
     quotas_of,
     remember_tried,
     slots_for,
@@ -32,7 +32,7 @@ def trial_attempts(project: Project, count: int) -> list[Attempt]:
     accepted = under_quotas(project, posts.uses_samples(store))
     target = len(accepted) + count
     kept = to_build_on(project, accepted, target)
-    lacking = quotas_of(project).lacking(Counter(scene.pair for scene in kept), target, first_seed(project))
+    lacking = quotas_of(project).lacking(Counter(scene.pair for scene in kept), target, order_seed(project))
     pairs = that_can_be_written(project, lacking[:count])
     names = new_name_pairs(project)
     picker = SourcePicker(project)

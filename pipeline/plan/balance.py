@@ -73,7 +73,7 @@ def lacking(project: Project, target: int, samples: bool = True) -> int:
 def new_name_pairs(project: Project) -> Iterator[Pair]:
     """The names of the next slots, in an order that only this project knows."""
     names_used = remembered.NAME_PAIRS_USED.get(project.store)
-    return name_pairs(project.rules, project.with_secret(first_seed(project)), names_used)
+    return name_pairs(project.rules, order_seed(project), names_used)
 
 
 def _pair_counts(factors: Iterable[Factors]) -> Counter[Pair]:
@@ -96,6 +96,11 @@ def first_seed(project: Project) -> int:
     return project.seed if seed is None else seed
 
 
+def order_seed(project: Project) -> int:
+    """What fixes the order of pairs and of names. Whoever knew it could work out which pairs a release hides."""
+    return project.with_secret(first_seed(project))
+
+
 def plan(project: Project, target: int) -> int:
     """Bring the open slots in line with the target, and return how many there are."""
     store = project.store
@@ -113,7 +118,7 @@ def plan(project: Project, target: int) -> int:
         kept = [scene for scene in kept if not scene.came_with_a_split]
         have = _pair_counts(kept)
         quotas = quotas_of(project)
-        pairs, spares = quotas.to_ask_for(have, places, first_seed(project))
+        pairs, spares = quotas.to_ask_for(have, places, order_seed(project))
         pairs = that_can_be_written(project, pairs)
         if spares:
             notify(

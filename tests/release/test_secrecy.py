@@ -65,6 +65,18 @@ def by_counts(versions):
     )
 
 
+def by_margins(rows):
+    """Guess the emotion whose public rows most lack this row's mode and position, which the plan keeps even."""
+
+    def looks(row):
+        return {row["version"], "positive is A" if "joy" in row["options_a"].values() else "positive is B"}
+
+    public = Counter((row[f"label_{side}"], look) for row, side in people_of(rows) for look in looks(row))
+    return lambda row, side: min(
+        sorted(row[f"options_{side}"].values()), key=lambda emotion: sum(public[emotion, look] for look in looks(row))
+    )
+
+
 def right_guesses(guess, public_rows, key):
     labels = {row["id"]: row for row in key}
     hidden = people_of(row for row in public_rows if row["id"] in labels)
@@ -73,7 +85,7 @@ def right_guesses(guess, public_rows, key):
 
 @pytest.mark.parametrize("seed", [0, 7])
 def test_a_visitor_does_no_better_than_guessing(space, monkeypatch, seed):
-    sizes = (60, 66, 73, 85, 100)
+    sizes = (50, 56, 63, 75, 100)
     space.configure(release={"splits": {"train": 0.6, "test": 0.4}, "labels": "generation"})
     versions = []
     for size in sizes:
@@ -82,6 +94,8 @@ def test_a_visitor_does_no_better_than_guessing(space, monkeypatch, seed):
         versions.append(rows_in(made["folder"]))
     key = json.loads(Path(made["key"]).read_text())
     public = versions[-1]
+    # The small steps add no hidden scene, and the last one catches up.
+    assert [sum(1 for row in rows if row["split"] == "test") for rows in versions] == [20, 20, 20, 20, 40]
     assert (len(key), made["test"]["never_public"], made["test"]["exposed"]) == (40, 40, [])
     stated_seed = json.loads(Path(made["folder"], "manifest.json").read_text())["seed"]
 
@@ -100,6 +114,7 @@ def test_a_visitor_does_no_better_than_guessing(space, monkeypatch, seed):
         "order": by_the_row_before(public),
         "letters": by_letter(public),
         "counts": by_counts(versions),
+        "margins": by_margins(public),
     }
     by_luck = binom.ppf(0.995, 2 * len(key), 0.2)
     right = {name: right_guesses(guess, public, key) for name, guess in attacks.items()}
@@ -107,6 +122,12 @@ def test_a_visitor_does_no_better_than_guessing(space, monkeypatch, seed):
     assert right["ids"] == 0
     # Each version's hidden scenes are as even as its new scenes allow, so counts tell next to nothing.
     assert abs(right["counts"] - 2 * len(key) / 5) <= 2
+
+
+def test_a_release_warns_if_it_hides_too_few_to_keep_them_secret(space):
+    space.build(50)
+    assert "adds only 5 hidden scenes" in release(space, *AS_ASKED, "--hide-test-labels", "--dry-run").out
+    assert "adds only" not in release(space, *AS_ASKED, "--hide-test-labels", "--test-scenes", 10).out
 
 
 def test_each_project_makes_a_secret_of_its_own(space, monkeypatch):
