@@ -115,11 +115,12 @@ def print_balance(state: "Status") -> None:
     per_pair = plural(most, "scene")
     if least < most:
         per_pair = f"{least} to {per_pair}"
-    say(
-        f"Each pair has {per_pair}. "
-        f"{'In opposite scenes, the' if is_mixed else 'The'} positive person is A in {state.a_is_positive:,}, and "
-        f"comes first in {state.positive_first:,}."
-    )
+    if most:
+        say(
+            f"Each pair has {per_pair}. "
+            f"{'In opposite scenes, the' if is_mixed else 'The'} positive person is A in {state.a_is_positive:,}, and "
+            f"comes first in {state.positive_first:,}."
+        )
     if len(state.generators) > 1:
         say(f"Generators: {listing(state.generators)}.")
     if state.set_aside:

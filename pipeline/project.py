@@ -40,7 +40,7 @@ class Project:
 
     @classmethod
     def open(cls, folder: Path | str, *, create: bool = False, **flags: Any) -> Self:
-        folder = Path(folder)
+        folder = Path(folder).expanduser()
         path = folder / CONFIG_NAME
         if not path.exists():
             if not create and not (folder / STORE_NAME).exists():

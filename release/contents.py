@@ -113,8 +113,11 @@ def _hides_test_labels(project: Project, past: Past) -> bool:
     setting = project.config.release.hide_test_labels
     # The last in time, which may be a release candidate, and not the one with the highest number.
     last = past.latest_made
-    if setting or (setting is False and last and last.hiding_in_file is not False):
-        return setting
+    if setting:
+        return True
+    was_switched_off_since = setting is False and last is not None and last.hiding_in_file is not False
+    if was_switched_off_since:
+        return False
     never_released = scenes.came_hidden(project.store) - past.ever.keys()
     return bool(never_released) or (last is not None and last.hides_test_labels)
 

@@ -47,6 +47,10 @@ def _forgotten_release(project: Project, path: Path) -> Manifest | None:
     described = Manifest.model_validate_json((path / manifest.NAME).read_bytes())
     if described.canary != canary_of(project) or described.version in releases.versions(project.store):
         return None
+    # The canary follows from the first scene, so all projects that began by importing one set have the same.
+    began_with_an_import = scenes.first_id(project.store) in scenes.imported_ids(project.store)
+    if began_with_an_import and not path.resolve().is_relative_to(project.folder.resolve()):
+        return None
     return manifest.verified(path)
 
 

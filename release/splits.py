@@ -1,4 +1,4 @@
-"""Splits that never change, and never part a scene from its near-duplicates."""
+"""Splits that never change. A scene shares one with its near-duplicates, unless it was imported with another."""
 
 import math
 from collections import Counter, defaultdict
@@ -13,6 +13,7 @@ from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import rng
 from chiaroscuro.release.balancing import Kind, even_part
 from chiaroscuro.release.history import Past
+from chiaroscuro.taxonomy.records import Pair
 
 Groups = Sequence[Sequence[str]]
 TEST = "test"
@@ -71,7 +72,9 @@ class Splitting:
         self._imported = scenes.imported_ids(store)
         # A set that came with its splits has no say in where new scenes go.
         self._came_with_a_split = scenes.with_given_split(store) & self._imported
+        # Their labels were public, so they hide nothing and new hidden scenes are not evened with them.
         self._shown = exposure.shown(store, self.past.versions)
+        # The test split takes these last.
         self._guessable = self._shown | exposure.planned_from_the_seed(store)
         self._never_in_test = exposure.practised(store)
         if self._wanted_test_scenes:
@@ -120,17 +123,18 @@ class Splitting:
         The whole set is balanced. If a release added just two hidden scenes, the gaps in the public counts would tell
         their emotions. So a split that exists waits until enough are due, and there are twice as many to choose from.
         """
-        size = self._quotas.even_round
-        if size > max(SHORT_ROUND, ratio * (earlier.total() + new)):
-            size = 1
-        secret = len(self._evened_with(TEST))
-        behind = ratio * (earlier.total() + new) - earlier[TEST]
+        share_of_all = ratio * (earlier.total() + new)
+        round_size = self._quotas.even_round
+        if round_size > max(SHORT_ROUND, share_of_all):
+            round_size = 1
         # What earlier releases fell short of is made up little by little, since their ratio may have been lower.
-        due = min(behind, ratio * new + max(size, FEWEST_HIDDEN))
-        rounds = max(round((secret + due) / size), math.ceil(secret / size))
+        due = min(share_of_all - earlier[TEST], ratio * new + max(round_size, FEWEST_HIDDEN))
+        # With 18 hidden and 11 due, the nearest whole rounds of 5 make 30, so 12 are added.
+        hidden_already = len(self._evened_with(TEST))
+        rounds = max(round((hidden_already + due) / round_size), math.ceil(hidden_already / round_size))
         if not self._in_split(TEST):
-            return min(max(rounds, 1) * size, new)
-        to_add = min(rounds * size - secret, new)
+            return min(max(rounds, 1) * round_size, new)
+        to_add = min(rounds * round_size - hidden_already, new)
         can_stay_secret = to_add >= FEWEST_HIDDEN and new >= 2 * FEWEST_HIDDEN
         return to_add if can_stay_secret else 0
 
@@ -188,6 +192,7 @@ class Splitting:
             # New scenes come evenly, so only its share of them has this emotion or contrast.
             to_build = max(to_build, math.ceil(lacking[trait] / self._quotas.traits[trait]))
         if not to_build:
+            self._refuse_a_surplus(have, wanted)
             return
         emotions = ", ".join(f"{emotion} {count}" for emotion, count in (+lacking).items())
         cause = f"lacks {emotions}" if emotions else f"has only {len(test_scenes):,}"
@@ -198,6 +203,15 @@ class Splitting:
             "scene that was imported, was released in another split, or was a crowd's practice item. Run "
             f"`build --scenes {target}`{review}, or change --test-scenes."
         )
+
+    def _refuse_a_surplus(self, have: Counter[Pair], wanted: int) -> None:
+        for trait, (_, most) in self._quotas.bounds(wanted).items():
+            count = self._quotas.count(have, trait)
+            if count > most:
+                raise InputError(
+                    f"A balanced test split of {wanted:,} scenes of your own cannot be made: the best has {count:,} "
+                    f"with {trait}, where {most:,} is the most. Raise --test-scenes, or `drop` some."
+                )
 
     def _unplaced(self) -> list[str]:
         return [scene_id for scene_id in self.kinds if scene_id not in self._split_of]

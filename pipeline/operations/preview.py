@@ -31,8 +31,9 @@ def trial_attempts(project: Project, count: int) -> list[Attempt]:
     store = project.store
     accepted = under_quotas(project, posts.uses_samples(store))
     target = len(accepted) + count
-    kept = to_build_on(project, accepted, target)
-    lacking = quotas_of(project).lacking(Counter(scene.pair for scene in kept), target, order_seed(project))
+    kept = [scene for scene in to_build_on(project, accepted, target) if not scene.came_with_a_split]
+    have = Counter(scene.pair for scene in kept)
+    lacking = quotas_of(project).lacking(have, len(kept) + count, order_seed(project))
     pairs = that_can_be_written(project, lacking[:count])
     names = new_name_pairs(project)
     picker = SourcePicker(project)

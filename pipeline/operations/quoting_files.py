@@ -9,6 +9,7 @@ from pathlib import Path
 
 from chiaroscuro.pipeline.project import STORE_NAME, Project
 from chiaroscuro.pipeline.support.cache import cache_folder
+from chiaroscuro.pipeline.support.console import notify
 
 # A shorter run of words could be anybody's.
 SHORTEST_RUN = 21
@@ -31,9 +32,13 @@ def _longest_plain_run(text: str) -> bytes:
 def _quotes(path: Path, runs: Sequence[bytes]) -> bool:
     if not path.stat().st_size:
         return False
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        if any(content.find(run) >= 0 for run in runs):
-            return True
+    try:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            if any(content.find(run) >= 0 for run in runs):
+                return True
+    except OSError as error:
+        notify(f"{path}: could not be searched for the text ({error.strerror}). Look at it yourself.")
+        return False
     return any(run in part for part in _unpacked(path) for run in runs)
 
 

@@ -127,7 +127,7 @@ def _remember_quoting(project: Project, post_id: str, files: Sequence[Path]) -> 
 def _clear_up(project: Project, traces: Sequence[erasure.Traces], reason: str) -> list[Path]:
     """Erase the copies that are ours alone, and list the files that only the user can decide about."""
     store = project.store
-    for folder in list(project.folder.rglob(f"{UNFINISHED_RELEASE}*/")):
+    for folder in list(project.folder.glob(f"releases/{UNFINISHED_RELEASE}*/")):
         shutil.rmtree(folder)
     named = []
     for of_post in traces:

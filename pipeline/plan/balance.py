@@ -114,11 +114,11 @@ def plan(project: Project, target: int) -> int:
 
         kept = to_build_on(project, accepted + waiting, target)
         # A set that came with its splits takes up places, and has no say in which pairs are asked for.
-        places = target - sum(1 for scene in kept if scene.came_with_a_split)
+        own_places = target - sum(1 for scene in kept if scene.came_with_a_split)
         kept = [scene for scene in kept if not scene.came_with_a_split]
         have = _pair_counts(kept)
         quotas = quotas_of(project)
-        pairs, spares = quotas.to_ask_for(have, places, order_seed(project))
+        pairs, spares = quotas.to_ask_for(have, own_places, order_seed(project))
         pairs = that_can_be_written(project, pairs)
         if spares:
             notify(
@@ -164,6 +164,7 @@ def _add_slots(project: Project, pairs: Sequence[Pair], kept: list[Factors]) -> 
     names = new_name_pairs(project)
     first_id = attempts.next_id(store)
     tried_ids = list(takewhile(lambda slot_id: slot_id in tried, range(first_id, first_id + len(pairs))))
+    pairs = _with_these_first(pairs, [tried[slot_id].pair for slot_id in tried_ids])
 
     for slot in slots_for(project, pairs, kept, names, first_id, singly=len(tried_ids)):
         attempts.save_slot(store, slot)
@@ -172,6 +173,16 @@ def _add_slots(project: Project, pairs: Sequence[Pair], kept: list[Factors]) -> 
         if slot.id in tried:
             _take_over(store, slot, tried[slot.id])
     remembered.NAME_PAIRS_USED.set(store, names_used)
+
+
+def _with_these_first(pairs: Sequence[Pair], wanted_first: Sequence[Pair]) -> list[Pair]:
+    first = []
+    rest = list(pairs)
+    for pair in wanted_first:
+        if pair in rest:
+            rest.remove(pair)
+            first.append(pair)
+    return first + rest
 
 
 def _take_over(store: Store, slot: Slot, tried: TriedSlot) -> None:

@@ -93,6 +93,8 @@ class Study:
                 self.free_abandoned()
                 if free_seats(self._store, self.settings):
                     self._fill_batch(name)
+                elif not review.queue(self._store, name):
+                    raise Refused("The study filled up while you were away. Please return it.")
             worker = worker._replace(seen=time.time())
             workers.save(self._store, worker)
         return worker

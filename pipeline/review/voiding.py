@@ -36,8 +36,9 @@ def void(project: Project, name: str, reason: str, undo: bool = False) -> Voided
     store.make_durable()
     with store.transaction():
         gold_before = scenes.gold_versions(store)
-        was_voided = name in decisions.voided(store)
-        changed = was_voided != voided
+        earlier_reason = decisions.voided(store).get(name)
+        # Being held back ends if the pass mark is lowered, so voiding such a worker is still a change.
+        changed = earlier_reason is not None if undo else earlier_reason in (None, workers.FAILED_CHECKS)
         if changed:
             decisions.set_voided(store, name, voided, reason)
             hand_out(project, newcomers=[name] if undo else [])

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
 from chiaroscuro.pipeline.project import Project
+from chiaroscuro.pipeline.sources.cleaning import mask
 from chiaroscuro.pipeline.store import posts
 
 # What no writer would put in post after post: a word between underscores or brackets, a word of capitals, a lone letter
@@ -43,4 +44,6 @@ def replace_in_posts(project: Project) -> None:
 
 
 def _replaced(text: str, pattern: re.Pattern[str], replacement: str) -> str:
-    return re.sub(" {2,}", " ", replacement.join(pattern.split(text))).strip()
+    replaced = re.sub(" {2,}", " ", replacement.join(pattern.split(text))).strip()
+    # A mark may have stood for a part of an address.
+    return mask(replaced)

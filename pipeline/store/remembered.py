@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from chiaroscuro.pipeline.records import GoldRule, Ways
 from chiaroscuro.pipeline.store.database import Store
-from chiaroscuro.taxonomy.records import Mode, Record
+from chiaroscuro.taxonomy.records import Mode, Pair, Record
 
 T = TypeVar("T")
 
@@ -81,6 +81,11 @@ class TriedSlot(Record):
     slot: str
     avoid: dict[Mode, tuple[str, ...]]
     ways: Ways | None = None
+
+    @property
+    def pair(self) -> Pair:
+        slot = json.loads(self.slot)
+        return slot["positive"], slot["negative"]
 
 
 def _nothing() -> None:

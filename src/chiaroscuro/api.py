@@ -145,7 +145,7 @@ def audit(
 ) -> Audited:
     """Check a whole set for imbalance, confounds, shortcuts and repetition."""
     if _is_project(data):
-        return run_audit(None, Path(data), _path(key), by)[0]
+        return run_audit(None, _path(data), _path(key), by)[0]
     with _file_of(data, project) as (file, folder):
         return run_audit(file, folder, _path(key), by)[0]
 
@@ -220,7 +220,7 @@ def _path(location: Location | None) -> Path | None:
 
 
 def _is_project(data: Data) -> bool:
-    return is_path(data) and Path(data, CONFIG_NAME).is_file()
+    return is_path(data) and Path(data, CONFIG_NAME).expanduser().is_file()
 
 
 def _listed(given: Data) -> list[Data]:

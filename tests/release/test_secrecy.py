@@ -10,7 +10,7 @@ from scipy.stats import binom
 
 from hub import publish, with_hub
 from simulated_replies import TRIGGERS
-from support import Workspace, annotate, release, rows_in, run
+from support import Workspace, annotate, published_scenes, release, rows_in, run, write_jsonl
 
 pytestmark = pytest.mark.slow
 AS_ASKED = ("--labels", "generation")
@@ -201,3 +201,13 @@ def test_a_new_project_that_imports_a_hidden_release_goes_on_hiding_it(space):
     again = release(space, *AS_ASKED).json
     assert (again["splits"], again["changes"]["public_before"]) == (made["splits"], [])
     assert not any(row["label_a"] for row in rows_in(again["folder"]) if row["split"] == "test")
+
+
+def test_the_release_of_another_project_that_began_with_the_same_set_is_not_ours(space):
+    published = write_jsonl(space.folder / "published.jsonl", published_scenes(10))
+    space.configure(release={"keep_imported": True})
+    space.run("import", published)
+    theirs = release(space).json["folder"]
+    space.project = space.folder / "ours"
+    space.run("import", published)
+    assert space.run("import", theirs, "--json").json["restored_release"] is None

@@ -8,6 +8,7 @@ from chiaroscuro.prompts.loader import FOLDER as PROMPTS
 
 from balance import assert_balanced
 from simulated_replies import answer
+from support import published_scenes, write_jsonl
 
 
 def two_generators(space):
@@ -57,3 +58,18 @@ def test_a_pilot_holds_its_cap_and_reports_what_all_finished(space):
     result = space.run("pilot", "--scenes", 10, "--max-calls", 30, "--json", expect=3).json
     assert result["calls"] == len(space.endpoint.requests) == 30
     assert len({generator["attempts"] for generator in result["generators"].values()}) <= 1
+
+
+@pytest.mark.parametrize("contrasts", [{"opposite": 1}, {"opposite": 1, "same": 1}])
+def test_a_build_beside_an_imported_set_reuses_a_pilots_replies(space, contrasts):
+    space.configure(weights={"contrasts": contrasts}, release={"keep_imported": True}, topics="everyday")
+    space.run("import", write_jsonl(space.folder / "published.jsonl", published_scenes(12)))
+    space.run("pilot", "--scenes", 3, *space.model)
+    assert space.run("build", "--scenes", 80, *space.model, "--direct", "--json").json["calls"] == 3 * 77
+
+
+def test_the_page_of_a_pilot_that_stopped_says_so(space):
+    space.run(
+        "pilot", "--scenes", 6, *space.model, "--topics", "everyday", "--max-calls", 8, "--html", "p.html", expect=3
+    )
+    assert "stopped" in (space.folder / "p.html").read_text().lower()

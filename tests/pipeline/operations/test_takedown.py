@@ -104,7 +104,9 @@ def test_no_later_batch_brings_a_post_back_and_files_that_hold_it_are_named(spac
     post = space.run("show", wave[0]["custom_id"].split("-")[2], "--json").json["attempt"]["post"]
     (left_by_a_kill := space.project / "releases/.release-abc").mkdir(parents=True)
     (space.project / "notes.txt").write_text(post["body"])
+    (users_own := space.project / ".release-notes").mkdir()
     files = space.run("drop", post["id"], "--json").json["files"]
+    assert users_own.exists()
     assert (files, left_by_a_kill.exists()) == (
         [str(space.project / "notes.txt"), str(space.folder / "wave.jsonl")],
         False,

@@ -108,6 +108,23 @@ def test_a_worker_who_has_failed_is_held_back_at_once_and_by_todays_pass_share(s
     space.configure(review={"crowd": crowd})
     assert space.status()["with_gold"] == 14
 
+    # A void outlasts the pass mark.
+    space.configure(review={"crowd": crowd | {"pass_share": 0.7}})
+    assert space.run("review", "void", "careless", "--json").json["changed"]
+    space.configure(review={"crowd": crowd})
+    assert space.status()["with_gold"] == 10
+
+
+def test_someone_who_left_without_an_answer_cannot_come_back_to_a_full_study(space):
+    truth = study(space, 8, workers=1, items=4, checks=1, practice=0)
+    with serving(space) as links:
+        link, _ = begin(links, "idle")
+        let_an_hour_pass(space)
+        assert work(join(links, "busy"), lambda shown: truth[shown["sentence"]]) == "C0DE"
+        with pytest.raises(urllib.error.HTTPError) as refusal:
+            call(link, "queue")
+        assert b"filled up while you were away" in refusal.value.read()
+
 
 def test_a_workers_skip_hands_the_item_on_until_three_have_skipped(space):
     truth = study(space, 2, workers=9, checks=0, practice=0)

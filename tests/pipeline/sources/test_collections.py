@@ -102,3 +102,10 @@ def test_ids_from_a_windows_file_are_found(space):
     space.build(3)
     first, second, _ = found_ids(space)
     assert len(space.run("drop", f"\ufeff{first}\r", f"{second}\r", "\r", "--json").json["scenes"]) == 2
+
+
+def test_an_address_that_a_replacement_brings_to_light_is_masked(space):
+    space.configure(ingest={"replace": {"_at_": "@"}})
+    ingested(space, as_posts(space, [synthetic_post(1)["selftext"] + " Write to jo_at_example.com today."]))
+    space.run("build", "--scenes", 1, *space.model, "--direct")
+    assert "example.com" not in space.endpoint.requests[0]["messages"][1]["content"]
