@@ -229,4 +229,4 @@ class _Program:
         return float(result.fun)
 
     def _padded(self, weights: Vector) -> Vector:
-        return np.pad(weights.astype(float), (0, self._width - len(weights)))
+        return np.concatenate([weights, np.zeros(self._width - len(weights))])

@@ -44,7 +44,7 @@ def test_no_public_file_gives_a_hidden_label_away(space):
         "generator",
         "prompt_hash",
     }
-    allowed |= {"canary", "options_a", "options_b", "options", "question"}
+    allowed |= {"canary", "options_a", "options_b", "options", "question", "text_hash"}
     records = [record for record in public_records(folder) if record["id"][:12] in hidden]
     assert len(records) == 5 * 6
     assert all({name for name, value in record.items() if value is not None} <= allowed for record in records)

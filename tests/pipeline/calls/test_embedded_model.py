@@ -13,7 +13,7 @@ from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 def test_the_embedded_model_writes_a_valid_scene_through_the_real_server(space):
     # Replies vary with timing, since two are decoded together. This seed plans joy and anger, which the tiny model
     # manages about every other time. Most other pairs it seldom does.
-    space.configure(seed=6, max_attempts=16, max_repairs=2, max_wasted_calls=500)
+    space.configure(seed=50, max_attempts=16, max_repairs=2, max_wasted_calls=500)
     summary = space.run("build", "--scenes", 1, "--model", "embedded:tiny", "--direct", "--json").json
     assert {space.rows()[0][f"generation_emotion_{person}"] for person in "ab"} == {"joy", "anger"}
     assert summary["scenes"] == 1

@@ -59,7 +59,8 @@ def test_an_unreachable_endpoint_or_a_missing_key_gets_one_clear_line(space):
     with Endpoint() as closed:
         pass
     space.configure(patience_seconds=0.5)
-    assert "No answer from" in space.build(1, "--base-url", closed.url, expect=3).err
+    unreachable = ("--model", "simulated", "--base-url", closed.url)
+    assert "No answer from" in space.run("build", "--scenes", 1, *unreachable, "--direct", expect=3).err
     assert "Set OPENAI_API_KEY" in space.run("build", "--model", "gpt-5.2", "--direct", expect=2).err
 
 

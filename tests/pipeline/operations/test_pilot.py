@@ -72,4 +72,4 @@ def test_the_page_of_a_pilot_that_stopped_says_so(space):
     space.run(
         "pilot", "--scenes", 6, *space.model, "--topics", "everyday", "--max-calls", 8, "--html", "p.html", expect=3
     )
-    assert "stopped" in (space.folder / "p.html").read_text().lower()
+    assert "incomplete, and ranks nobody" in (space.folder / "p.html").read_text()

@@ -110,7 +110,7 @@ def test_a_worker_who_has_failed_is_held_back_at_once_and_by_todays_pass_share(s
 
     # A void outlasts the pass mark.
     space.configure(review={"crowd": crowd | {"pass_share": 0.7}})
-    assert space.run("review", "void", "careless", "--json").json["changed"]
+    assert space.run("review", "void", "careless", "--reason", "a bot", "--json").json["changed"]
     space.configure(review={"crowd": crowd})
     assert space.status()["with_gold"] == 10
 
