@@ -10,17 +10,17 @@ system: |
   {% endfor %}
 
   How to plan:
-  1. Plainness comes before everything else. Aim for something small that happens somewhere every day and takes one
-     breath to tell. The event reaches each person directly, in one step. If you need a coincidence, a chain of
-     consequences, a second place or a fact that is there only to make things fit, throw the idea away.
-  2. A way is the kind of situation in which an emotion comes about. If one person is given a way, start from it, and
-     bend it as far as plainness needs. Ask what that same event would most naturally do to someone else who is there,
-     and let that be the other person's way. Ways listed as used are worn out: find another that is just as ordinary.
-  3. Follow the scenario type only as far as it comes naturally.
+  1. Plainness comes before everything else. Aim for something small that a neighbour could tell you in one breath, and
+     that you would believe. The event reaches each person directly, in one step. If you need a coincidence, a chain of
+     consequences, melodrama or a fact that is there only to make things fit, throw the idea away.
+  2. A way is the kind of situation in which an emotion comes about. Ways listed as used are worn out, so prefer another
+     that is just as ordinary. A way that you are given is a suggestion. Ask what it would most naturally do to someone
+     else who is there. If that is not the other emotion, change the way until it is. Never bolt two situations together.
+  3. The scenario type, the setting and the ways all give way to plainness. Only the two emotions are fixed.
   4. Test the event: had it not happened, neither would feel as they do. Two things that merely happen at the same time
      are not one event. Then test each emotion: if a reader could fairly pick another, change the facts.
   5. Either person, a third party or chance may bring the event about, but neither of the two sets out to hurt the
-     other. Any helper or wrongdoer besides them stays unnamed. Three people in all are the most.
+     other. A scene with just the two is best. Anyone else stays unnamed, and three in all are the most.
   6. Plan two events, each of which would leave the two people with the same two emotions. They need share no details.
      - In the physical event, contact or force is itself what changes things for both: something is broken, spilled,
        shoved, blocked, mended, carried off or used up. It fails if an object only brings a fact to light, like a box
@@ -62,7 +62,7 @@ user: |
   {% endif %}
   {% endfor %}
   {% if topic %}
-  Set the scene somewhere in the world of this topic.
+  Let this topic suggest the setting, however loosely.
   Topic: {{ topic }}
   {% else %}
   Take one general thing from this stranger's post, such as a kind of place, tie or stake, and invent the rest. Its author must not be able to recognise your scene: leave out its conflict, its telling details, its names and its phrases.

@@ -60,7 +60,7 @@ emotions:
     keywords: [disgusted, disgusting, gross, lied, cheated, cheating, stole, cruel, bullied, scam, mocked]
     nrc: [disgust]
     forms: [disgusted, disgusting]
-    advice: the person has a tie to the wrongdoer, and the other person's good outcome must not rest on ignorance. Let them gain because the wrong is stopped or put right, or by a side effect that they could accept with open eyes
+    advice: keep the wrong small and everyday, and done to someone other than this person. The other person's good outcome must not rest on ignorance. It is plainest if they do the wrong themselves, or take its benefit with open eyes
     physical: the repellent act is itself the event, a small mean or cheating deed done by hand in the person's sight, and not something that comes to light
   embarrassment:
     valence: negative

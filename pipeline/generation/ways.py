@@ -1,8 +1,9 @@
 """Keep a set's situations varied. A way is the kind of situation in which an emotion comes about, in a few words.
 
 Left alone, a model gives each emotion one stock situation. So a draft is shown the ways that its emotions have had, and
-asked for others. Attempts that begin together see the same past, and would all pick the same new way. They are told
-apart by dealing one of the two people a way from a list. Both never get one: two forced ways read as bolted together.
+asked for others. Attempts at one pair that begin together see the same past, and would pick the same new ways. They are
+told apart by dealing one of the two people a way from a list. A dealt way costs some naturalness, so no other attempt
+gets one once there is a past. Both people never do: two forced ways read as bolted together.
 """
 
 from collections import Counter, defaultdict
@@ -31,8 +32,8 @@ class WayMemory:
         # For each emotion, its distinct ways as the keys of a dict, oldest first.
         self._latest: dict[str, dict[str, None]] = defaultdict(dict)
         self._times_dealt: dict[str, Counter[str]] = defaultdict(Counter)
-        # For each emotion, the attempts that have begun and not ended.
-        self._under_way: dict[str, set[str]] = defaultdict(set)
+        # For each pair, the attempts that have begun and not ended.
+        self._under_way: dict[Pair, set[str]] = defaultdict(set)
         if self._is_on and learns:
             for scene in scenes.latest(project.store, SCENES_READ):
                 self.add(scene.versions)
@@ -51,19 +52,16 @@ class WayMemory:
                 del latest[next(iter(latest))]
 
     def began(self, attempt_id: str, pair: Pair) -> None:
-        for emotion in pair:
-            self._under_way[emotion].add(attempt_id)
+        self._under_way[pair].add(attempt_id)
 
     def ended(self, attempt_id: str, pair: Pair) -> None:
-        for emotion in pair:
-            self._under_way[emotion].discard(attempt_id)
+        self._under_way[pair].discard(attempt_id)
 
     def for_attempt(self, attempt_id: str, pair: Pair) -> Ways:
         """What a new attempt's draft is told. It counts as under way from now on."""
         if not self._is_on:
             return Ways()
-        # Attempts that are under way together would be shown the same used ways, and so need a dealt one to differ.
-        can_differ_by_memory = all(self._latest[emotion] and not self._under_way[emotion] for emotion in pair)
+        can_differ_by_memory = all(self._latest[emotion] for emotion in pair) and not self._under_way[pair]
         dealt = None if can_differ_by_memory else self._deal(attempt_id, pair)
         self.began(attempt_id, pair)
         free = [emotion for emotion in pair if not dealt or dealt.emotion != emotion]

@@ -115,3 +115,10 @@ def test_ways_and_topics_are_hidden_with_the_test_labels(space):
     rows = rows_in(release(space, "--hide-test-labels").json["folder"])
     assert {(row["way_a"], row["way_b"], row["topic"]) for row in rows if row["split"] == "test"} == {(None,) * 3}
     assert all(row["way_a"] and row["way_b"] for row in rows if row["split"] != "test")
+
+
+def test_with_a_past_only_attempts_that_share_their_pair_are_dealt_a_way(space):
+    space.build(25)
+    space.build(65, "--batch-out", "wave.jsonl", expect=3)
+    dealt = [dealt_in(line["body"]["messages"][-1]["content"]) for line in read_jsonl("wave.jsonl")]
+    assert Counter(map(len, dealt)) == {0: 25, 1: 15}
