@@ -34,6 +34,7 @@ bench: install
 	PYTHONPATH=tests $(BIN)/python benchmarks/ingesting.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/steering.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/sheets.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/secrecy.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/calibration.py
 
 $(UV):

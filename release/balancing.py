@@ -56,6 +56,7 @@ _VISIBLE_FACTORS: list[Callable[[Kind], Hashable]] = [
     lambda kind: kind.mode,
     lambda kind: kind.a_is_positive,
     lambda kind: kind.positive_first,
+    lambda kind: kind.a_is_positive == kind.positive_first,
     lambda kind: kind.named,
     lambda kind: kind.generator,
 ]

@@ -21,8 +21,13 @@ TEST = "test"
 _ROUNDING = 1e-9
 # Odd weights can need hundreds of scenes for one even round. A longer one than this must fit the test split's share.
 SHORT_ROUND = 5
-# With fewer, an emotion has one new hidden scene, and the public rows lack just that scene's mode and positions.
-FEWEST_HIDDEN = 10
+# Four for each emotion can show the same mix of modes, positions and names, so that all emotions look alike.
+# With fewer, what the public rows lack tells which hidden row has which emotion. `benchmarks/secrecy.py` measures that.
+FEWEST_HIDDEN = 20
+DID_NOT_GROW = (
+    f"No new scene joins the test split. To stay secret it grows by {FEWEST_HIDDEN} or more at once: when its share "
+    "calls for that many, or when you raise --test-scenes."
+)
 
 
 def would_straddle(known: Mapping[str, str], among_known: Groups, among_all: Groups) -> set[str]:
@@ -43,14 +48,17 @@ def would_straddle(known: Mapping[str, str], among_known: Groups, among_all: Gro
 
 
 def secrecy_warnings(split_of: Mapping[str, str], known: Mapping[str, str]) -> list[str]:
-    """Say if a release hides too few new scenes, which a first release or `--test-scenes` can."""
+    """Say if a release hides no new scene, or too few, as a first release or `--test-scenes` can."""
     added = sum(1 for scene_id, split in split_of.items() if split == TEST and scene_id not in known)
     has_public_rows = any(split != TEST for split in split_of.values())
-    if not has_public_rows or not 0 < added < FEWEST_HIDDEN:
+    if not has_public_rows or added >= FEWEST_HIDDEN:
         return []
+    if not added:
+        has_grown = bool(split_of.keys() - known.keys())
+        return [DID_NOT_GROW] if has_grown and TEST in split_of.values() else []
     return [
         f"This version adds only {plural(added, 'hidden scene')}. With fewer than {FEWEST_HIDDEN}, what the public "
-        "rows lack tells something of their labels. Prefer a larger step for a split that you will be judged by."
+        "rows lack gives many of their labels away. To keep them secret, release a larger step, or raise --test-scenes."
     ]
 
 
@@ -129,14 +137,12 @@ class Splitting:
             round_size = 1
         # What earlier releases fell short of is made up little by little, since their ratio may have been lower.
         due = min(share_of_all - earlier[TEST], ratio * new + max(round_size, FEWEST_HIDDEN))
-        # With 18 hidden and 11 due, the nearest whole rounds of 5 make 30, so 12 are added.
-        hidden_already = len(self._evened_with(TEST))
-        rounds = max(round((hidden_already + due) / round_size), math.ceil(hidden_already / round_size))
         if not self._in_split(TEST):
-            return min(max(rounds, 1) * round_size, new)
-        to_add = min(rounds * round_size - hidden_already, new)
-        can_stay_secret = to_add >= FEWEST_HIDDEN and new >= 2 * FEWEST_HIDDEN
-        return to_add if can_stay_secret else 0
+            return min(max(round(due / round_size), 1) * round_size, new)
+        step = math.ceil(FEWEST_HIDDEN / round_size) * round_size
+        if new < 2 * FEWEST_HIDDEN:
+            return 0
+        return step * min(max(round(due / step), 0), new // step)
 
     def _place_together(self, near_duplicates: Groups, largest: str) -> None:
         """Near-duplicates go to the split that one of them has, or else to the largest."""

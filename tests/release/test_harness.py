@@ -11,19 +11,17 @@ from pathlib import Path
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from endpoint import cut_off
 from hub import environment_for, publish
 from simulated_replies import knowing
-from support import REPOSITORY, read_jsonl, release, run
+from support import HUNDRED_SCENES, REPOSITORY, read_jsonl, release, run
 
 pytestmark = pytest.mark.slow
 HARNESSES = Path(os.environ.get("HARNESSES", REPOSITORY / ".harnesses"))
 
 
 def test_a_release_carries_the_questions_that_eval_asks(space):
-    space.run("import", EXAMPLE_SCENES)
+    space.run("import", HUNDRED_SCENES)
     folder = space.folder / "release"
     space.run("release", "--labels", "generation", "--out", folder, "--direct")
     space.run("eval", folder, *space.model, "--split", "test")

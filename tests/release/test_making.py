@@ -11,11 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from balance import NEGATIVE, POSITIVE, pair_of, spread
 from release_files import contents, load
-from support import annotate, release, rows_in, start
+from support import HUNDRED_SCENES, annotate, release, rows_in, start
 
 
 def croissant_records(folder, split):
@@ -68,7 +66,7 @@ def test_a_reviewed_project_releases_balanced_gold_that_loads_and_validates(spac
 
 @pytest.mark.slow
 def test_the_same_store_seed_and_version_give_the_same_bytes(space):
-    space.run("import", EXAMPLE_SCENES)
+    space.run("import", HUNDRED_SCENES)
     shutil.copytree(space.project, space.folder / "elsewhere")
     flags = ["--labels", "generation", "--size", 43, "--version", "2"]
     first = contents(release(space, *flags).json["folder"])

@@ -4,17 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from hub import publish
 from release_files import contents, load
-from support import release, run
+from support import HUNDRED_SCENES, release, run
 
 pytestmark = pytest.mark.slow
 
 
 def test_two_releases_are_published_and_an_interrupted_one_is_repeated(space, hub):
-    space.run("import", EXAMPLE_SCENES)
+    space.run("import", HUNDRED_SCENES)
     first = release(space, "--labels", "generation", "--size", 30, "--paired").json["folder"]
     second = release(space, "--labels", "generation").json["folder"]
     assert "manifest.json" in publish(hub, first, "--dry-run", token="")

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from hub import publish, with_hub
-from support import annotate, published_scenes, release, rows_in, run, write_jsonl, written
+from support import HUNDRED_SCENES, annotate, published_scenes, release, rows_in, run, write_jsonl, written
 
 pytestmark = pytest.mark.slow
 
@@ -102,7 +100,7 @@ def test_half_a_year(space, hub):
 
 
 def test_versions_follow_the_highest_and_the_hub_keeps_its_head(space, hub):
-    space.run("import", EXAMPLE_SCENES)
+    space.run("import", HUNDRED_SCENES)
     space.configure(release={"license": "cc-by-4"})
     assert "Did you mean 'cc-by-4.0'" in str(release(space, "--labels", "generation", "--dry-run").json["warnings"])
     space.configure(release={"labels": "generation"})
