@@ -126,4 +126,4 @@ def _report(summary: "Summary", folder: Path, json: bool) -> None:
     if summary.scenes and (folder / DEFAULT_EXPORT).exists():
         say(f"The scenes are in {folder / DEFAULT_EXPORT}.")
     if not summary.stopped:
-        next_command("review export" if summary.with_gold < summary.scenes else "status", folder)
+        next_command("review export" if summary.with_gold < summary.scenes + summary.spares else "status", folder)

@@ -86,7 +86,7 @@ def _print_outcome(result: "Published", dry_run: bool) -> None:
 
     where = f"{result.url} ({'private' if result.private else 'public'})"
     if result.outcome == PublishOutcome.ALREADY_THERE:
-        say(f"Version {result.tag} is at {where} already.")
+        say(f"Version {result.tag} had been sent already. It is at {where}.")
     elif result.outcome == PublishOutcome.CARD_UPDATED:
         say(f"The card at {result.url} has the new leaderboard. The data is still version {result.tag}.")
     elif dry_run:

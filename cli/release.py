@@ -103,7 +103,7 @@ def _print_remarks(result: "Released", dry_run: bool) -> None:
         say("Set release.keep_imported to true to keep an imported set whole.", "yellow")
     if result.wanted_next:
         say(f"To use every labelled scene, the set needs more of: {listing(result.wanted_next)}.")
-        say(f"`build --scenes {result.size_with_all}` asks for them.")
+        say(f"`build --scenes {result.size_with_all}` asks for them, and so does a build to any larger size.")
     if result.hard:
         say(f"The `hard` config has {plural(result.hard, 'scene')}.")
     if result.key and not dry_run:
@@ -120,6 +120,8 @@ def _print_findings(result: "Released") -> None:
         say("The card has these findings of the audit:")
     elif result.key and list(result.splits) == ["test"]:
         say("The card has no audit, since every label is hidden.")
+    elif result.key:
+        say("The card's audit, which leaves out the hidden test split, has no finding.")
     else:
         say("The card's audit has no finding.")
     for finding in result.findings:

@@ -86,15 +86,12 @@ def _print_next_step(store: "Store", state: "Status", folder: Path, has_release:
         next_command(f"build --scenes {state.target or 5}", folder)
     elif state.review.get(ItemState.DISPUTED):
         next_command("review export --adjudication", folder)
-    elif state.with_gold < state.scenes:
+    elif state.with_gold < state.scenes + state.spares:
         next_command("review status" if state.review.get(ItemState.WAITING) else "review export", folder)
-    elif flagged := scenes.flagged(store):
-        say(
-            f"{plural(flagged, 'scene fails', 'scenes fail')} a validator, and would be released all the same.",
-            "yellow",
-        )
-        next_command("validate", folder)
     else:
+        if flagged := scenes.flagged(store):
+            failing = plural(flagged, "scene fails", "scenes fail")
+            say(f"{failing} a validator, and would be released all the same. `validate` lists the faults.", "yellow")
         next_command("release --dry-run" if has_release else "release", folder)
 
 

@@ -67,7 +67,12 @@ class Taxonomy(Record):
         if wanted == self.contrasts:
             return self
         added = _additions()
-        contrast_types = added.contrast_types | self.contrast_types
+        # A name that the taxonomy gives to a type of opposite scenes keeps that meaning.
+        packaged_types = {
+            contrast: {name: shape for name, shape in types.items() if name not in self.scenario_types}
+            for contrast, types in added.contrast_types.items()
+        }
+        contrast_types = packaged_types | self.contrast_types
         scenario_types = dict(self.scenario_types)
         for contrast, types in contrast_types.items():
             scenario_types |= types if contrast in wanted else {}

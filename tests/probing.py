@@ -4,13 +4,12 @@ import re
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
 from chiaroscuro.evaluation.probes.dimensions import load_dimensions
 
 from balance import NEGATIVE, POSITIVE
-from support import read_jsonl
+from support import HUNDRED_SCENES, read_jsonl
 
-ROWS = read_jsonl(EXAMPLE_SCENES)[::2]
+ROWS = read_jsonl(HUNDRED_SCENES)[::2]
 CAREBENCH = load_dimensions("carebench")
 EMOTIONS = [*POSITIVE, *NEGATIVE]
 planted_or_not = pytest.mark.parametrize("planted", [True, False])

@@ -9,7 +9,6 @@ from functools import cache, partial
 import numpy as np
 from scipy.stats import norm
 
-from chiaroscuro.data import EXAMPLE_SCENES
 from chiaroscuro.evaluation import intervals
 from chiaroscuro.evaluation.agreement import agreement
 from chiaroscuro.evaluation.audit import findings, shortcuts
@@ -29,6 +28,7 @@ from chiaroscuro.pipeline.project import Project
 from chiaroscuro.taxonomy.records import Agent, Row, Version
 
 from balance import NEGATIVE, POSITIVE
+from support import HUNDRED_SCENES
 
 RULES = Project.open_or_default(None).rules
 NAMES = np.array([*POSITIVE, *NEGATIVE])
@@ -305,7 +305,7 @@ def retrieved(rng, planted, scenes, emotions):
 
 @cache
 def example_cases():
-    return [case_of(row, RULES) for row in read_rows(EXAMPLE_SCENES)]
+    return [case_of(row, RULES) for row in read_rows(HUNDRED_SCENES)]
 
 
 def audited(rng, planted, scenes):

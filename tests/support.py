@@ -21,6 +21,8 @@ from simulated_replies import synthetic_post, synthetic_rows
 COMMAND = str(Path(sys.executable).with_name("chiaroscuro"))
 REPOSITORY = Path(__file__).parent.parent
 FIXTURES = Path(__file__).with_name("fixtures")
+# Model-written from the packaged narratives, without ways. Words give them away, which some tests need.
+HUNDRED_SCENES = FIXTURES / "hundred_scenes.jsonl"
 
 
 @dataclass

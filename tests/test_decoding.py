@@ -2,11 +2,9 @@
 
 import json
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from post_files import stored
 from simulated_replies import synthetic_post
-from support import read_csv, read_jsonl, run, write_csv
+from support import HUNDRED_SCENES, read_csv, read_jsonl, run, write_csv
 
 POSTS = [synthetic_post(number) for number in range(8)]
 
@@ -23,7 +21,7 @@ def test_an_encoding_is_named_and_no_byte_is_replaced(space):
 
 
 def test_other_commands_take_an_encoding_too(space):
-    row = read_jsonl(EXAMPLE_SCENES)[0] | {
+    row = read_jsonl(HUNDRED_SCENES)[0] | {
         "id": "Ørsted",
         "annotator_50000000_A": "joy",
         "annotator_50000000_B": "fear",

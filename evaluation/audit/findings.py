@@ -48,7 +48,8 @@ _REMEDIES = _SHORTCUTS | {
     "invalid_rows": "Correct them or replace them. The validate command of chiaroscuro shows each fault.",
     "near_duplicates": "Replace all but one scene of each group.",
     "stock_way": "Replace the scenes that have this way. New drafts are asked for other ways.",
-    "emotion_imbalance": "Replace the surplus scenes, or let a release leave them out. Until then, report macro-F1.",
+    "emotion_imbalance": "A release leaves the surplus scenes out by itself. To even out this set instead, replace "
+    "them. Until then, report macro-F1.",
     "repeated_frame": "Replace some of these scenes, best with another prompt or model. Until then, expect scores to "
     "hold less well on other sentences.",
 }

@@ -21,7 +21,7 @@ KILLED = "It was killed, or this is a copy of the store from while it ran. What 
 ABOUT_A_VERSION = ("released ", "retracted ", "published ", "scored ")
 # The writes that count as a run's doing, each with its name as an SQL expression, which is NULL to count nothing.
 _DEEDS = {
-    "INSERT ON posts": "iif(new.sample, NULL, 'posts added')",
+    "INSERT ON posts": "iif(new.sample, NULL, iif(new.state = 'topic', 'topics added', 'posts added'))",
     "UPDATE OF body ON posts": (
         "iif((old.body = '') = (new.body = ''), NULL, iif(new.body = '', 'posts erased', 'posts added'))"
     ),

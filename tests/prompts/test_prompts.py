@@ -2,14 +2,14 @@
 
 import json
 
-from chiaroscuro.data import EXAMPLE_SCENES
+from support import HUNDRED_SCENES
 
 
 def test_every_prompt_names_its_json_keys(space):
     space.build(1, "--judge", "simulated")
     space.build(2, "--style", "guided")
     for probe in ("appraisal", "reasoning"):
-        space.run("probe", probe, EXAMPLE_SCENES, "--limit", 4, *space.model)
+        space.run("probe", probe, HUNDRED_SCENES, "--limit", 4, *space.model)
     for request in space.endpoint.requests:
         keys = request["response_format"]["json_schema"]["schema"]["properties"]
         text = " ".join(message["content"] for message in request["messages"])

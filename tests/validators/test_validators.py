@@ -180,8 +180,8 @@ def test_the_pool_is_large_and_holds_no_lexicon_word():
 
 def test_the_example_scenes_pass_strict_and_say_who_wrote_them():
     reports = run("validate", EXAMPLE_SCENES, "--json").lines
-    assert len({re.sub("-[pn]$", "", report["id"]) for report in reports}) == 100
-    assert EXAMPLE_SCENES.read_text().count("model-written") == 200
+    assert len({re.sub("-[pn]$", "", report["id"]) for report in reports}) == 300
+    assert EXAMPLE_SCENES.read_text().count("model-written") == 600
 
 
 @given(st.text(alphabet="aT1s t'_-.,"))

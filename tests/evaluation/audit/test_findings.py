@@ -5,15 +5,13 @@ import re
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 import simulations
 from balance import NEGATIVE, POSITIVE, pair_of
 from simulated_replies import synthetic_rows
-from support import annotate, read_jsonl, run, write_jsonl
+from support import HUNDRED_SCENES, annotate, read_jsonl, run, write_jsonl
 
 CONFOUNDS = {"slot_mode_confound", "name_concentration", "name_valence", "mention_order"}
-ROWS = read_jsonl(EXAMPLE_SCENES)
+ROWS = read_jsonl(HUNDRED_SCENES)
 
 
 def audit_of(space, rows):

@@ -6,21 +6,20 @@ import sqlite3
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
 from chiaroscuro.prompts.loader import FOLDER
 
 from endpoint import cut_off
 from habits import error
 from simulated_replies import knowing
-from support import read_jsonl, release, rows_in, run, write_jsonl
+from support import HUNDRED_SCENES, read_jsonl, release, rows_in, run, write_jsonl
 
-ROWS = read_jsonl(EXAMPLE_SCENES)
+ROWS = read_jsonl(HUNDRED_SCENES)
 
 
 @pytest.mark.slow
 def test_eval_holds_its_caps_resumes_and_never_pays_twice(space):
     space.endpoint.script = knowing(ROWS, lambda model: model == "simulated")
-    command = ["eval", EXAMPLE_SCENES, *space.model, "--model", "guesser", "--limit", 30, "--json"]
+    command = ["eval", HUNDRED_SCENES, *space.model, "--model", "guesser", "--limit", 30, "--json"]
     assert "cap of 70 calls" in space.run(*command, "--max-calls", 70, expect=3).err
     result = space.run(*command).json
     assert (result["calls"], len(space.endpoint.requests)) == (50, 120)
@@ -38,18 +37,18 @@ def test_eval_holds_its_caps_resumes_and_never_pays_twice(space):
 def test_the_harder_setting_offers_every_emotion_and_unparsed_replies_are_wrong(space):
     oracle = knowing(ROWS)
     space.endpoint.script = lambda request: "No idea." if ROWS[0]["sentence"] in str(request) else oracle(request)
-    result = space.run("eval", EXAMPLE_SCENES, *space.model, "--all-emotions", "--json").json
+    result = space.run("eval", HUNDRED_SCENES, *space.model, "--all-emotions", "--json").json
     assert (result["accuracy"], result["problems"]["unparsed"]) == (99.5, [ROWS[0]["id"]])
     assert result["chance"] == pytest.approx(10)
     assert len(re.findall(r"(?m)^[A-J]\) ", space.endpoint.requests[0]["messages"][0]["content"])) == 20
-    again = space.run("eval", EXAMPLE_SCENES, *space.model, "--all-emotions", "--skip-unparsed", "--json").json
+    again = space.run("eval", HUNDRED_SCENES, *space.model, "--all-emotions", "--skip-unparsed", "--json").json
     assert (again["macro_f1"], again["calls"]) == (100, 0)
 
 
 @pytest.mark.slow
 def test_cut_off_replies_are_asked_for_again_only_under_another_limit(space):
     space.endpoint.fault_rate, space.endpoint.faults = 0.5, ("truncated",)
-    command = ["eval", EXAMPLE_SCENES, *space.model, "--limit", 20, "--json"]
+    command = ["eval", HUNDRED_SCENES, *space.model, "--limit", 20, "--json"]
     assert [space.run(*command).json["calls"] for _ in range(2)] == [40, 0]
     space.configure(max_tokens=9000)
     assert 5 < space.run(*command).json["calls"] < 35
@@ -66,7 +65,7 @@ def test_no_output_replaces_an_input_and_a_bad_one_costs_no_call(space):
 @pytest.mark.slow
 @pytest.mark.parametrize("stored_by_format_1", [False, True])
 def test_a_failure_is_no_wrong_answer_and_is_asked_again(space, stored_by_format_1):
-    rows = read_jsonl(EXAMPLE_SCENES)[:40]
+    rows = read_jsonl(HUNDRED_SCENES)[:40]
     file, right = write_jsonl(space.folder / "gold.jsonl", rows), knowing(rows)
     space.endpoint.script = right
     if stored_by_format_1:
@@ -88,7 +87,7 @@ def test_a_failure_is_no_wrong_answer_and_is_asked_again(space, stored_by_format
 
 @pytest.mark.slow
 def test_a_filtered_question_is_asked_again_and_has_no_score_until_then(space):
-    rows = read_jsonl(EXAMPLE_SCENES)[:12]
+    rows = read_jsonl(HUNDRED_SCENES)[:12]
     file, right = write_jsonl(space.folder / "gold.jsonl", rows), knowing(rows)
     physical = [row["sentence"][:30] for row in rows if row["version"] == "physical"]
 
@@ -111,7 +110,7 @@ def test_a_filtered_question_is_asked_again_and_has_no_score_until_then(space):
 @pytest.mark.parametrize("rows", [4, 200])
 def test_a_model_that_answers_nothing_gets_no_score(space, rows):
     space.endpoint.habits = ("reasons_past_the_limit",)
-    file = write_jsonl(space.folder / "gold.jsonl", read_jsonl(EXAMPLE_SCENES)[:rows])
+    file = write_jsonl(space.folder / "gold.jsonl", read_jsonl(HUNDRED_SCENES)[:rows])
     result = space.run("eval", file, *space.model, expect=3)
     assert ("Raise max_tokens" in result.err, "macro-F1" in result.out) == (True, False)
     assert len(space.endpoint.requests) <= 50

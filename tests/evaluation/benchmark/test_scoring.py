@@ -9,12 +9,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from balance import NEGATIVE, POSITIVE
-from support import read_jsonl, run, write_csv, write_jsonl
+from support import HUNDRED_SCENES, read_jsonl, run, write_csv, write_jsonl
 
-ROWS = read_jsonl(EXAMPLE_SCENES)
+ROWS = read_jsonl(HUNDRED_SCENES)
 
 
 def predictions(accuracy, seed=0, rows=ROWS):
@@ -28,7 +26,7 @@ def predictions(accuracy, seed=0, rows=ROWS):
 
 def score(folder, *flags, **files):
     paths = [write_jsonl(folder / f"{name}.jsonl", rows) for name, rows in files.items()]
-    return run("score", EXAMPLE_SCENES, *paths, "--json", *flags).json
+    return run("score", HUNDRED_SCENES, *paths, "--json", *flags).json
 
 
 @pytest.mark.slow
@@ -68,15 +66,15 @@ def test_wrong_ids_and_labels_are_reported(tmp_path):
     swapped = [row | {"emotion_a": row["emotion_b"], "emotion_b": row["emotion_a"]} for row in perfect]
     assert len(score(tmp_path, swapped=swapped)["problems"]["wrong_valence"]) == 200
     letters = write_jsonl(tmp_path / "letters.jsonl", [row | {"emotion_a": "A", "emotion_b": "B"} for row in perfect])
-    assert "none of its labels is an emotion's name" in run("score", EXAMPLE_SCENES, letters, expect=2).err
+    assert "none of its labels is an emotion's name" in run("score", HUNDRED_SCENES, letters, expect=2).err
     assert (result["labels"], result["accuracy"]) == (400, 100 * 397 / 400)
     assert score(tmp_path, "--skip-unparsed", faulty=faulty)["labels"] == 399
-    assert "1 missing id," in run("score", EXAMPLE_SCENES, tmp_path / "faulty.jsonl").out
+    assert "1 missing id," in run("score", HUNDRED_SCENES, tmp_path / "faulty.jsonl").out
     shouting = [{"ID": r["id"], "Emotion A": r["emotion_a"].upper(), "Emotion B": r["emotion_b"]} for r in perfect]
     sheet = write_csv(tmp_path / "sheet.csv", shouting, delimiter=";")
-    assert run("score", EXAMPLE_SCENES, sheet, "--json").json["macro_f1"] == 100
+    assert run("score", HUNDRED_SCENES, sheet, "--json").json["macro_f1"] == 100
     strangers = write_jsonl(tmp_path / "other.jsonl", faulty[-1:])
-    assert "none of its 1 ids" in run("score", EXAMPLE_SCENES, strangers, expect=2).err
+    assert "none of its 1 ids" in run("score", HUNDRED_SCENES, strangers, expect=2).err
 
 
 @pytest.mark.slow
@@ -126,7 +124,7 @@ def test_the_papers_predictions_are_joined_by_sentence(tmp_path):
         for row, (a, b) in zip(ROWS, ["ab", "ba"] * 100, strict=True)
     ]
     (tmp_path / "theirs.json").write_text(json.dumps([*theirs, theirs[0] | {"sentence": "Another."}]))
-    result = run("score", EXAMPLE_SCENES, tmp_path, "--json").json
+    result = run("score", HUNDRED_SCENES, tmp_path, "--json").json
     assert (result["accuracy"], len(result["problems"]["unknown"])) == (100, 1)
 
 

@@ -6,13 +6,11 @@ import re
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from balance import POSITIVE
 from probing import CAREBENCH, ROWS, label_of, planted_or_not
 from sent import title_of
 from simulated_replies import field
-from support import write_csv
+from support import HUNDRED_SCENES, write_csv
 
 
 @pytest.mark.slow
@@ -47,7 +45,7 @@ def test_reasoning_statistics(space, planted):
         )
         for times in (1, 3)
     )
-    command = ["probe", "reasoning", EXAMPLE_SCENES, *space.model, "--ratings", authors, "--observers", readers]
+    command = ["probe", "reasoning", HUNDRED_SCENES, *space.model, "--ratings", authors, "--observers", readers]
     found = space.run(*command, "--samples", 3, "--json").json
     pulls, error = found["swaps"]["pulls"], found["error"]["person"]
     tests = [found["views"]["gap"], pulls["own ratings"], pulls["emotion"], found["spread"]["variance_gap"]]

@@ -5,14 +5,13 @@ import random
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
 from chiaroscuro.evaluation.people import Person
 from chiaroscuro.evaluation.probes import retrieval
 from chiaroscuro.pipeline.project import Project
 
 from encoders import word_vectors
 from probing import EMOTIONS, ROWS, planted_or_not
-from support import run, write_jsonl
+from support import HUNDRED_SCENES, run, write_jsonl
 
 pytestmark = pytest.mark.slow
 
@@ -37,7 +36,7 @@ def test_retrieval_statistics(planted):
 
 @has_extra
 def test_retrieval_with_the_real_encoder(space):
-    found = run("probe", "retrieval", EXAMPLE_SCENES, "--json").json
+    found = run("probe", "retrieval", HUNDRED_SCENES, "--json").json
     assert set(found["emotions"]["all"]["probe"]["joy"]) == {"3", "10", "50"}
     assert found["retrieval"]["events"] == {"all": 80, "implicit": 80, "explicit": 0}
     # Both versions of a scene are found, and they are one event.

@@ -6,13 +6,11 @@ import random
 import datasets
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from balance import NEGATIVE, POSITIVE
 from probing import ROWS, planted_or_not
 from sent import title_of
 from simulated_replies import knowing
-from support import read_jsonl, write_jsonl
+from support import HUNDRED_SCENES, read_jsonl, write_jsonl
 
 pytestmark = pytest.mark.slow
 
@@ -24,12 +22,13 @@ def test_variant_statistics(space, words_as_encoder, planted):
         "probe",
         "variants",
         write_jsonl(space.folder / "rows.jsonl", ROWS),
-        *space.model,
+        "--base-url",
+        space.endpoint.url,
         "--out",
         out,
         "--json",
     ]
-    space.run(*command)
+    space.run(*command, "--model", "simulated")
     variants = read_jsonl(out)
     # The reader gets the explicit variants right, believes what is said, and knows the word for each feeling.
     believed = [
@@ -62,7 +61,7 @@ def test_variant_statistics(space, words_as_encoder, planted):
 
 
 def test_variants_are_repaired_or_counted_and_can_be_released(space, words_as_encoder):
-    space.run("import", EXAMPLE_SCENES)
+    space.run("import", HUNDRED_SCENES)
     first, second, out = (space.folder / name for name in ("first", "second", "variants.jsonl"))
     release = ["release", "--labels", "generation", "--direct", "--out"]
     space.run(*release, first)
@@ -92,12 +91,13 @@ def test_a_model_that_reads_only_the_event_leans_nowhere_and_fury_is_not_joy(spa
         "probe",
         "variants",
         write_jsonl(space.folder / "rows.jsonl", rows),
-        *space.model,
+        "--base-url",
+        space.endpoint.url,
         "--out",
         out,
         "--json",
     ]
-    space.run(*command)
+    space.run(*command, "--model", "simulated")
     by_id = {row["id"]: row for row in rows}
     oracle = knowing(
         [

@@ -6,11 +6,9 @@ import sys
 
 import pytest
 
-from chiaroscuro.data import EXAMPLE_SCENES
-
 from balance import NEGATIVE, POSITIVE
 from interface import save_tiny_encoder
-from support import write_csv, write_jsonl
+from support import HUNDRED_SCENES, write_csv, write_jsonl
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +22,7 @@ def tiny_encoder(tmp_path):
 
 def test_without_the_extra_train_says_how_to_install_it(tmp_path):
     code = "import sys; sys.modules['transformers'] = None; from chiaroscuro.cli.main import main; main()"
-    done = subprocess.run([sys.executable, "-c", code, "train", EXAMPLE_SCENES], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", code, "train", HUNDRED_SCENES], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert 'pip install ".[train]"' in done.stderr
 

@@ -76,3 +76,9 @@ def test_no_layout_or_pair_stands_out_in_a_mixed_plan():
             is_a = sum(1 for slot in own if slot.a_is_positive == (slot.positive == emotion))
             is_first = sum(1 for slot in own if slot.positive_first == (slot.positive == emotion))
             assert abs(is_a - len(own) / 2) <= 3 and abs(is_first - len(own) / 2) <= 3
+
+
+def test_a_type_of_ones_own_may_have_the_name_of_a_packaged_one():
+    own = load_taxonomy().model_copy(update={"scenario_types": {"different_stakes": "mine"}}).with_contrasts()
+    assert list(own.types_of("opposite")) == ["different_stakes"]
+    assert "different_stakes" not in own.types_of("same")
