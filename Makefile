@@ -1,6 +1,8 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+# The workers fill the cores, so more threads would only spin. The tests start many processes, which need the bytecode.
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal
 
 .PHONY: install harnesses run check test lint bench
 
@@ -16,10 +18,10 @@ run: install
 
 # The linters and the quick tests. `make test` is the whole suite.
 check: lint
-	$(BIN)/pytest -n 2 -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test: install
-	$(BIN)/pytest -n 2
+	$(PYTEST)
 
 lint: install
 	$(BIN)/ruff check .

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -66,3 +66,12 @@ def with_label_names(record: Mapping[str, Any], label_names: Sequence[str]) -> d
         column: by_number.get(value, value) if is_emotion(str(column)) and isinstance(value, int | float) else value
         for column, value in record.items()
     }
+
+
+def as_list(given: Any) -> list[Any]:
+    """Return a list of paths and tables, given one of them or several. A list of dicts is one table."""
+    is_one = is_path(given) or is_dataset_dict(given) or hasattr(given, "features") or hasattr(given, "columns")
+    if is_one or not isinstance(given, Iterable):
+        return [given]
+    several = list(given)
+    return [several] if several and isinstance(several[0], Mapping) and not is_dataset_dict(several[0]) else several

@@ -6,30 +6,24 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from chiaroscuro.api import (
         Agent,
-        Audited,
-        Evaluation,
         Ingested,
         InputError,
         Overview,
         Released,
         Report,
         Scene,
-        Scores,
         Stopped,
         Summary,
         Version,
         Violation,
-        audit,
         build,
-        evaluate,
         ingest,
         make_release,
-        rows,
         scenes,
-        score,
         status,
         validate,
     )
+    from chiaroscuro.measuring import Audited, Evaluation, Scores, audit, evaluate, rows, score
 
 __all__ = [
     "Agent",
@@ -62,4 +56,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'chiaroscuro' has no attribute '{name}'")
-    return getattr(import_module("chiaroscuro.api"), name)
+    api = import_module("chiaroscuro.api")
+    return getattr(api if name in api.__all__ else import_module("chiaroscuro.measuring"), name)

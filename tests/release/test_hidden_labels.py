@@ -76,5 +76,6 @@ def test_no_public_file_gives_a_hidden_label_away(space):
     assert space.run("eval", folder, *space.model, "--json").json["rows"] == 45
 
     space.project = space.folder / "copy"
-    release(space)
-    assert set(release(space, "--hide-test-labels").json["changes"]["public_before"]) == hidden
+    shown = {row["scene_id"] for row in rows_in(release(space).json["folder"]) if row["split"] == "test"}
+    assert len(shown) == 5
+    assert set(release(space, "--hide-test-labels").json["changes"]["public_before"]) == shown

@@ -86,8 +86,8 @@ def test_the_maintainer_sees_what_a_hidden_test_split_gives_away_and_the_card_do
     assert any("position_shortcut" in finding for finding in made["test"]["findings"])
     card = Path(made["folder"], "README.md").read_text()
     assert "does not cover the test split" in card
-    assert set(emotion_counts(row for row in rows_in(made["folder"]) if row["label_a"]).values()) == {9}
-    assert "each emotion occurs 9 times" in card
+    assert set(emotion_counts(row for row in rows_in(made["folder"]) if row["label_a"]).values()) == {10, 11}
+    assert "each emotion occurs 10 to 11 times" in card
     assert "position_shortcut" not in card
 
     blind = run("audit", made["folder"], "--json").json

@@ -1,5 +1,6 @@
 """The embedded model, and the real llama.cpp server behind it."""
 
+import os
 import urllib.error
 import urllib.request
 
@@ -9,8 +10,20 @@ from chiaroscuro.pipeline.calls.embedded.server import serve
 from chiaroscuro.pipeline.calls.embedded.weights import gguf_path
 
 
+@pytest.fixture
+def one_core():
+    """The model's threads wait for each other, which takes long while other tests use the cores."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
 @pytest.mark.slow
-def test_the_embedded_model_writes_a_valid_scene_through_the_real_server(space):
+def test_the_embedded_model_writes_a_valid_scene_through_the_real_server(space, one_core):
     # Replies vary with timing, since two are decoded together. This seed plans joy and anger, which the tiny model
     # manages about every other time. Most other pairs it seldom does.
     space.configure(seed=50, max_attempts=16, max_repairs=2, max_wasted_calls=500)
