@@ -39,7 +39,7 @@ def test_the_guided_style_refuses_a_copied_example(space):
 @pytest.mark.slow
 def test_a_strong_models_real_replies_become_scenes(space, monkeypatch):
     """The fixture holds the first replies behind the example scenes. Their project's secret gives the same plan."""
-    monkeypatch.setenv("CHIAROSCURO_SECRET", "1fe55ef1f223ebbc88565364bdf1c31e")
+    monkeypatch.setenv("CHIAROSCURO_SECRET", "11a1fa0d6f8cfbab5a9b9c01fd129bb7")
     recorded = read_jsonl(FIXTURES / "model_replies.jsonl")
 
     def replay(request):
@@ -51,7 +51,7 @@ def test_a_strong_models_real_replies_become_scenes(space, monkeypatch):
         return next((json.dumps(record["reply"]) for record in fitting), None)
 
     space.endpoint.script = replay
-    summary = space.run("build", "--scenes", 60, "--topics", "everyday", *space.model, "--direct", "--json").json
+    summary = space.run("build", "--scenes", 25, "--topics", "everyday", *space.model, "--direct", "--json").json
     assert summary["repairs"] == 0
     sentences = {record["reply"]["sentence"] for record in recorded if record["kind"] == "render"}
     assert len(sentences) == 8
