@@ -33,7 +33,7 @@ MAX_SCENES = 20_000
 _GRAMMAR = frozenset(
     """an the he she it they him her them his its their herself himself themselves this that these those who whom whose
     which and but or so as at by for from in into of on onto to with is are was were be been being has have had
-    does""".split()  # noqa: SIM905
+    does when where then than there""".split()  # noqa: SIM905
 )
 
 ROLE_ONLY = "role only"

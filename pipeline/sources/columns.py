@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import mean
 from typing import NamedTuple
 
@@ -23,7 +24,13 @@ class _UsualNames:
     """Every name that a column of texts or of titles usually has."""
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and bool(_BODY.fullmatch(name) or _TITLE.fullmatch(name) or _PART.fullmatch(name))
+        return isinstance(name, str) and _is_usual(name)
+
+
+@lru_cache(maxsize=1024)
+def _is_usual(name: str) -> bool:
+    """This is asked for the same few names on every line of a dump."""
+    return bool(_BODY.fullmatch(name) or _TITLE.fullmatch(name) or _PART.fullmatch(name))
 
 
 USUAL_NAMES = _UsualNames()
