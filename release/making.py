@@ -72,6 +72,9 @@ def _folder_with_the_same(contents: Contents, order: Order, past: Past) -> Path 
         return folder or project.folder / DEFAULT_FOLDER / past.previous
     if order.version or order.out:
         return None
+    # Later releases follow the latest one, so it takes a version to undo a release candidate's choice.
+    if past.latest_made and past.latest_made.hides_test_labels != contents.made.hides_test_labels:
+        return None
     return folder if past.made.content == contents.made.content else None
 
 

@@ -145,6 +145,14 @@ def test_labels_stay_hidden_after_a_release_candidate_and_under_an_older_setting
     assert release(space, "--show-test-labels").json["key"] is None
 
 
+def test_hiding_again_after_an_open_release_candidate_holds(space):
+    space.build(10)
+    release(space, *AS_ASKED, "--hide-test-labels")
+    release(space, *AS_ASKED, "--show-test-labels", "--version", "9.0.0-rc1")
+    release(space, *AS_ASKED, "--hide-test-labels")
+    assert release(space, *AS_ASKED).json["key"]
+
+
 def test_a_repository_goes_public_only_if_its_history_is_fit_for_that(space, hub):
     space.build(30)
     publish(hub, release(space, *AS_ASKED).json["folder"], "--direct")
