@@ -98,7 +98,7 @@ def _nested_removal_flags(fields: Fields, within: str) -> Iterator[RemovalFlag]:
     meta = fields.get("meta")
     if isinstance(meta, str) and meta.startswith("{"):
         # A table holds the nested part as text.
-        fields = {"meta": dict(re.findall(r"""["'](\w+)["']: *["']?([^"',}]*)""", meta))}
+        fields = {**fields, "meta": dict(re.findall(r"""["'](\w+)["']: *["']?([^"',}]*)""", meta))}
     for name, inner in fields.items():
         if type(inner) is dict and inner and not _NOT_ABOUT_THE_POST.search(name):
             inner_fields = {column_name(key): value for key, value in inner.items()}

@@ -65,6 +65,7 @@ def test_words_that_only_look_like_a_label_cut_nothing():
         ({"post_status": "Removed by moderator"}, "removed"),
         ({"_meta": {"was_deleted_later": True}}, "removed"),
         ({"_meta": "{'removal_type': 'moderator'}"}, "removed"),
+        ({"_meta": "{'retrieved': 2}", "moderation": {"is_removed": True}}, "removed"),
         ({"is_robot_indexable": False}, "removed"),
         ({"selftext": "Sorry, this post was deleted by the person who originally posted it."}, "removed"),
         ({"selftext": f"{STORY}\n\n*This post was mass deleted and anonymized with Redact*"}, "removed"),
