@@ -77,7 +77,7 @@ def _print_groups(by: str, groups: dict[str, "Group"]) -> None:
 
 
 def _print_next_step(store: "Store", state: "Status", folder: Path, has_release: bool) -> None:
-    from chiaroscuro.pipeline.store import remembered, scenes
+    from chiaroscuro.pipeline.store import remembered, tallies
 
     if remembered.OPEN_BATCHES.get(store):
         say("A submitted batch is not collected yet. `build --abandon-batch` would give it up.", "yellow")
@@ -89,7 +89,7 @@ def _print_next_step(store: "Store", state: "Status", folder: Path, has_release:
     elif state.with_gold < state.scenes + state.spares:
         next_command("review status" if state.review.get(ItemState.WAITING) else "review export", folder)
     else:
-        if flagged := scenes.flagged(store):
+        if flagged := tallies.flagged(store):
             failing = plural(flagged, "scene fails", "scenes fail")
             say(f"{failing} a validator, and would be released all the same. `validate` lists the faults.", "yellow")
         next_command("release --dry-run" if has_release else "release", folder)

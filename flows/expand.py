@@ -16,7 +16,7 @@ from chiaroscuro.pipeline.review.exporting import export_all
 from chiaroscuro.pipeline.review.returned import Collected, collect_sheets
 from chiaroscuro.pipeline.sources import origins
 from chiaroscuro.pipeline.sources.ingest import configured_sources
-from chiaroscuro.pipeline.store import releases, remembered, review, scenes
+from chiaroscuro.pipeline.store import releases, remembered, review, tallies
 from chiaroscuro.pipeline.support.console import console, notify, plural
 from chiaroscuro.release.result import DEFAULT_FOLDER, Order, Published, Publishing, Released, ReleaseOutcome
 from chiaroscuro.taxonomy.records import Record
@@ -108,7 +108,7 @@ def _tell_of_waiting(project: Project, files: list[Path], sheets: Collected) -> 
 def _release_if_due(runner: Runner, project: Project) -> Released | None:
     store = project.store
     every = project.config.expand.release_every
-    labelled = scenes.ever_labelled(store, gold=project.config.release.labels == "gold")
+    labelled = tallies.ever_labelled(store, gold=project.config.release.labels == "gold")
     if not every or labelled - remembered.LABELLED_AT_RELEASE.get(store) < every:
         return None
     released = releasing.release(runner, project, Order(needs_change=True))

@@ -8,7 +8,7 @@ from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.plan.dealing import deal, next_values
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import SceneState
-from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.pipeline.store import scenes, tallies
 from chiaroscuro.pipeline.store.releases import Member
 from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import rng
@@ -21,7 +21,7 @@ Versions = dict[str, list[Row]]
 
 def eligible_scenes(project: Project, past: Past) -> tuple[Versions, Counter[str]]:
     """The scenes that may be released, and how many of the others are left out for each reason."""
-    left_out = Counter(scenes.set_aside(project.store))
+    left_out = Counter(tallies.set_aside(project.store))
     left_out["from_sample_narratives"] = left_out.pop(SceneState.SAMPLE, 0)
     eligible = {}
     for scene_id, group in groupby(scenes.rows(project.store), lambda row: row.scene_id):

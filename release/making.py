@@ -15,7 +15,7 @@ from chiaroscuro.pipeline.files.flat import RELEASE_JSON
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.operations.takedown import UNFINISHED_RELEASE
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import releases, remembered, scenes
+from chiaroscuro.pipeline.store import releases, remembered, scenes, tallies
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.release import history, manifest
 from chiaroscuro.release.card import Audits, audits_of, write_card
@@ -116,7 +116,7 @@ def _put_in_place(contents: Contents, out: Path, audits: Audits) -> None:
                 raise InputError(f"{out}: {_UNKNOWN}")
             raise InputError(f"{out}: holds version {version} with other content. Name a new folder and version.")
         with store.transaction():
-            remembered.LABELLED_AT_RELEASE.set(store, scenes.ever_labelled(store, gold=described.labels == "gold"))
+            remembered.LABELLED_AT_RELEASE.set(store, tallies.ever_labelled(store, gold=described.labels == "gold"))
             history.record(store, version, fingerprint, contents.made, contents.rows)
             if contents.made.hides_test_labels:
                 _write_key(contents, described.canary, Path(scratch) / "key", key_beside(out))

@@ -9,7 +9,7 @@ from chiaroscuro.pipeline.files.flat import located_rows
 from chiaroscuro.pipeline.operations.editing import revise
 from chiaroscuro.pipeline.operations.importing import ImportedScenes, import_rows
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import posts, releases, remembered, scenes
+from chiaroscuro.pipeline.store import posts, releases, remembered, scenes, tallies
 from chiaroscuro.release import history, manifest
 from chiaroscuro.release.making import canary_of
 from chiaroscuro.release.manifest import Manifest
@@ -80,4 +80,4 @@ def _record(project: Project, folder: Path, described: Manifest, rows: Sequence[
     )
     in_store = [row for row in rows if scenes.resolve(store, row.id)]
     history.record(store, described.version, manifest.sha256(folder / manifest.NAME), made, in_store)
-    remembered.LABELLED_AT_RELEASE.set(store, scenes.ever_labelled(store, gold=described.labels == "gold"))
+    remembered.LABELLED_AT_RELEASE.set(store, tallies.ever_labelled(store, gold=described.labels == "gold"))

@@ -11,7 +11,7 @@ from chiaroscuro.pipeline.plan.planner import type_weights
 from chiaroscuro.pipeline.plan.topic_picker import SourcePicker
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Outcome, Post, Slot
-from chiaroscuro.pipeline.store import attempts, bands, posts, runs, scenes
+from chiaroscuro.pipeline.store import attempts, bands, posts, runs, scenes, tallies
 from chiaroscuro.pipeline.support.console import plural
 from chiaroscuro.pipeline.support.seeds import digest
 from chiaroscuro.taxonomy.records import Provenance, Row
@@ -183,7 +183,7 @@ class Coordinator:
                 self._set_type(partner, slot.scenario_type)
                 self._set_type(slot, partner.scenario_type)
             elif is_last_try:
-                totals = Counter(scene.scenario_type for scene in scenes.factors(self._store, self._project.taxonomy))
+                totals = Counter(scene.scenario_type for scene in tallies.factors(self._store, self._project.taxonomy))
                 totals.update(open_slot.scenario_type for open_slot in attempts.open_slots(self._store))
                 rarest = min(untried, key=lambda name: (totals[name] + 0.5) / weights[name])
                 self._set_type(slot, rarest)
@@ -204,8 +204,8 @@ class Coordinator:
 
 
 def _fewest_scenes_of_a_generator(project: Project) -> int:
-    yields = scenes.counts_by(project.store, "generator")
-    return min(yields.get(generator.label, scenes.Yield()).scenes for generator in project.config.all_generators())
+    yields = tallies.counts_by(project.store, "generator")
+    return min(yields.get(generator.label, tallies.Yield()).scenes for generator in project.config.all_generators())
 
 
 def rows_of(attempt: Attempt, outcome: Outcome) -> list[Row]:

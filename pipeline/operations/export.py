@@ -7,7 +7,7 @@ from chiaroscuro.pipeline.files import flat
 from chiaroscuro.pipeline.files.writing import write_table
 from chiaroscuro.pipeline.operations import stamps
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import scenes
+from chiaroscuro.pipeline.store import scenes, tallies
 from chiaroscuro.taxonomy.records import Row
 
 DEFAULT_EXPORT = Path("exports/scenes.jsonl")
@@ -17,7 +17,7 @@ def export(project: Project, path: Path) -> int:
     """Write the accepted versions to a file, and return how many there are."""
     store = project.store
     columns = list(flat.COLUMNS)
-    annotators, has_gold, has_splits = scenes.extent(store)
+    annotators, has_gold, has_splits = tallies.extent(store)
     if annotators or has_gold:
         columns += [*flat.annotator_columns(annotators), *flat.GOLD_COLUMNS]
     if has_splits:

@@ -8,7 +8,7 @@ from chiaroscuro.pipeline.plan.balance import counted, outside_quotas, under_quo
 from chiaroscuro.pipeline.plan.planner import type_shares
 from chiaroscuro.pipeline.plan.quotas import Quota
 from chiaroscuro.pipeline.project import Project
-from chiaroscuro.pipeline.store import attempts, ledger, posts, releases, remembered, review, runs, scenes
+from chiaroscuro.pipeline.store import attempts, ledger, posts, releases, remembered, review, runs, scenes, tallies
 from chiaroscuro.taxonomy.records import Record
 
 BUILD_STAGES = ("draft", "render", "repair", "judge")
@@ -83,7 +83,7 @@ def status(project: Project) -> Status:
         spares=len(accepted) - len(kept),
         outside_quotas=len(kept_whole),
         with_gold=len(scenes.gold_versions(store).keys() - kept_whole),
-        set_aside=scenes.set_aside(store),
+        set_aside=tallies.set_aside(store),
         emotions={name: emotions[name] for name in taxonomy.emotions},
         pairs={"/".join(pair): pairs[pair] for pair in taxonomy.pairs()},
         contrasts={contrast: contrasts[contrast] for contrast in taxonomy.contrasts},
@@ -140,7 +140,7 @@ class Group(Record):
 
 def groups(project: Project, by: str) -> dict[str, Group]:
     """Sum up the work of each generator or of each prompt. `by` is "generator" or "prompt"."""
-    scene_counts = scenes.counts_by(project.store, by)
+    scene_counts = tallies.counts_by(project.store, by)
     all_totals = attempts.totals(project.store, by)
     names = dict.fromkeys([*scene_counts, *(totals.group for totals in all_totals)])
     by_name = {}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from chiaroscuro.errors import InputError
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Answer, Attempt, Call, Drop, Outcome, PromptSet, Revision
-from chiaroscuro.pipeline.store import attempts, decisions, ledger, prompts, releases, review, scenes
+from chiaroscuro.pipeline.store import attempts, decisions, ledger, prompts, releases, review, scenes, tallies
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.prompts import FORMAT_1, FORMAT_2
 from chiaroscuro.taxonomy.records import Record, Row
@@ -60,7 +60,7 @@ def prompts_with_hash(project: Project, hash: str) -> PromptSet | None:
     """Return the prompts with this hash, or None if it is no prompt hash of this project."""
     if stored := prompts.by_hash(project.store, hash):
         return stored
-    if hash not in scenes.counts_by(project.store, "prompt"):
+    if hash not in tallies.counts_by(project.store, "prompt"):
         return None
     # Format 1 kept no prompts, so a hash of that time is known only while its files are unchanged.
     from chiaroscuro.pipeline.generation.writer import Writer  # It loads the model client, which is slow.

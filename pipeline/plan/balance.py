@@ -10,7 +10,7 @@ from chiaroscuro.pipeline.plan.relabelling import extra_pairs
 from chiaroscuro.pipeline.plan.set_quotas import SetQuotas
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import Attempt, Factors, SceneState, Slot
-from chiaroscuro.pipeline.store import attempts, posts, remembered, scenes
+from chiaroscuro.pipeline.store import attempts, posts, remembered, scenes, tallies
 from chiaroscuro.pipeline.store.database import Store
 from chiaroscuro.pipeline.store.remembered import TriedSlot
 from chiaroscuro.pipeline.support.console import notify
@@ -28,7 +28,7 @@ def counted(project: Project, factors: Sequence[Factors], target: int) -> list[F
 
 def under_quotas(project: Project, samples: bool = True) -> list[Factors]:
     """The accepted scenes that the quotas are about. With `release.keep_imported`, imported ones stand outside."""
-    accepted = scenes.factors(project.store, project.taxonomy, samples)
+    accepted = tallies.factors(project.store, project.taxonomy, samples)
     if project.config.release.keep_imported:
         return [scene for scene in accepted if not scene.imported]
     return accepted
@@ -126,7 +126,7 @@ def plan(project: Project, target: int) -> int:
                 "and as many of those that are there become spares."
             )
         if pairs:
-            pairs += extra_pairs(pairs, scenes.asked_and_gold(store), project.config.max_extra_share, quotas.pairs)
+            pairs += extra_pairs(pairs, tallies.asked_and_gold(store), project.config.max_extra_share, quotas.pairs)
             _add_slots(project, pairs, _oldest(kept, have - spares))
     return len(waiting) + len(pairs)
 
