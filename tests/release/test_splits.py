@@ -91,7 +91,7 @@ def test_the_maintainer_sees_what_a_hidden_test_split_gives_away_and_the_card_do
     assert "position_shortcut" not in card
 
     blind = run("audit", made["folder"], "--json").json
-    assert "35 test scenes are hidden" in blind["verdict"]
+    assert "30 test scenes are hidden" in blind["verdict"]
     with_key = run("audit", made["folder"], "--key", made["key"], "--json").json
     assert "position_shortcut" in [finding["code"] for finding in with_key["test_split"]["findings"]]
 

@@ -1,7 +1,7 @@
 """Turn SmolLM2's published weights into the GGUF file that llama.cpp reads."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,17 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
 
+PUBLISHED_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
-def convert(folder: Path, target: Path) -> None:
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+
+def convert(files: Mapping[str, Path], target: Path) -> None:
+    """Write the GGUF file. `files` says where each of the published files lies."""
+    config = json.loads(files["config.json"].read_text(encoding="utf-8"))
     writer = gguf.GGUFWriter(target, "llama")
     _describe_model(writer, config)
-    _describe_tokenizer(writer, folder, config)
+    _describe_tokenizer(writer, files, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in _read_tensors(folder / "model.safetensors"):
+    for name, weights in _read_tensors(files["model.safetensors"]):
         if name.endswith("q_proj.weight"):
             weights = _interleave(weights, config["num_attention_heads"])
         elif name.endswith("k_proj.weight"):
@@ -70,9 +73,9 @@ def _describe_model(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
 
-def _describe_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
-    tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
-    settings = json.loads((folder / "tokenizer_config.json").read_text(encoding="utf-8"))
+def _describe_tokenizer(writer: gguf.GGUFWriter, files: Mapping[str, Path], config: dict[str, Any]) -> None:
+    tokenizer = json.loads(files["tokenizer.json"].read_text(encoding="utf-8"))
+    settings = json.loads(files["tokenizer_config.json"].read_text(encoding="utf-8"))
     vocabulary = tokenizer["model"]["vocab"]
     tokens = sorted(vocabulary, key=vocabulary.get)
     special = {token["content"] for token in tokenizer["added_tokens"]}

@@ -47,9 +47,9 @@ def _prepare(repository: str) -> Path:
     target = cache_folder() / f"{repository.split('/')[1]}-Q4_0.gguf"
     if target.exists():
         return target
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download
 
-    from chiaroscuro.pipeline.calls.embedded.convert import convert
+    from chiaroscuro.pipeline.calls.embedded.convert import PUBLISHED_FILES, convert
 
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
@@ -57,13 +57,14 @@ def _prepare(repository: str) -> Path:
             return target
         print(f"First use: fetching {repository} and preparing it in {target.parent}", file=sys.stderr)
         try:
-            folder = snapshot_download(repository, allow_patterns=["config.json", "tokenizer*", "model.safetensors"])
+            # By name, since a mirror of the Hub may serve the files and not their listing.
+            files = {name: Path(hf_hub_download(repository, name)) for name in PUBLISHED_FILES}
         except Exception as error:
             raise Stopped(
                 f"Could not download {repository} ({type(error).__name__}). "
                 "Check the network and free disk space, or give --model a local .gguf file."
             ) from error
         partial = target.with_suffix(".partial")
-        convert(Path(folder), partial)
+        convert(files, partial)
         partial.replace(target)
     return target
