@@ -73,7 +73,7 @@ def lacking(project: Project, target: int, samples: bool = True) -> int:
 def new_name_pairs(project: Project) -> Iterator[Pair]:
     """The names of the next slots, in an order that only this project knows."""
     names_used = remembered.NAME_PAIRS_USED.get(project.store)
-    return name_pairs(project.rules, order_seed(project), names_used)
+    return name_pairs(project.rules, order_seed(project), names_used, swaps_valence=not project.taxonomy.is_mixed)
 
 
 def _pair_counts(factors: Iterable[Factors]) -> Counter[Pair]:

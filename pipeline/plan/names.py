@@ -1,7 +1,8 @@
-"""Names for new slots: each is used in turn, and changes valence on its next turn."""
+"""Names for new slots. Each is used in turn, and its other uses tell nothing about a hidden label."""
 
 from collections.abc import Iterator
 from itertools import count, islice
+from random import Random
 
 from rapidfuzz import fuzz
 
@@ -14,11 +15,12 @@ from chiaroscuro.validators.rules import Rules
 TOO_ALIKE = 75
 
 
-def name_pairs(rules: Rules, seed: int, already_used: int) -> Iterator[Pair]:
+def name_pairs(rules: Rules, seed: int, already_used: int, swaps_valence: bool) -> Iterator[Pair]:
+    """With `swaps_valence`, each name has both valences in turn. That is only for sets whose options show valence."""
     pool = [name for name in rules.names if _is_neutral(name, rules)]
     if len(pool) < 2:
         raise InputError("The name pool has fewer than two names that are not lexicon words. Add some.")
-    return islice(_endless_pairs(pool, seed), already_used, None)
+    return islice(_endless_pairs(pool, seed, swaps_valence), already_used, None)
 
 
 def _is_neutral(name: str, rules: Rules) -> bool:
@@ -32,15 +34,23 @@ def _distinct(first: str, second: str) -> bool:
     return fuzz.ratio(first, second) < TOO_ALIKE
 
 
-def _endless_pairs(pool: list[str], seed: int) -> Iterator[Pair]:
+def _endless_pairs(pool: list[str], seed: int, swaps_valence: bool) -> Iterator[Pair]:
     for turn in count():
         random = rng(seed, "names", turn)
         pairs = _paired_up(random.sample(pool, len(pool)))
         yield from pairs
-        positives, negatives = zip(*pairs, strict=True)
-        # The same names again with the valences swapped, and with new partners where those are distinct enough.
-        rotated = list(zip(negatives, positives[1:] + positives[:1], strict=True))
-        yield from (pair for pair in random.sample(rotated, len(rotated)) if _distinct(*pair))
+        if swaps_valence:
+            yield from _swapped(pairs, random)
+
+
+def _swapped(pairs: list[Pair], random: Random) -> list[Pair]:
+    """The same names with the valences swapped, and with new partners where those are distinct enough.
+
+    Partners are drawn by lot. Any rule would show which slots were neighbours, and neighbours' emotions follow a cycle.
+    """
+    positives, negatives = zip(*pairs, strict=True)
+    new_pairs = zip(random.sample(negatives, len(pairs)), random.sample(positives, len(pairs)), strict=True)
+    return [pair for pair in new_pairs if _distinct(*pair)]
 
 
 def _paired_up(waiting: list[str]) -> list[Pair]:

@@ -43,8 +43,8 @@ def make_slots(
     first_id: int = 1,
 ) -> Iterator[Slot]:
     """A slot for each pair. Every other factor is dealt evenly over the emotions and the factors before it."""
-    dealer = _Dealer(pairs, existing, rng(seed, "slots", first_id))
-    types = dealer.scenario_types(type_weights(taxonomy, config), taxonomy)
+    dealer = _Dealer(pairs, existing, taxonomy, rng(seed, "slots", first_id))
+    types = dealer.scenario_types(type_weights(taxonomy, config))
     layouts = dealer.layouts()
     namings = dealer.by_weight("named", _naming_weights(config))
     guided = {generator.label for generator in config.all_generators() if generator.is_guided}
@@ -77,21 +77,22 @@ def _naming_weights(config: Config) -> dict[bool, float]:
 class _Dealer:
     """Deals the new slots one factor after another, in the order of the fields of `Factors`."""
 
-    def __init__(self, pairs: Sequence[Pair], existing: Sequence[Factors], random: Random) -> None:
+    def __init__(self, pairs: Sequence[Pair], existing: Sequence[Factors], taxonomy: Taxonomy, random: Random) -> None:
         self._new = [Factors(pair) for pair in pairs]
         self._existing = existing
+        self._taxonomy = taxonomy
         self._random = random
 
-    def scenario_types(self, weights: Mapping[str, float], taxonomy: Taxonomy) -> list[str]:
+    def scenario_types(self, weights: Mapping[str, float]) -> list[str]:
         """The types that are due. If these slots may not take them all, the next ones due stand in."""
-        allowed = {slot.pair: _allowed_types(slot.pair, weights, taxonomy) for slot in set(self._new)}
+        allowed = {slot.pair: _allowed_types(slot.pair, weights, self._taxonomy) for slot in set(self._new)}
 
         def may_take(index: int, scenario_type: str) -> bool:
             return scenario_type in allowed[self._new[index].pair]
 
         have = self._totals("scenario_type", weights)
         # Among equals, a type that any pair may take is kept for last, so that the next small step can still be even.
-        restricted = {rule.scenario_type for rule in taxonomy.exclude}
+        restricted = {rule.scenario_type for rule in self._taxonomy.exclude}
         due = next_values(have, weights, len(self._new), self._random, first=restricted)
         for _ in weights:
             dealt = self._deal("scenario_type", due, weights, may_take)
@@ -120,10 +121,21 @@ class _Dealer:
     ) -> list[V]:
         placed = Counter[tuple[Hashable, V]]()
         for scene, count in Counter(self._existing).items():
-            for group in _groups(scene, factor):
+            for group in self._groups(scene, factor):
                 placed[group, getattr(scene, factor)] += count
-        groups = [_groups(slot, factor) for slot in self._new]
+        groups = [self._groups(slot, factor) for slot in self._new]
         return deal(due, weights, placed, groups, self._random, allowed)
+
+    def _groups(self, scene: Factors, factor: str) -> Groups:
+        """What a factor is to be even over: the scene's emotions, and its factors that were dealt before."""
+        pair, *dealt_before = scene[: Factors._fields.index(factor)]
+        # The emotions count twice, because independence from them matters most.
+        groups = (*scene.pair, *scene.pair, *dealt_before)
+        # A hidden row shows its other factors. If they were even within a pair, the public rows would tell its pair.
+        # A mixed set's rows show less, and only the pair says which of its emotions comes first.
+        if factor == "scenario_type" or self._taxonomy.is_mixed:
+            return (*groups, pair)
+        return groups
 
     def _keep(self, factor: str, values: list[V]) -> list[V]:
         """Give the new slots these values, so that later factors are dealt evenly over them."""
@@ -138,10 +150,3 @@ def _allowed_types(pair: Pair, weights: Mapping[str, float], taxonomy: Taxonomy)
     if not allowed:
         raise InputError(f"No scenario type with a weight is allowed for {' and '.join(pair)}. Allow or weight one.")
     return allowed
-
-
-def _groups(scene: Factors, factor: str) -> Groups:
-    """What a factor is to be even over: the scene's emotions, and its factors that were dealt before."""
-    dealt_before = scene[: Factors._fields.index(factor)]
-    # The emotions count twice, because independence from them matters most.
-    return (*scene.pair, *scene.pair, *dealt_before)

@@ -93,3 +93,10 @@ def test_excluded_combinations_are_never_planned_and_the_totals_hold(total, seed
 
 def test_the_seed_fixes_the_plan():
     assert grown([], 40, 7) == grown([], 40, 7) != grown([], 40, 8)
+
+
+def test_a_pairs_other_scenes_do_not_tell_a_scenes_layout():
+    """Four scenes of each pair have about 68 of the 100 combinations by chance, and 80 if they are evened."""
+    plans = [grown([], 100, seed) for seed in range(20)]
+    combinations = [{(slot.pair, slot.a_is_positive, slot.positive_first) for slot in plan} for plan in plans]
+    assert sum(map(len, combinations)) / len(plans) < 75
