@@ -13,8 +13,9 @@ venues: [
   a costume contest, a craft fair, a knitting contest, a soccer tryout, a basketball tryout, a swimming race,
   a chess tournament, a video game tournament, a robot contest, a car show, a fishing contest, a poetry contest]
 
-# Who may bring the event about, and how. These keep it of the mode that was asked for, and make it one that decides
-# something: left free, the model puts cakes in an oven. Each word may take an s.
+# Who may bring the event about, and how. These make it one that decides something: left free, the model puts cakes in
+# an oven. The physical verbs only move a prop, since with real force the model loses the shared cause. Each word may
+# take an s.
 event_subjects: [judge, teacher, examiner, referee, coach, director, host, manager, inspector, organizer, jury]
 event_verbs:
   physical: [hand, pin, tap, lift, hold, weigh, stamp, test, measure]

@@ -85,7 +85,9 @@ def test_the_same_store_seed_and_version_give_the_same_bytes(space):
 def test_the_card_says_when_scenes_are_guided(space):
     space.build(5, "--style", "guided")
     space.run("release", "--labels", "generation", "--direct")
-    assert "5 scenes are *guided*" in (space.project / "releases/1.0.0/README.md").read_text()
+    card = (space.project / "releases/1.0.0/README.md").read_text()
+    assert "5 scenes are *guided*" in card
+    assert "In its physical versions, a prop may merely carry the news." in card
 
 
 @pytest.mark.slow
