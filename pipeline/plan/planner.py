@@ -128,14 +128,19 @@ class _Dealer:
 
     def _groups(self, scene: Factors, factor: str) -> Groups:
         """What a factor is to be even over: the scene's emotions, and its factors that were dealt before."""
-        pair, *dealt_before = scene[: Factors._fields.index(factor)]
+        dealt_before = scene[1 : Factors._fields.index(factor)]  # The first field is the pair.
         # The emotions count twice, because independence from them matters most.
         groups = (*scene.pair, *scene.pair, *dealt_before)
-        # A hidden row shows its other factors. If they were even within a pair, the public rows would tell its pair.
-        # A mixed set's rows show less, and only the pair says which of its emotions comes first.
-        if factor == "scenario_type" or self._taxonomy.is_mixed:
-            return (*groups, pair)
+        if self._is_even_within_pairs(factor):
+            return (*groups, scene.pair)
         return groups
+
+    def _is_even_within_pairs(self, factor: str) -> bool:
+        if self._taxonomy.is_mixed:
+            # Its hidden rows show no valence, and only the pair says which of two emotions comes first.
+            return True
+        # A hidden row shows every factor but this. If those were even within a pair, public rows would tell its pair.
+        return factor == "scenario_type"
 
     def _keep(self, factor: str, values: list[V]) -> list[V]:
         """Give the new slots these values, so that later factors are dealt evenly over them."""
