@@ -133,10 +133,12 @@ def _print_test_split(test: "TestSplit", is_hidden: bool) -> None:
 
     imported = f", {test.imported:,} of them imported" if test.imported else ""
     say(f"\nThe test split has {plural(test.scenes, 'scene')}{imported}. Never public before: {test.never_public:,}.")
-    say(
-        f"It can tell a lead of about {test.least_lead:.0f} points of accuracy from chance, between two models that "
-        f"differ on {DISAGREEMENT:.0%} of the labels."
-    )
+    models = f"between two models that differ on {DISAGREEMENT:.0%} of the labels"
+    largest_possible_lead = 100 * DISAGREEMENT
+    if test.least_lead > largest_possible_lead:
+        say(f"It is too small to reliably tell any lead from chance, {models}.")
+    else:
+        say(f"It can tell a lead of about {test.least_lead:.0f} points of accuracy from chance, {models}.")
     if test.exposed:
         say(
             f"{plural(len(test.exposed), 'hidden test scene was', 'hidden test scenes were')} planned before this "

@@ -17,6 +17,7 @@ from chiaroscuro.pipeline.config.sections import Release
 from chiaroscuro.pipeline.files.writing import write_text
 from chiaroscuro.pipeline.generation.guided_style import GUIDED_RELATION
 from chiaroscuro.pipeline.operations.status import status
+from chiaroscuro.pipeline.plan.quotas import emotion_shares
 from chiaroscuro.pipeline.project import Project
 from chiaroscuro.pipeline.records import ItemState
 from chiaroscuro.pipeline.store import exposure, posts, remembered, review, scenes, standing
@@ -42,15 +43,18 @@ def citation(settings: Release, version: str) -> str:
 
 def limits(contents: Contents) -> list[str]:
     project = contents.project
+    weights = project.config.weights
     has_unbalanced_part = project.config.release.keep_imported and IMPORTED in _parts(project, contents.rows)
     emotions = "The emotions of the built scenes" if has_unbalanced_part else "The emotions"
+    is_weighted = any(len(set(shares.values())) > 1 for shares in emotion_shares(project.taxonomy, weights))
+    design = "follow weights that the maintainer chose" if is_weighted else "are balanced by design"
     return [
         "The sentences are model-written English and carry their generators' habits. A model like the generator may "
         "score higher.",
         "The scenes are written to be clear, so a strong model may score near 100.",
         "Each person has one label from a fixed list, though real feelings are mixed and vary between people and "
         "cultures.",
-        f"{emotions} are balanced by design, so their frequencies say nothing about life.",
+        f"{emotions} {design}, so their frequencies say nothing about life.",
         "The people are invented. The set is for research on language models, not for judging anyone's feelings.",
     ]
 

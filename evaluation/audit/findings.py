@@ -100,6 +100,8 @@ def imbalance(counts: dict[str, int], project: Project) -> Iterator[Finding]:
             most = max(excess, key=excess.__getitem__)
             whole = plural(total, "person", "people") + " of one valence" if is_mixed else plural(total, "scene")
             message = f"Of {whole}, {counts[most]:,} have {most} and {counts[least]:,} have {least}."
+            if shares[most] != shares[least]:
+                message += f" Their weights ask for {float(shares[most]):.0%} and {float(shares[least]):.0%}."
             yield finding("emotion_imbalance", message)
 
 

@@ -156,3 +156,30 @@ def test_the_stated_lead_is_found_about_four_times_in_five():
         gaps = generator.choice([1, -1, 0], size=(scenes, 2), p=chances).mean(axis=1)
         found += effect((str(scene), gap) for scene, gap in enumerate(gaps)).found
     assert 68 <= found <= 90
+
+
+def test_no_lead_is_promised_that_is_larger_than_the_models_differ(space):
+    space.build(60)
+
+    def said(test_scenes):
+        flags = ("--dry-run", "--direct", "--test-scenes", test_scenes, *AS_ASKED)
+        result = run("release", "-p", space.project, *flags)
+        return " ".join((result.out + result.err).split())
+
+    assert "too small to reliably tell any lead" in said(10)
+    assert "can tell a lead of about 18 points" in said(25)
+
+
+def test_the_card_and_the_audit_speak_of_uneven_weights(space):
+    space.build(30)
+    assert "are balanced by design" in Path(release(space, *AS_ASKED).json["folder"], "README.md").read_text()
+
+    space.configure(weights={"emotions": {"fear": 2}})
+    findings = space.run("audit", "--json").json["findings"]
+    (imbalance,) = [finding["message"] for finding in findings if finding["code"] == "emotion_imbalance"]
+    assert imbalance.endswith("and 6 have fear. Their weights ask for 17% and 33%.")
+
+    space.build(60)
+    card = Path(release(space, *AS_ASKED).json["folder"], "README.md").read_text()
+    assert "follow weights that the maintainer chose" in card
+    assert "balanced by design" not in card
